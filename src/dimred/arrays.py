@@ -1,0 +1,21 @@
+"""Array types, and questions about arrays that need no SciPy import. Samples are rows."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = NDArray[np.floating[Any]]
+Vector: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.integer[Any]]
+Data: TypeAlias = Any
+"""A float32 or float64 matrix: dense (perhaps memory-mapped and read-only) or a SciPy CSR array."""
+
+
+def is_sparse(X: Data) -> bool:
+    return hasattr(X, "tocsr")
+
+
+def dense(X: Data) -> Matrix:
+    return X.toarray() if is_sparse(X) else np.asarray(X)

@@ -1,0 +1,73 @@
+"""What every method provides."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal, TypeVar
+
+from dimred.arrays import Array, Data, Matrix
+from dimred.parallel import threads
+from dimred.parameters import resolve
+
+S = TypeVar("S")
+M = TypeVar("M")
+
+Metric = Literal["euclidean", "cosine", "correlation"]
+
+
+@dataclass(frozen=True)
+class Fit(Generic[M]):
+    embedding: Matrix
+    model: M
+    """A frozen dataclass of arrays with `transform(X)`."""
+    facts: Mapping[str, float | int | bool | str] = field(default_factory=dict)
+    """Single values about the fit. They go to `run.json` and become columns of the table."""
+    traces: Mapping[str, Array] = field(default_factory=dict)
+    """Arrays about the fit that `transform` does not need, such as frames or a spectrum."""
+
+
+@dataclass(frozen=True)
+class GraphRequest:
+    """The neighbour graph that a run needs. Runs with equal requests share one graph."""
+
+    n_neighbors: int
+    """Not counting the point itself; fewer are found where the data has no more."""
+    metric: Metric
+    pca: int | None
+    """Search among this many principal components where the data has more features."""
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What a fit takes on one core, beyond start-up and the data itself. It sizes cluster jobs."""
+
+    megabytes: float
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Method(Generic[S, M]):
+    """A method's module imports only NumPy until `fit` is called: Snakemake imports it to read this."""
+
+    title: str
+    settings: type[S]
+    """A frozen dataclass of declared parameters, with the output dimension as `k`."""
+    model: type[M]
+    fit: Callable[..., Fit[M]]
+    """`fit(X, settings, seed)`, with the built graph as a fourth argument if the method has one."""
+    cost: Callable[[S, int, int], Cost]
+    """From the settings and the numbers of samples and features."""
+    check: Callable[[S, int, int], None] = lambda settings, n, d: None
+    """Raises `Impossible` for settings that data of this shape cannot meet, before any work."""
+    random: bool = False
+    graph: Callable[[S], GraphRequest] | None = None
+    needs_origin: Callable[[S], bool] = lambda settings: False
+    """Whether shifting the data changes the result, so that uncentred sparse data will not do."""
+    citation: str = ""
+
+    def run(self, X: Data, settings: S | Mapping[str, Any], seed: int = 0, graph: Any = None) -> Fit[M]:
+        """Fit finite data, on the threads that `dimred.parallel.threads` allows."""
+        if isinstance(settings, Mapping):
+            settings = resolve(self.settings, settings)
+        self.check(settings, *X.shape)
+        with threads():
+            return self.fit(X, settings, seed, graph) if self.graph else self.fit(X, settings, seed)
