@@ -1,0 +1,1 @@
+"""Comparisons across runs: summaries over seeds, verdicts against controls, recommendations."""
