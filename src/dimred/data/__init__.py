@@ -1,0 +1,1 @@
+"""Data sets: how they are declared, read, prepared and stored."""

@@ -1,0 +1,8 @@
+"""Download one data set."""
+
+from dimred.data.download import fetch
+from dimred.steps.job import Job
+
+
+def run(job: Job) -> None:
+    fetch(job.spec, job.out)
