@@ -1,0 +1,38 @@
+"""Colours and drawing order, shared by the figures, the report and the explorer."""
+
+import colorsys
+
+import numpy as np
+
+from dimred.arrays import Indices
+
+DISTINCT = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),  # of Okabe and Ito
+    *("#332288", "#e6d93a", "#882255", "#222222"),
+)
+"""Colours that stay apart under the common kinds of colour blindness."""
+
+CONTINUOUS = "viridis"
+"""The colour map for numbers, by a name that matplotlib and plotly both know."""
+
+MISSING = "#c8c8c8"
+"""For a sample without a class or value."""
+
+_GOLDEN = (5**0.5 - 1) / 2
+_LIGHTNESS = (0.62, 0.32, 0.76, 0.46)
+
+
+def class_colors(count: int) -> list[str]:
+    """A colour per class, as `#rrggbb`. That of class i does not depend on `count`."""
+    return [DISTINCT[i] if i < len(DISTINCT) else _further_color(i) for i in range(count)]
+
+
+def _further_color(i: int) -> str:
+    """Hues a golden angle apart never repeat, and successive classes also differ in lightness."""
+    rgb = colorsys.hls_to_rgb(i * _GOLDEN % 1, _LIGHTNESS[i % len(_LIGHTNESS)], 0.62)
+    return "#" + "".join(f"{round(255 * channel):02x}" for channel in rgb)
+
+
+def drawing_order(n: int) -> Indices:
+    """A fixed shuffle of the rows, so that no class covers another. Any prefix is a fair sample."""
+    return np.random.default_rng(0).permutation(n)
