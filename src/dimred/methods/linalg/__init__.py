@@ -1,0 +1,1 @@
+"""Linear algebra in fixed blocks, shared by PCA, kernel PCA and ICA."""

@@ -1,0 +1,146 @@
+"""The principal axes of a data matrix of any shape, without a centred or dense copy of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from dimred.arrays import Data, Matrix, Vector, dense, is_sparse
+from dimred.errors import Impossible
+from dimred.methods.linalg.eigen import WIDTH, Operator, all_eigenpairs, lanczos_pays, signs, top_eigenpairs
+from dimred.methods.linalg.rows import block_rows, column_means, spaced_rows, sum_of_squares
+from dimred.parallel import map_blocks, sum_blocks
+
+DENSE_SIDE, SPARSE_SIDE = 2500, 1200
+"""Up to this shorter side, forming the scatter or Gram matrix is quicker than many passes over the data."""
+MAX_SIDE = 12_000
+"""The largest matrix that is ever decomposed whole: about 6 GB and several minutes."""
+DEPTH = 4096
+"""Rows per term of a scatter matrix: enough that adding up the terms costs little beside the products."""
+SMALL_WORK = 10**9
+"""Below this many multiplications, float64 costs nothing that one would notice."""
+TOLERANCE = {"float32": 1e-5, "float64": 1e-9}
+ILL_CONDITIONED = 1e-4
+"""Axes from the Gram matrix with less than this share of the top variance need orthogonalising again."""
+
+Solver = Callable[[int], tuple[Vector, Matrix]]
+"""k ↦ at least k of the largest eigenpairs."""
+
+
+@dataclass(frozen=True)
+class Axes:
+    mean: Vector
+    directions: Matrix
+    """Orthonormal rows, each with its largest entry positive."""
+    variances: Vector
+    """Falling; at least as many as there are directions."""
+    total: float
+
+
+def working_type(X: Data) -> DTypeLike:
+    """float32 for large float32 data, unless its offset or its scale would use up the digits."""
+    n, d = X.shape
+    if X.dtype != np.float32 or n * d * min(n, d) < SMALL_WORK:
+        return np.float64
+    sample = dense(X[spaced_rows(n, 32)]).astype(float)
+    spread, offset = np.linalg.norm(sample.std(axis=0)), np.linalg.norm(sample.mean(axis=0))
+    return np.float32 if max(1e-12, offset / 30) < spread < 1e12 else np.float64
+
+
+def principal_axes(X: Data, k: int | float, dtype: DTypeLike) -> Axes:
+    """The first k axes or, for k < 1, the fewest that hold this share of the variance."""
+    n, d = X.shape
+    side, mean = min(n, d), column_means(X)
+    origin = mean.astype(dtype)
+    direct = side <= (SPARSE_SIDE if is_sparse(X) else DENSE_SIDE) or not lanczos_pays(side, int(k))
+    if direct:
+        _check_side(side)
+        matrix = _gram(X, origin) if n < d else _scatter(X, origin)
+        total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix)
+    else:
+        total = sum_of_squares(X, mean)
+        solve = partial(_of_operator, _scatter_operator(X, mean, dtype), d, TOLERANCE[origin.dtype.name])
+    if not 0 < total < np.inf:
+        raise Impossible("All rows are equal." if total == 0 else "The variance overflows. Rescale the data.")
+
+    values, vectors = solve(max(int(k), WIDTH))
+    if k < 1:
+        wanted = k * total * (1 - 1e-12)
+        while values.sum() < wanted and values[-1] > 0 and len(values) < side:
+            # No later axis holds more than the last one found, which bounds how many are missing.
+            missing = int((wanted - values.sum()) / values[-1])
+            values, vectors = solve(min(side, len(values) + max(len(values), missing)))
+        k = min(np.count_nonzero(values), 1 + np.count_nonzero(np.cumsum(values) < wanted))
+    vectors = vectors[: int(k)]
+    if direct and n < d:
+        vectors = _from_gram(X, origin, vectors, values[: int(k)])
+    directions = np.ascontiguousarray(vectors * signs(vectors)[:, None], dtype)
+    return Axes(mean, directions, values / (n - 1), total / (n - 1))
+
+
+def _check_side(side: int) -> None:
+    if side > MAX_SIDE:
+        raise Impossible(
+            f"So many components need a full decomposition of size {side:,}, about {40 * side**2 / 1e9:.0f} GB. "
+            f"Ask for fewer than {side // 8:,}."
+        )
+
+
+def _of_matrix(matrix: Matrix, k: int) -> tuple[Vector, Matrix]:
+    if lanczos_pays(len(matrix), 2 * k):
+        return top_eigenpairs(lambda V: V @ matrix, len(matrix), k, TOLERANCE["float64"])
+    return all_eigenpairs(matrix)
+
+
+def _of_operator(apply: Operator, size: int, tolerance: float, k: int) -> tuple[Vector, Matrix]:
+    if lanczos_pays(size, k):
+        return top_eigenpairs(apply, size, k, tolerance)
+    _check_side(size)
+    return all_eigenpairs(apply(np.eye(size)))
+
+
+def _scatter(X: Data, origin: Vector) -> Matrix:
+    def term(rows: slice) -> Matrix:
+        centred = dense(X[rows]) - origin
+        return (centred.T @ centred).astype(float, copy=False)
+
+    return sum_blocks(term, X.shape[0], DEPTH)
+
+
+def _gram(X: Data, origin: Vector) -> Matrix:
+    def term(columns: slice) -> Matrix:
+        centred = dense(X[:, columns]) - origin[columns]
+        return (centred @ centred.T).astype(float, copy=False)
+
+    return sum_blocks(term, X.shape[1], DEPTH // 2)
+
+
+def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> Matrix:
+    """An eigenvector u of the Gram matrix gives the axis u (X - mean) / √λ."""
+    U = vectors.astype(origin.dtype)
+    parts = map_blocks(lambda part: U @ (dense(X[:, part]) - origin[part]), X.shape[1], DEPTH // 8)
+    axes = np.concatenate(parts, axis=1)
+    if values[-1] < ILL_CONDITIONED * values[0]:
+        return np.linalg.qr(axes.T).Q.T
+    return axes / np.linalg.norm(axes, axis=1, keepdims=True)
+
+
+def _scatter_operator(X: Data, mean: Vector, dtype: DTypeLike) -> Operator:
+    if is_sparse(X):
+        from dimred.methods.linalg.sparse import scatter_product
+
+        return lambda V: scatter_product(X, mean, V.astype(dtype))
+    origin = mean.astype(dtype)
+
+    def apply(V: Matrix) -> Matrix:
+        vectors = V.astype(dtype)
+
+        def term(rows: slice) -> Matrix:
+            centred = X[rows] - origin
+            return ((vectors @ centred.T) @ centred).astype(float, copy=False)
+
+        return sum_blocks(term, X.shape[0], 4 * block_rows(X.shape[1]))
+
+    return apply

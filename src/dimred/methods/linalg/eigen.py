@@ -1,0 +1,96 @@
+"""The largest eigenpairs of positive semi-definite matrices. Vectors are rows."""
+
+from collections.abc import Callable
+from itertools import count
+
+import numpy as np
+
+from dimred.arrays import Matrix, Vector
+from dimred.errors import Impossible
+from dimred.progress import advance
+
+Operator = Callable[[Matrix], Matrix]
+"""V ↦ V A, for a symmetric A."""
+
+WIDTH = 16
+"""Vectors per Lanczos step. Wider blocks read the matrix less often but need more products in all."""
+MAX_STEPS = 1000
+FULL_SIZE = 400
+"""Up to this size LAPACK finds the whole spectrum about as fast as Lanczos finds its top."""
+NEGLIGIBLE = 1e-13
+"""Eigenvalues below this share of the largest are rounding errors of float64."""
+TIED = 1e-5
+"""Magnitudes this close count as equal, so that rounding does not decide between them."""
+
+
+def signs(vectors: Matrix) -> Vector:
+    """±1 for each row, to make its largest entry positive (the first one, in a tie)."""
+    size = np.abs(vectors)
+    largest = np.argmax(size >= (1 - TIED) * size.max(axis=1, keepdims=True), axis=1)
+    return np.where(vectors[np.arange(len(vectors)), largest] < 0, -1, 1).astype(vectors.dtype)
+
+
+def all_eigenpairs(A: Matrix) -> tuple[Vector, Matrix]:
+    """By falling eigenvalue, with negligible ones set to zero."""
+    values, vectors = np.linalg.eigh(A)
+    return np.where(values > NEGLIGIBLE * values[-1], values, 0.0)[::-1], vectors.T[::-1].copy()
+
+
+def lanczos_pays(size: int, k: int) -> bool:
+    return size > max(FULL_SIZE, 8 * k)
+
+
+def top_eigenpairs(apply: Operator, size: int, k: int, tolerance: float) -> tuple[Vector, Matrix]:
+    """The k largest eigenpairs, each with |v A - λ v| ≤ tolerance · λ."""
+    if not lanczos_pays(size, k):
+        values, vectors = all_eigenpairs(apply(np.eye(size)))
+        return values[:k], vectors[:k]
+    values, vectors = _lanczos(apply, size, k, tolerance, WIDTH)
+    # A block finds no more copies of a repeated eigenvalue than it has vectors.
+    if k > WIDTH and np.any(values[WIDTH - 1 : -1] > (1 - TIED) * values[:-WIDTH]):
+        return _lanczos(apply, size, k, tolerance, k)
+    return values, vectors
+
+
+def _lanczos(apply: Operator, size: int, k: int, tolerance: float, width: int) -> tuple[Vector, Matrix]:
+    """Block Lanczos with full reorthogonalisation and thick restarts, from a fixed start."""
+    rng = np.random.default_rng(0)
+    kept = k + max(k // 2, 3 * width)
+    capacity = min(kept + max(k, 10 * width), size - width)
+    basis, projected = np.empty((capacity, size)), np.zeros((capacity, capacity))
+    block, m = _orthonormal(rng.standard_normal((width, size)), basis[:0]), 0
+    for step in count(1):
+        new, m = slice(m, m + width), m + width
+        basis[new] = block
+        image = apply(block)
+        projected[new, :m] = image @ basis[:m].T  # eigh reads the lower triangle
+        residual = image - projected[new, :m] @ basis[:m]
+        values, ritz = all_eigenpairs(projected[:m, :m])
+        if m >= k:
+            errors = np.linalg.norm(ritz[:k, new] @ residual, axis=1)
+            settled = errors <= tolerance * values[:k] + NEGLIGIBLE * values[0]
+            advance("eigenvectors", int(settled.sum()), k)
+            if settled.all():
+                break
+        if step == MAX_STEPS:
+            raise Impossible(f"The {k} largest eigenvalues are too close to the rest to be told apart.")
+        # Where the basis holds a whole invariant subspace the residual vanishes, and noise takes over.
+        noise = np.finfo(float).eps * np.abs(image).max() * (rng.random(residual.shape) - 0.5)
+        block = _orthonormal(residual + noise, basis[:m])
+        if m + width > capacity:
+            basis[:kept], projected[:kept, :kept], m = ritz[:kept] @ basis[:m], np.diag(values[:kept]), kept
+    return values[:k], ritz[:k] @ basis[:m]
+
+
+def _orthonormal(block: Matrix, basis: Matrix) -> Matrix:
+    """Orthonormal rows that span the part of `block` outside `basis`. The second round mends rounding."""
+    for _ in range(2):
+        block = np.linalg.qr((block - (block @ basis.T) @ basis).T).Q.T
+    return block
+
+
+def pseudo_inverse(A: Matrix, rank: int | None = None) -> Matrix:
+    """V Σ⁻¹ Uᵀ over the `rank` largest singular values of A, leaving out those that are only rounding."""
+    U, singular, Vt = np.linalg.svd(A, full_matrices=False)
+    real = int(np.sum(singular[:rank] > max(A.shape) * np.finfo(singular.dtype).eps * singular[0]))
+    return (Vt[:real].T / singular[:real]) @ U[:, :real].T
