@@ -32,8 +32,11 @@ class GraphRequest:
     n_neighbors: int
     """Not counting the point itself; fewer are found where the data has no more."""
     metric: Metric
-    pca: int | None
-    """Search among this many principal components where the data has more features."""
+    pca: int | Literal["auto"] | None
+    """Search among this many principal components where the data has more features.
+
+    "auto" takes that step only for data too large to search as it is.
+    """
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,120 @@
+"""The neighbour graph of a data set, which t-SNE and UMAP start from and runs can share."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dimred.arrays import Data, Indices, Matrix
+from dimred.errors import Impossible
+from dimred.methods import pca
+from dimred.methods.base import Cost, GraphRequest, Metric
+from dimred.neighbors.search import Index, nearest_neighbors
+from dimred.neighbors.space import Space, fit_space, unit_rows
+
+AUTO_VALUES = 250_000_000  # `pca="auto"` searches up to this many values as they are, in about 2 GB,
+AUTO_COMPONENTS = 100  # and this many components of anything larger
+MAX_VALUES = 4_000_000_000  # rows times searched features: 32 GB
+MAX_EDGES = 2_500_000_000  # rows times neighbours: 20 GB, and several times that in a fit
+
+
+@dataclass(frozen=True)
+class RowIndex:
+    """Finds the training rows nearest to new rows, the way the graph was searched."""
+
+    metric: Metric
+    projection: pca.Model | None
+    space: Space
+    search: Index
+
+    @property
+    def points(self) -> Matrix:
+        """The training rows as searched: float32, centred on medians and of a scale near 1."""
+        return self.search.points
+
+    def query(self, X: Data, k: int) -> tuple[Indices, Matrix]:
+        """As `Graph.indices` and `Graph.distances`. A training row finds itself at distance 0."""
+        if self.projection:
+            X = self.projection.transform(X if self.metric == "euclidean" else unit_rows(X, self.metric))
+        indices, distances = self.search.query(self.space.transform(X), min(k, len(self.points)))
+        return indices, _in_metric(distances, self.metric)
+
+
+@dataclass(frozen=True)
+class Graph:
+    indices: Indices
+    """Each row's neighbours, nearest first, as int32; never the row itself."""
+    distances: Matrix
+    """float32. The metric's distances times one constant, which makes them free of the data's scale."""
+    recall: float
+    """The share of the true neighbours that the search found: 1 if it was exact, else from a sample."""
+    index: RowIndex
+
+    @property
+    def order(self) -> Indices:
+        """The rows in an order that keeps neighbours close in memory."""
+        return self.index.search.order
+
+
+def build_graph(X: Data, request: GraphRequest) -> Graph:
+    """The graph of dense or CSR rows. It needs no seed, so runs of all seeds share it."""
+    n, d = X.shape
+    check_graph(request, n, d)
+    projection, metric = None, request.metric
+    if components := _components(request, n, d):
+        projection, X = _project(X, metric, components)
+    space = fit_space(X, "euclidean" if projection else metric)
+    found = nearest_neighbors(space.transform(X), min(request.n_neighbors, n - 1))
+    index = RowIndex(metric, projection, space, found.index)
+    return Graph(found.indices, _in_metric(found.distances, metric), found.recall, index)
+
+
+def check_graph(request: GraphRequest, n: int, d: int) -> None:
+    """Refuse at once a graph that cannot be built."""
+    if n < 2:
+        raise Impossible(f"Neighbours need at least 2 samples, but the data has {n} sample.")
+    gigabytes = graph_cost(request, n, d).megabytes / 1000
+    if n * (_components(request, n, d) or d) > MAX_VALUES:
+        raise Impossible(
+            f"Searching {n:,} rows of {d:,} features for neighbours needs about {gigabytes:,.0f} GB. "
+            "Search among fewer principal components, or set subsample for the data set."
+        )
+    if n * min(request.n_neighbors, n - 1) > MAX_EDGES:
+        raise Impossible(
+            f"{request.n_neighbors:,} neighbours for each of {n:,} rows need about {gigabytes:,.0f} GB. "
+            "Ask for a smaller neighbourhood, or set subsample for the data set."
+        )
+
+
+def graph_cost(request: GraphRequest, n: int, d: int) -> Cost:
+    components = _components(request, n, d)
+    step = pca.cost(pca.Settings(components), n, d) if components else Cost(0, 0)
+    width, k = components or d, min(request.n_neighbors, n)
+    candidates = min(n, 40 * n**0.5)
+    return Cost(
+        megabytes=step.megabytes + 1e-6 * n * (13 * width + 12 * k + 40),
+        seconds=step.seconds + n * (2e-11 * candidates * width + 4e-8 * k),
+    )
+
+
+def _components(request: GraphRequest, n: int, d: int) -> int | None:
+    """How many principal components are searched, or None for the features themselves."""
+    wanted = request.pca
+    if isinstance(wanted, str):
+        wanted = AUTO_COMPONENTS if n * d > AUTO_VALUES else None
+    return min(wanted, n) if wanted and wanted < d else None
+
+
+def _project(X: Data, metric: Metric, components: int) -> tuple[pca.Model, Matrix]:
+    """PCA keeps distances but not angles, so for cosine and correlation it comes after the scaling."""
+    rows = X if metric == "euclidean" else unit_rows(X, metric)
+    fit = pca.METHOD.run(rows, {"k": components})
+    if metric != "correlation":
+        return fit.model, fit.embedding
+    axes = fit.model.components
+    model = replace(fit.model, components=axes - axes.mean(axis=1, keepdims=True))
+    return model, model.transform(rows)
+
+
+def _in_metric(distances: Matrix, metric: Metric) -> Matrix:
+    """Between unit vectors, cosine and correlation distance go as the square of Euclidean distance."""
+    return distances if metric == "euclidean" else np.square(distances, out=distances)

@@ -1,0 +1,1 @@
+"""Nearest neighbours: `space` prepares the rows, `search` finds the neighbours."""
