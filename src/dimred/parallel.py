@@ -8,10 +8,11 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
+from threading import RLock
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -36,15 +37,50 @@ def _blas(modules_loaded: int) -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
+class _SerialBlas:
+    """Holds BLAS to one thread. That setting is the whole process's, so the last caller out restores it."""
+
+    def __init__(self) -> None:
+        self.lock, self.limits = RLock(), ExitStack()
+        self.callers = 0
+        self.held: ThreadpoolController | None = None
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if (libraries := _blas(len(sys.modules))) is not self.held:
+                self.limits.enter_context(libraries.limit(limits=1))
+                self.held = libraries
+            self.callers += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.callers -= 1
+            if not self.callers:
+                self.limits.close()
+                self.held = None
+
+
+@lru_cache
+def _serial_blas(process: int) -> _SerialBlas:
+    """One per process, since a fork may catch the lock held."""
+    return _SerialBlas()
+
+
+@lru_cache
+def _pool(workers: int, process: int) -> ThreadPoolExecutor:
+    """One pool per size and process, since threads do not survive a fork. Nested blocks run serially."""
+    return ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
+
+
 @contextmanager
 def threads(count: int | None = None) -> Iterator[None]:
     """Give blocks up to `count` threads (None keeps the current limit), and BLAS one.
 
     SciPy has a BLAS of its own: enter this again after importing `scipy.linalg` lazily.
     """
-    token = _limit.set(count or _limit.get())
+    token = _limit.set(count or thread_count())
     try:
-        with _blas(len(sys.modules)).limit(limits=1):
+        with _serial_blas(os.getpid()):
             yield
     finally:
         _limit.reset(token)
@@ -54,31 +90,67 @@ def blocks(n: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, n)) for start in range(0, n, size)]
 
 
-@lru_cache
-def _pool(workers: int, process: int) -> ThreadPoolExecutor:
-    """One pool per size and process, since threads do not survive a fork. Nested blocks run serially."""
-    return ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
+@contextmanager
+def meanwhile(work: Callable[[slice], T], n: int, size: int) -> Iterator[list[T]]:
+    """Let the other threads start on the blocks while the body runs, then join them.
+
+    The list holds each block's result once the `with` statement has ended.
+    """
+    waiting = deque(enumerate(blocks(n, size)))
+    results: list[Any] = [None] * len(waiting)
+
+    def take_blocks() -> None:
+        try:
+            while True:
+                try:
+                    place, rows = waiting.popleft()
+                except IndexError:
+                    return
+                results[place] = work(rows)
+        finally:
+            waiting.clear()  # after an error, nobody starts another block
+
+    others = thread_count() - 1
+    with _serial_blas(os.getpid()):
+        helpers = [_pool(others, os.getpid()).submit(take_blocks) for _ in range(min(others, len(results)))]
+        try:
+            yield results
+            with threads(1):
+                take_blocks()
+        finally:
+            waiting.clear()
+            errors = [helper.exception() for helper in helpers if not helper.cancel()]
+    for error in filter(None, errors):
+        raise error
+
+
+def map_blocks(work: Callable[[slice], T], n: int, size: int) -> list[T]:
+    """`work` of each block of `size` rows, in order."""
+    if 0 < n <= size:
+        with _serial_blas(os.getpid()):
+            return [work(slice(0, n))]
+    with meanwhile(work, n, size) as results:
+        return results
 
 
 def iter_blocks(work: Callable[[slice], T], n: int, size: int) -> Iterator[T]:
-    """`work` of each block of `size` rows, in order, with only a few results alive at a time."""
+    """As `map_blocks`, with only a few results alive at a time."""
     parts, workers = blocks(n, size), thread_count()
-    with _blas(len(sys.modules)).limit(limits=1):
+    with _serial_blas(os.getpid()):
         if workers == 1 or len(parts) == 1:
             yield from map(work, parts)
             return
         pool = _pool(workers, os.getpid())
         pending: deque[Future[T]] = deque()
-        for part in parts:
-            pending.append(pool.submit(work, part))
-            if len(pending) > 2 * workers:
+        try:
+            for part in parts:
+                pending.append(pool.submit(work, part))
+                if len(pending) > 2 * workers:
+                    yield pending.popleft().result()
+            while pending:
                 yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-
-
-def map_blocks(work: Callable[[slice], T], n: int, size: int) -> list[T]:
-    return list(iter_blocks(work, n, size))
+        finally:
+            wait([future for future in pending if not future.cancel()])
 
 
 def sum_blocks(work: Callable[[slice], Any], n: int, size: int) -> Any:

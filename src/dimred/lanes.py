@@ -1,0 +1,176 @@
+"""Sixteen float32 numbers as one value inside kernels, with +, -, * and / lane by lane.
+
+LLVM maps them to whatever vector registers the processor has. Its automatic vectoriser is two to three
+times slower on short loops that gather. Arrays are contiguous, addressed as flat, and never bounds-checked.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 16
+
+_FLOAT, _INT, _LONG = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+_VECTOR = ir.VectorType(_FLOAT, LANES)
+_FUSE = ("contract", "nsz")
+
+
+class _Lanes(types.Type):
+    pass
+
+
+_lanes = _Lanes("Lanes")
+register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _pick(builder: Any, first: Any, second: Any, places: Iterable[int]) -> Any:
+    chosen = list(places)
+    return builder.shuffle_vector(first, second, ir.VectorType(_INT, len(chosen))(chosen))
+
+
+def _values(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """Arguments as LLVM values: an array as the address of its data, and any integer as 64 bits."""
+
+    def convert(kind: Any, value: Any) -> Any:
+        if isinstance(kind, types.Array):
+            return context.make_array(kind)(context, builder, value).data
+        if isinstance(kind, types.Integer):
+            return context.cast(builder, value, kind, types.int64)
+        return context.cast(builder, value, kind, types.float32) if isinstance(kind, types.Float) else value
+
+    return list(map(convert, signature.args, arguments))
+
+
+def _emit(signature: Any, build: Callable[..., Any]) -> Any:
+    return signature, lambda context, b, typed, arguments: build(b, *_values(context, b, typed, arguments))
+
+
+def _splat(builder: Any, value: Any) -> Any:
+    if value.type == _VECTOR:
+        return value
+    number = builder.sitofp(value, _FLOAT) if value.type == _LONG else value
+    first = builder.insert_element(_VECTOR(None), number, _INT(0))
+    return _pick(builder, first, first, [0] * LANES)
+
+
+def _address(builder: Any, data: Any, at: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [at]), kind.as_pointer())
+
+
+def _arithmetic(instruction: str, *operations: Any) -> None:
+    def result_type(left: Any, right: Any) -> Any:
+        return _lanes if _lanes in (left, right) else None
+
+    def build(builder: Any, left: Any, right: Any) -> Any:
+        return getattr(builder, instruction)(_splat(builder, left), _splat(builder, right), flags=_FUSE)
+
+    for operation in operations:
+        type_callable(operation)(lambda context: result_type)
+        for pair in ((_Lanes, _Lanes), (_Lanes, types.Number), (types.Number, _Lanes)):
+            lower_builtin(operation, *pair)(_emit(None, build)[1])
+
+
+_arithmetic("fadd", operator.add, operator.iadd)
+_arithmetic("fsub", operator.sub, operator.isub)
+_arithmetic("fmul", operator.mul, operator.imul)
+_arithmetic("fdiv", operator.truediv)
+
+
+@intrinsic
+def splat(typing: Any, number: Any) -> Any:
+    """One number in every lane."""
+    return _emit(_lanes(number), _splat)
+
+
+@intrinsic
+def load(typing: Any, array: Any, at: Any) -> Any:
+    return _emit(_lanes(array, at), lambda b, data, at: b.load(_address(b, data, at, _VECTOR), align=4))
+
+
+@intrinsic
+def store(typing: Any, array: Any, at: Any, value: Any) -> Any:
+    def build(builder: Any, data: Any, at: Any, value: Any) -> None:
+        builder.store(value, _address(builder, data, at, _VECTOR), align=4)
+
+    return _emit(types.void(array, at, value), build)
+
+
+@intrinsic
+def first(typing: Any, value: Any, count: Any) -> Any:
+    """The first `count` lanes, and zeros in the rest."""
+
+    def build(builder: Any, value: Any, count: Any) -> Any:
+        kept = builder.fcmp_ordered("<", _VECTOR(list(map(float, range(LANES)))), _splat(builder, count))
+        return builder.select(kept, value, _VECTOR(None))
+
+    return _emit(_lanes(value, count), build)
+
+
+@intrinsic
+def positive(typing: Any, value: Any) -> Any:
+    """max(value, 0)."""
+    zero = _VECTOR(None)
+    return _emit(_lanes(value), lambda b, value: b.select(b.fcmp_ordered(">", value, zero), value, zero))
+
+
+@intrinsic
+def total(typing: Any, value: Any) -> Any:
+    """The sum of the lanes, by halving."""
+
+    def build(builder: Any, value: Any) -> Any:
+        while half := value.type.count // 2:
+            value = builder.fadd(*(_pick(builder, value, value, range(at, at + half)) for at in (0, half)))
+        return builder.extract_element(value, _INT(0))
+
+    return _emit(types.float32(value), build)
+
+
+@intrinsic
+def gather_pairs(typing: Any, array: Any, width: Any, column: Any, rows: Any, at: Any) -> Any:
+    """`column` and the next of `array[rows[at : at + LANES]]`, at one 64-bit load a row.
+
+    `rows` is uint32. Give the array's `width` as a constant: it then costs no multiplication.
+    """
+
+    def build(builder: Any, data: Any, width: Any, column: Any, rows: Any, at: Any) -> Any:
+        packed = ir.VectorType(_LONG, LANES)(None)
+        for lane in range(LANES):
+            row = builder.zext(builder.load(builder.gep(rows, [builder.add(at, _LONG(lane))])), _LONG)
+            pair = _address(builder, data, builder.add(builder.mul(row, width), column), _LONG)
+            packed = builder.insert_element(packed, builder.load(pair, align=4), _INT(lane))
+        both = builder.bitcast(packed, ir.VectorType(_FLOAT, 2 * LANES))
+        return cgutils.pack_array(
+            builder, [_pick(builder, both, both, range(c, 2 * LANES, 2)) for c in (0, 1)]
+        )
+
+    return _emit(types.UniTuple(_lanes, 2)(array, width, column, rows, at), build)
+
+
+def _patch_rows(builder: Any, data: Any, at: Any, stride: Any) -> list[Any]:
+    starts = (builder.add(at, builder.mul(stride, _LONG(row))) for row in range(4))
+    return [_address(builder, data, start, ir.VectorType(_FLOAT, 4)) for start in starts]
+
+
+@intrinsic
+def load_patch(typing: Any, array: Any, at: Any, stride: Any) -> Any:
+    """Four runs of four numbers, `stride` apart: a 4 × 4 patch of a grid."""
+
+    def build(builder: Any, *place: Any) -> Any:
+        a, b, c, d = (builder.load(row, align=4) for row in _patch_rows(builder, *place))
+        return _pick(builder, _pick(builder, a, b, range(8)), _pick(builder, c, d, range(8)), range(LANES))
+
+    return _emit(_lanes(array, at, stride), build)
+
+
+@intrinsic
+def store_patch(typing: Any, array: Any, at: Any, stride: Any, value: Any) -> Any:
+    def build(builder: Any, data: Any, at: Any, stride: Any, value: Any) -> None:
+        for row, address in enumerate(_patch_rows(builder, data, at, stride)):
+            builder.store(_pick(builder, value, value, range(4 * row, 4 * row + 4)), address, align=4)
+
+    return _emit(types.void(array, at, stride, value), build)
