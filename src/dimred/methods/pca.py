@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from dimred.arrays import Data, Matrix, Vector
-from dimred.errors import Impossible, UserError
-from dimred.methods.base import Cost, Fit, Method
-from dimred.methods.linalg.axes import DENSE_SIDE, principal_axes, working_type
+from dimred.errors import UserError
+from dimred.methods.base import Fit, Method
+from dimred.methods.linalg.axes import check_components, principal_axes, principal_cost, working_type
 from dimred.methods.linalg.rows import combine, project
 from dimred.parameters import parameter
 
@@ -43,27 +43,13 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
     return Fit(model.transform(X), model, facts, {"variance_ratios": axes.variances / axes.total})
 
 
-def check(settings: Settings, n: int, d: int) -> None:
-    if n < 2:
-        raise Impossible(f"Variance needs at least 2 samples, but the data has {n} sample.")
-    if settings.k > min(n, d):
-        limit = f"{d} feature(s)" if d <= n else f"{n} samples"
-        raise Impossible(f"k = {settings.k} is more than the data's {limit}. Use k of at most {min(n, d)}.")
-
-
-def cost(settings: Settings, n: int, d: int) -> Cost:
-    side = min(n, d, DENSE_SIDE)
-    k = settings.k if settings.k >= 1 else side
-    return Cost(megabytes=8e-6 * (6 * side**2 + 4096 * side + k * (n + 8 * d)), seconds=4e-11 * n * d * side)
-
-
 METHOD = Method(
     title="PCA",
     settings=Settings,
     model=Model,
     fit=fit,
-    cost=cost,
-    check=check,
+    cost=lambda settings, n, d: principal_cost(n, d, settings.k),
+    check=lambda settings, n, d: check_components(settings.k, n, d),
     citation="Pearson, K. (1901). On lines and planes of closest fit to systems of points in space. "
     "Philosophical Magazine 2(11), 559-572.",
 )

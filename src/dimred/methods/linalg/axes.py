@@ -1,6 +1,5 @@
 """The principal axes of a data matrix of any shape, without a centred or dense copy of it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,24 +8,27 @@ from numpy.typing import DTypeLike
 
 from dimred.arrays import Data, Matrix, Vector, dense, is_sparse
 from dimred.errors import Impossible
-from dimred.methods.linalg.eigen import WIDTH, Operator, all_eigenpairs, lanczos_pays, signs, top_eigenpairs
-from dimred.methods.linalg.rows import block_rows, column_means, spaced_rows, sum_of_squares
+from dimred.methods.base import Cost
+from dimred.methods.linalg.eigen import (
+    WIDTH,
+    Operator,
+    all_eigenpairs,
+    check_size,
+    lanczos_pays,
+    signs,
+    top_eigenpairs,
+)
+from dimred.methods.linalg.rows import block_rows, column_means, spaced_rows, square_norms
 from dimred.parallel import map_blocks, sum_blocks
 
 DENSE_SIDE, SPARSE_SIDE = 2500, 1200
 """Up to this shorter side, forming the scatter or Gram matrix is quicker than many passes over the data."""
-MAX_SIDE = 12_000
-"""The largest matrix that is ever decomposed whole: about 6 GB and several minutes."""
 DEPTH = 4096
 """Rows per term of a scatter matrix: enough that adding up the terms costs little beside the products."""
 SMALL_WORK = 10**9
 """Below this many multiplications, float64 costs nothing that one would notice."""
-TOLERANCE = {"float32": 1e-5, "float64": 1e-9}
 ILL_CONDITIONED = 1e-4
 """Axes from the Gram matrix with less than this share of the top variance need orthogonalising again."""
-
-Solver = Callable[[int], tuple[Vector, Matrix]]
-"""k ↦ at least k of the largest eigenpairs."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,30 @@ class Axes:
     variances: Vector
     """Falling; at least as many as there are directions."""
     total: float
+
+
+def check_samples(n: int) -> None:
+    if n < 2:
+        raise Impossible(f"Variance needs at least 2 samples, but the data has {n} sample.")
+
+
+def check_components(k: float, n: int, d: int) -> None:
+    check_samples(n)
+    if k > min(n, d):
+        limit = f"{d} feature(s)" if d <= n else f"{n} samples"
+        raise Impossible(f"k = {k} is more than the data's {limit}. Use k of at most {min(n, d)}.")
+
+
+def check_variance(total: float) -> float:
+    if not 0 < total < np.inf:
+        raise Impossible("All rows are equal." if total <= 0 else "The variance overflows. Rescale the data.")
+    return total
+
+
+def principal_cost(n: int, d: int, k: float) -> Cost:
+    side = min(n, d, DENSE_SIDE)
+    k = k if k >= 1 else side
+    return Cost(megabytes=8e-6 * (6 * side**2 + 4096 * side + k * (n + 8 * d)), seconds=4e-11 * n * d * side)
 
 
 def working_type(X: Data) -> DTypeLike:
@@ -56,14 +82,13 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike) -> Axes:
     origin = mean.astype(dtype)
     direct = side <= (SPARSE_SIDE if is_sparse(X) else DENSE_SIDE) or not lanczos_pays(side, int(k))
     if direct:
-        _check_side(side)
+        check_size(side, int(k))
         matrix = _gram(X, origin) if n < d else _scatter(X, origin)
         total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix)
     else:
-        total = sum_of_squares(X, mean)
-        solve = partial(_of_operator, _scatter_operator(X, mean, dtype), d, TOLERANCE[origin.dtype.name])
-    if not 0 < total < np.inf:
-        raise Impossible("All rows are equal." if total == 0 else "The variance overflows. Rescale the data.")
+        total = float(square_norms(X, mean).sum())
+        solve = partial(top_eigenpairs, _scatter_operator(X, mean, dtype), d, dtype=dtype)
+    check_variance(total)
 
     values, vectors = solve(max(int(k), WIDTH))
     if k < 1:
@@ -80,25 +105,10 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike) -> Axes:
     return Axes(mean, directions, values / (n - 1), total / (n - 1))
 
 
-def _check_side(side: int) -> None:
-    if side > MAX_SIDE:
-        raise Impossible(
-            f"So many components need a full decomposition of size {side:,}, about {40 * side**2 / 1e9:.0f} GB. "
-            f"Ask for fewer than {side // 8:,}."
-        )
-
-
 def _of_matrix(matrix: Matrix, k: int) -> tuple[Vector, Matrix]:
     if lanczos_pays(len(matrix), 2 * k):
-        return top_eigenpairs(lambda V: V @ matrix, len(matrix), k, TOLERANCE["float64"])
+        return top_eigenpairs(lambda V: V @ matrix, len(matrix), k)
     return all_eigenpairs(matrix)
-
-
-def _of_operator(apply: Operator, size: int, tolerance: float, k: int) -> tuple[Vector, Matrix]:
-    if lanczos_pays(size, k):
-        return top_eigenpairs(apply, size, k, tolerance)
-    _check_side(size)
-    return all_eigenpairs(apply(np.eye(size)))
 
 
 def _scatter(X: Data, origin: Vector) -> Matrix:

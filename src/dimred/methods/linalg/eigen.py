@@ -4,6 +4,7 @@ from collections.abc import Callable
 from itertools import count
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from dimred.arrays import Matrix, Vector
 from dimred.errors import Impossible
@@ -17,6 +18,10 @@ WIDTH = 16
 MAX_STEPS = 1000
 FULL_SIZE = 400
 """Up to this size LAPACK finds the whole spectrum about as fast as Lanczos finds its top."""
+MAX_SIZE = 12_000
+"""The largest matrix that is ever decomposed whole: about 6 GB and several minutes."""
+TOLERANCE = {"float32": 1e-5, "float64": 1e-9}
+"""Lanczos stops at |v A - λ v| ≤ tolerance · λ. The error of λ is about the square of that."""
 NEGLIGIBLE = 1e-13
 """Eigenvalues below this share of the largest are rounding errors of float64."""
 TIED = 1e-5
@@ -40,11 +45,21 @@ def lanczos_pays(size: int, k: int) -> bool:
     return size > max(FULL_SIZE, 8 * k)
 
 
-def top_eigenpairs(apply: Operator, size: int, k: int, tolerance: float) -> tuple[Vector, Matrix]:
-    """The k largest eigenpairs, each with |v A - λ v| ≤ tolerance · λ."""
+def check_size(size: int, k: int) -> None:
+    if min(size, 8 * k) > MAX_SIZE:
+        raise Impossible(
+            f"{k:,} components of a matrix of size {size:,} need about {40e-9 * size * min(size, 8 * k):.0f} GB. "
+            f"Ask for at most {MAX_SIZE // 8:,}."
+        )
+
+
+def top_eigenpairs(apply: Operator, size: int, k: int, dtype: DTypeLike = float) -> tuple[Vector, Matrix]:
+    """The k largest eigenpairs, as accurately as an operator that works in `dtype` warrants."""
+    check_size(size, k)
     if not lanczos_pays(size, k):
         values, vectors = all_eigenpairs(apply(np.eye(size)))
         return values[:k], vectors[:k]
+    tolerance = TOLERANCE[np.dtype(dtype).name]
     values, vectors = _lanczos(apply, size, k, tolerance, WIDTH)
     # A block finds no more copies of a repeated eigenvalue than it has vectors.
     if k > WIDTH and np.any(values[WIDTH - 1 : -1] > (1 - TIED) * values[:-WIDTH]):

@@ -1,16 +1,23 @@
 """Passes over the rows of a data matrix, a block at a time, so that it is never copied whole."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from dimred.arrays import Data, Matrix, Vector, dense, is_sparse
+from dimred.arrays import Data, Indices, Matrix, Vector, dense, is_sparse
+from dimred.errors import Impossible
 from dimred.parallel import map_blocks, sum_blocks
 
 BLOCK_ENTRIES = 2**18
 """A block of this many numbers stays in a core's cache between one operation and the next."""
 SPARSE_ROWS = 2048
+DENSE_BYTES = 10**9
+"""The most that a method makes dense of sparse data."""
+
+
+def float_type(X: Data) -> DTypeLike:
+    return np.result_type(X.dtype, np.float32)
 
 
 def block_rows(width: int) -> int:
@@ -18,14 +25,22 @@ def block_rows(width: int) -> int:
     return 48 * int(np.clip(BLOCK_ENTRIES // (48 * width), 1, 64))
 
 
-def spaced_rows(n: int, most: int) -> Any:
+def spaced_rows(n: int, most: int) -> Indices:
     """Up to `most` row numbers in order, drawn with a fixed seed, since a stride may hit a period."""
     return np.sort(np.random.default_rng(0).choice(n, min(n, most), replace=False))
 
 
-def map_rows(function: Callable[[Matrix], Matrix], X: Data, columns: int, rows: int) -> Matrix:
+def check_dense(X: Data, rows: int, remedy: str) -> None:
+    """Refuse to make so many rows of sparse data dense, if they are too many."""
+    if is_sparse(X) and (size := 8 * rows * X.shape[1]) > DENSE_BYTES:
+        raise Impossible(f"This needs {size / 1e9:.1f} GB of the sparse data in dense form. {remedy}")
+
+
+def map_rows(
+    function: Callable[[Matrix], Matrix], X: Data, columns: int, rows: int, dtype: DTypeLike | None = None
+) -> Matrix:
     """`function` of dense blocks of X. The last is padded, so a row rounds the same in any batch."""
-    result = np.empty((X.shape[0], columns), np.result_type(X.dtype, np.float32))
+    result = np.empty((X.shape[0], columns), dtype or float_type(X))
 
     def fill(part: slice) -> None:
         block = np.ascontiguousarray(dense(X[part]))
@@ -43,7 +58,7 @@ def column_means(X: Data) -> Vector:
     if is_sparse(X):
         return sum_blocks(lambda part: np.ones(part.stop - part.start) @ X[part], n, SPARSE_ROWS) / n
     # Differences from one row are small whatever the offset, and exactly zero in a constant column.
-    first = np.asarray(X[0], np.result_type(X.dtype, np.float32))
+    first = np.asarray(X[0], float_type(X))
 
     def total(part: slice) -> Vector:
         return (np.ones(part.stop - part.start, first.dtype) @ (X[part] - first)).astype(float)
@@ -51,33 +66,33 @@ def column_means(X: Data) -> Vector:
     return first + sum_blocks(total, n, block_rows(d)) / n
 
 
-def sum_of_squares(X: Data, mean: Vector) -> float:
-    """Σ |x - mean|² over the rows."""
+def square_norms(X: Data, origin: Vector) -> Vector:
+    """|x - origin|² of each row."""
 
-    def of_dense(part: slice) -> float:
-        centred = X[part] - mean
-        return float(np.vdot(centred, centred))
+    def of_dense(part: slice) -> Vector:
+        shifted = X[part] - origin
+        return np.einsum("ij,ij->i", shifted, shifted)
 
-    def of_sparse(part: slice) -> float:
-        block = X[part]
-        zeros = block.shape[0] - np.bincount(block.indices, minlength=len(mean))
-        stored = block.data - mean[block.indices]
-        return float(stored @ stored + zeros @ mean**2)
+    def of_sparse(part: slice) -> Vector:
+        terms = X[part].astype(float)
+        terms.data *= terms.data - 2 * origin[terms.indices]
+        return terms @ np.ones(d) + origin @ origin
 
     n, d = X.shape
-    return sum_blocks(of_sparse, n, SPARSE_ROWS) if is_sparse(X) else sum_blocks(of_dense, n, block_rows(d))
+    work, rows = (of_sparse, SPARSE_ROWS) if is_sparse(X) else (of_dense, block_rows(d))
+    return np.concatenate(map_blocks(work, n, rows))
 
 
-def project(X: Data, mean: Vector, axes: Matrix) -> Matrix:
-    """(X - mean) axesᵀ, as the type of X, worked out in the finer of the types of X and `axes`."""
+def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None) -> Matrix:
+    """(X - mean) axesᵀ, worked out in the finer of the types of X and `axes`, and by default stored as X is."""
     if is_sparse(X):
         weights, shift = np.ascontiguousarray(axes.T, float), axes @ mean
-        result = np.empty((X.shape[0], len(axes)), np.result_type(X.dtype, np.float32))
+        result = np.empty((X.shape[0], len(axes)), dtype or float_type(X))
         map_blocks(lambda part: np.copyto(result[part], X[part] @ weights - shift), X.shape[0], SPARSE_ROWS)
         return result
-    dtype = np.result_type(X.dtype, axes.dtype)
-    origin, weights = mean.astype(dtype), np.ascontiguousarray(axes.T, dtype)
-    return map_rows(lambda block: (block - origin) @ weights, X, len(axes), block_rows(X.shape[1]))
+    finer = np.result_type(X.dtype, axes.dtype)
+    origin, weights = mean.astype(finer), np.ascontiguousarray(axes.T, finer)
+    return map_rows(lambda block: (block - origin) @ weights, X, len(axes), block_rows(X.shape[1]), dtype)
 
 
 def combine(Y: Matrix, axes: Matrix, mean: Vector) -> Matrix:

@@ -1,0 +1,100 @@
+"""The fixed-point iteration that turns white data into independent sources. Signals are rows here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from dimred.arrays import Matrix
+from dimred.methods.ica.contrasts import Contrast
+from dimred.parallel import blocks, sum_blocks
+from dimred.progress import advance
+
+CACHED_ENTRIES = 2**16
+"""A block of this many values, its sources and their contrast fit in a core's cache together."""
+TASK_BLOCKS = 8
+"""Blocks that a thread takes at once. More save hand-overs; fewer feed more threads."""
+
+
+@dataclass(frozen=True)
+class Rotation:
+    matrix: Matrix
+    n_iter: int
+    converged: bool
+
+
+@dataclass(frozen=True)
+class Iteration:
+    white: Matrix
+    """Uncorrelated signals z of unit variance, one sample per row."""
+    contrast: Contrast
+    tolerance: float
+    max_iter: int
+
+    def step(self, W: Matrix) -> Matrix:
+        """w ↦ E[z g(w·z)] - E[g′(w·z)] w, for each row of W."""
+        n, k = self.white.shape
+        rows, weights = max(256, CACHED_ENTRIES // k), W.astype(self.white.dtype)
+
+        def term(part: slice) -> Matrix:
+            task, total = self.white[part], np.zeros_like(W)
+            for block in blocks(len(task), rows):
+                g, slopes = self.contrast(weights @ task[block].T)
+                total += g @ task[block] - slopes[:, None] * W
+            return total
+
+        return sum_blocks(term, n, TASK_BLOCKS * rows) / n
+
+    def settle(self, W: Matrix, constrain: Callable[[Matrix], Matrix]) -> Rotation:
+        """Iterate until no row of W turns any more."""
+        W = constrain(W)
+        for n_iter in range(1, self.max_iter + 1):
+            previous, W = W, constrain(self.step(W))
+            advance("FastICA", n_iter, self.max_iter)
+            if np.max(1 - np.abs(np.vecdot(W, previous))) < self.tolerance:
+                return Rotation(W, n_iter, True)
+        return Rotation(W, self.max_iter, False)
+
+    def count_gaussian(self, W: Matrix) -> int:
+        """How many of the sources W z are no further from Gaussian than a search through noise would find.
+
+        For Gaussian y, E[y g(y) - g′(y)] = 0 (Stein's lemma), and that is w · step(w). The best of all
+        directions in k dimensions lies about 2√k standard errors from zero by chance.
+        """
+        n, k = self.white.shape
+        y, weights = np.polynomial.hermite_e.hermegauss(60)
+        weights /= weights.sum()
+        g, slopes = self.contrast(y[:, None])
+        stein = y * g[:, 0] - slopes
+        stein -= (weights @ (stein * y * y)) * (y * y - 1) / 2  # whitening fixes the sample's variance
+        standard_error = np.sqrt(weights @ stein**2 / n)
+        return int(np.sum(np.abs(np.vecdot(W, self.step(W))) < (1.5 + 2 * np.sqrt(k)) * standard_error))
+
+
+def symmetric(iteration: Iteration, start: Matrix) -> Rotation:
+    """All sources at once."""
+    return iteration.settle(start, _nearest_rotation)
+
+
+def deflation(iteration: Iteration, start: Matrix) -> Rotation:
+    """One source after another, each orthogonal to those before."""
+    W, found = start[:0], []
+    for w in start:
+        found.append(iteration.settle(w[None], partial(_outside, W)))
+        W = np.vstack([W, found[-1].matrix])
+    return Rotation(W, max(one.n_iter for one in found), all(one.converged for one in found))
+
+
+def _nearest_rotation(W: Matrix) -> Matrix:
+    """(W Wᵀ)^(-1/2) W, by the SVD, which also stands a singular W."""
+    U, _, Vt = np.linalg.svd(W)
+    return U @ Vt
+
+
+def _outside(found: Matrix, w: Matrix) -> Matrix:
+    """The unit vector along the part of w that is orthogonal to `found`, by QR, which also stands w = 0."""
+    return np.linalg.qr(np.vstack([found, w]).T).Q.T[-1:]
+
+
+ALGORITHMS = {"symmetric": symmetric, "deflation": deflation}

@@ -1,0 +1,213 @@
+"""Kernel PCA: principal components in the feature space of a kernel."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from dimred.arrays import Data, Matrix, Vector, dense
+from dimred.errors import Impossible, UserError
+from dimred.methods.base import Cost, Fit, Method
+from dimred.methods.kernel_pca import solvers
+from dimred.methods.kernel_pca.kernels import Kernel, median_distance
+from dimred.methods.kernel_pca.preimage import Preimage, fit_preimage
+from dimred.methods.linalg.axes import check_samples, check_variance, principal_cost
+from dimred.methods.linalg.eigen import signs
+from dimred.methods.linalg.rows import (
+    block_rows,
+    check_dense,
+    column_means,
+    map_rows,
+    spaced_rows,
+    square_norms,
+)
+from dimred.parameters import parameter
+
+EXACT_ROWS = 20_000
+"""Half the kernel matrix of this many rows takes 0.8 GB in float32 and 1.6 GB in float64."""
+LANDMARKS = 2000
+SPECTRUM = 10
+"""At least this many eigenvalues are found, for scree plots."""
+MEDIAN_ROWS = 1000
+SINGLE_ROWS, SINGLE_REACH, SINGLE_EIGENVALUE = 3000, 200, 1e-5
+"""float32 serves an RBF kernel of more rows than this, whose points have |x - mean|²/σ² within this,
+if the k-th eigenvalue then has this share of the trace. The eigenvalues keep five digits."""
+MAX_REACH = 1e12
+"""Beyond this |x - mean|²/σ², even float64 gets a point's distance to itself wrong."""
+ROUNDING = 1e-14
+"""Eigenvalues below this share of the uncentred kernel's trace are what centring left of rounding errors."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    k: int = parameter(2, "Number of components.", at_least=1)
+    kernel: Literal["linear", "poly", "rbf"] = parameter(
+        "rbf", "linear is <x, y>, poly is (<x, y> + 1)^degree, rbf is exp(-|x - y|² / 2 sigma²)."
+    )
+    sigma: float | None = parameter(
+        None,
+        "Width of the RBF kernel; by default the median distance between samples.",
+        above=0,
+        when={"kernel": "rbf"},
+    )
+    gamma: float | None = parameter(
+        None, "The width given as 1 / (2 sigma²), in place of sigma.", above=0, when={"kernel": "rbf"}
+    )
+    degree: int = parameter(
+        3, "Degree of the polynomial kernel.", at_least=1, at_most=20, when={"kernel": "poly"}
+    )
+    landmarks: int | None = parameter(
+        None,
+        "Approximate the poly or RBF kernel from this many samples (Nyström). "
+        f"By default it is exact up to {EXACT_ROWS:,} samples and uses {LANDMARKS:,} beyond.",
+        at_least=2,
+        at_most=10_000,
+    )
+
+    def __post_init__(self) -> None:
+        if self.sigma is not None and self.gamma is not None:
+            raise UserError("sigma and gamma both set the kernel's width. Give only one of them.")
+
+    def landmark_count(self, n: int) -> int:
+        return min(n, self.landmarks or (n if n <= EXACT_ROWS else LANDMARKS))
+
+
+@dataclass(frozen=True)
+class Model:
+    kernel: Kernel
+    landmarks: Matrix
+    """Relative to the kernel's origin: all training points, Nyström's sample, or a linear kernel's axes."""
+    coefficients: Matrix
+    """One row per component."""
+    offsets: Vector
+    """They centre new points about the training points' mean in feature space."""
+    eigenvalues: Vector
+    preimage: Preimage
+
+    def transform(self, X: Data) -> Matrix:
+        kernel, dtype = self.kernel, self.coefficients.dtype
+        right = kernel.right(self.landmarks, dtype)
+
+        def scores(block: Matrix) -> Matrix:
+            values = kernel.between(kernel.left(kernel.shifted(block), dtype), right)
+            return values @ self.coefficients.T - self.offsets
+
+        return map_rows(scores, X, len(self.offsets), block_rows(max(right.shape)))
+
+    def inverse_transform(self, Y: Matrix) -> Matrix:
+        return self.preimage(Y)
+
+
+def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
+    (n, d), k, mean = X.shape, settings.k, column_means(X)
+    spread = square_norms(X, mean)
+    total = check_variance(float(spread.sum()))
+    kernel = _kernel(X, settings, mean, spread)
+    trace = _trace(kernel, square_norms(X, kernel.origin) if kernel.name == "poly" else spread)
+
+    single = kernel.name == "rbf" and n > SINGLE_ROWS and spread.max() < SINGLE_REACH * kernel.sigma**2
+    dtype: DTypeLike = np.float32 if single else np.float64
+    solver, found = _solve(X, kernel, settings, dtype)
+    if single and _padded(found.eigenvalues, k)[-1] < SINGLE_EIGENVALUE * trace:
+        dtype = np.float64
+        solver, found = _solve(X, kernel, settings, dtype)
+
+    spectrum = _padded(found.eigenvalues, max(k, len(found.eigenvalues)))
+    spectrum[spectrum < ROUNDING * trace] = 0
+    if spectrum[0] == 0:
+        raise Impossible("The kernel is the same for all pairs of rows. Standardize the data or lower sigma.")
+    scores = _padded(found.scores.T, k)
+    orientation = signs(scores) * (spectrum[:k] > 0)
+    embedding = np.ascontiguousarray(scores.T * orientation, X.dtype)
+    ratios = spectrum / max(trace - n * found.kernel_mean, spectrum.sum())
+    explained = min(1.0, float(ratios[:k].sum()))
+
+    if kernel.name == "linear":
+        axes = _padded(found.landmarks, k) * orientation[:, None]
+        preimage, error = Preimage(np.empty((0, k)), 1.0, axes, mean), total * (1 - explained)
+    else:
+        preimage, error = fit_preimage(embedding, X, mean, total)
+    coefficients = (_padded(found.coefficients, k) * orientation[:, None]).astype(dtype)
+    offsets = _padded(found.offsets, k) * orientation
+    return Fit(
+        embedding,
+        Model(kernel, found.landmarks, coefficients, offsets, spectrum[:k], preimage),
+        {"explained_variance": explained, "reconstruction_error": error / total, "solver": solver}
+        | ({"fitted_sigma": kernel.sigma} if kernel.name == "rbf" else {}),
+        {"eigenvalues": spectrum, "variance_ratios": ratios, "kernel_corner": found.corner},
+    )
+
+
+def _kernel(X: Data, settings: Settings, mean: Vector, spread: Vector) -> Kernel:
+    if settings.kernel == "poly":
+        return Kernel("poly", np.zeros_like(mean), degree=settings.degree)
+    kernel = Kernel(settings.kernel, mean)
+    if settings.kernel == "linear":
+        return kernel
+    sigma = (2 * settings.gamma) ** -0.5 if settings.gamma else settings.sigma
+    sigma = sigma or median_distance(kernel.shifted(X[spaced_rows(len(spread), MEDIAN_ROWS)]))
+    sigma = sigma or float(np.sqrt(spread.max()))  # the sample held copies of one row only
+    if spread.max() > MAX_REACH * sigma**2:
+        raise Impossible(
+            f"sigma = {sigma:.3g} is too small for rows up to {np.sqrt(spread.max()):.3g} from the mean. "
+            "Raise sigma, or remove the outliers."
+        )
+    return replace(kernel, sigma=sigma)
+
+
+def _trace(kernel: Kernel, norms: Vector) -> float:
+    with np.errstate(over="ignore"):
+        trace = float(kernel.diagonal(norms).sum())
+    if trace > 1e150:  # its square must still be finite
+        raise Impossible("The kernel overflows. Standardize the data or lower the degree.")
+    return trace
+
+
+def _solve(X: Data, kernel: Kernel, settings: Settings, dtype: DTypeLike) -> tuple[str, solvers.Solution]:
+    (n, d), k = X.shape, max(settings.k, SPECTRUM)
+    if kernel.name == "linear":
+        return "pca", solvers.linear(X, kernel, k)
+    m = settings.landmark_count(n)
+    check_dense(X, m, "Set fewer landmarks, or keep only the most variable features.")
+    if m == n:
+        return "exact", solvers.exact(X, kernel, k, dtype)
+    return "nystroem", solvers.nystroem(X, kernel, k, dtype, kernel.shifted(X[spaced_rows(n, m)]))
+
+
+def _padded(A: Matrix, k: int) -> Matrix:
+    """The first k rows, with zeros for those that a kernel of low rank does not have."""
+    return np.concatenate([A[:k], np.zeros((max(0, k - len(A)), *A.shape[1:]))])
+
+
+def check(settings: Settings, n: int, d: int) -> None:
+    check_samples(n)
+    if settings.k > n:
+        raise Impossible(f"k = {settings.k} is more than the data's {n} samples. Use k of at most {n}.")
+    if settings.kernel != "linear" and settings.k > (m := settings.landmark_count(n)):
+        raise Impossible(f"k = {settings.k} is more than the {m} landmarks. Lower k or raise landmarks.")
+
+
+def cost(settings: Settings, n: int, d: int) -> Cost:
+    k, m = max(settings.k, SPECTRUM), settings.landmark_count(n)
+    if settings.kernel == "linear":
+        return principal_cost(n, d, k)
+    stored = 4 * n * n if m == n else min(8 * n * m, solvers.STORED_BYTES) + 16 * m * m
+    passes = 1 if m == n else 1 + 8 * max(0, 1 - solvers.STORED_BYTES / (8 * n * m))
+    return Cost(
+        megabytes=30 + 1e-6 * (stored + 8 * m * (3 * d + 3 * k + 400) + 40 * n * k),
+        seconds=1e-9 * n * m * (passes * (3 + d / 25) + k / 2),
+    )
+
+
+METHOD = Method(
+    title="Kernel PCA",
+    settings=Settings,
+    model=Model,
+    fit=fit,
+    cost=cost,
+    check=check,
+    needs_origin=lambda settings: settings.kernel == "poly",
+    citation="Schölkopf, B., Smola, A. and Müller, K.-R. (1998). Nonlinear component analysis as a kernel "
+    "eigenvalue problem. Neural Computation 10(5), 1299-1319.",
+)
