@@ -174,3 +174,47 @@ def store_patch(typing: Any, array: Any, at: Any, stride: Any, value: Any) -> An
             builder.store(_pick(builder, value, value, range(4 * row, 4 * row + 4)), address, align=4)
 
     return _emit(types.void(array, at, stride, value), build)
+
+
+@intrinsic
+def below(typing: Any, value: Any, limit: Any) -> Any:
+    """An integer with a set bit for each lane in which value < limit."""
+
+    def build(builder: Any, value: Any, limit: Any) -> Any:
+        mask = builder.fcmp_ordered("<", value, _splat(builder, limit))
+        return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), _LONG)
+
+    return _emit(types.int64(value, limit), build)
+
+
+@intrinsic
+def clip(typing: Any, value: Any, low: Any, high: Any) -> Any:
+    def build(builder: Any, value: Any, *limits: Any) -> Any:
+        for comparison, limit in zip("><", (_splat(builder, limit) for limit in limits), strict=True):
+            value = builder.select(builder.fcmp_ordered(comparison, value, limit), value, limit)
+        return value
+
+    return _emit(_lanes(value, low, high), build)
+
+
+@intrinsic
+def floor(typing: Any, value: Any) -> Any:
+    def build(builder: Any, value: Any) -> Any:
+        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.floor.v{LANES}f32"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+
+    return _emit(_lanes(value), build)
+
+
+@intrinsic
+def to_bits(typing: Any, value: Any) -> Any:
+    """The number that each lane's bits spell as an integer: roughly 2²³ (log₂ value + 127)."""
+    integers = ir.VectorType(_INT, LANES)
+    return _emit(_lanes(value), lambda b, value: b.sitofp(b.bitcast(value, integers), _VECTOR))
+
+
+@intrinsic
+def from_bits(typing: Any, value: Any) -> Any:
+    """The inverse of `to_bits`."""
+    integers = ir.VectorType(_INT, LANES)
+    return _emit(_lanes(value), lambda b, value: b.bitcast(b.fptosi(value, integers), _VECTOR))

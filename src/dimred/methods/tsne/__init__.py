@@ -1,0 +1,146 @@
+"""t-SNE: a map whose Student-t affinities Q match the Gaussian affinities P of the data."""
+
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+from dimred.arrays import Data, Matrix
+from dimred.errors import Impossible, UserError
+from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
+from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
+from dimred.parameters import parameter
+
+NEIGHBORS_PER_PERPLEXITY = 3
+MAX_ALL_PAIRS = 12_000
+"""Rows for `neighbors: all`, which then takes about 4 GB."""
+MAX_EDGES = 2_500_000_000
+MAX_FRAME_VALUES = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class Settings:
+    k: int = parameter(2, "Dimensions of the map.", at_least=1, at_most=3)
+    perplexity: float | tuple[float, ...] = parameter(
+        30.0,
+        "Effective number of neighbours of each point. A list inside the grid's list, as in [[30, 300]], "
+        "mixes several scales in one run.",
+        at_least=1,
+    )
+    exaggeration: float = parameter(
+        1.0,
+        "Factor on the attraction after the early steps. About 4 gives clusters as tight as UMAP's.",
+        above=0,
+    )
+    metric: Metric = parameter("euclidean", "Distance between samples.")
+    pca: int | None = parameter(
+        50,
+        "Find neighbours among this many principal components if there are more features; null never does.",
+        at_least=1,
+    )
+    neighbors: Literal["nearest", "all"] = parameter(
+        "nearest", "Which pairs attract: each point's nearest (3 × perplexity), or all, with exact forces."
+    )
+    init: Literal["pca", "random"] = parameter(
+        "pca", "The start: principal components with a seeded jitter, or seeded noise."
+    )
+    steps: int = parameter(600, "Gradient steps in all, the early ones included.", at_least=0)
+    early_steps: int = parameter(100, "Steps with early exaggeration.", at_least=0)
+    early_exaggeration: float = parameter(12.0, "Factor on the attraction in the early steps.", above=0)
+    learning_rate: float | Literal["auto"] = parameter(
+        "auto", "Step size, as in scikit-learn. auto is n / (4 × the current exaggeration).", above=0
+    )
+    momentum: float = parameter(
+        0.8, "Share of each step that carries over to the next.", at_least=0, at_most=0.99
+    )
+    gains: bool = parameter(True, "Adapt each coordinate's step size, and limit the length of a step.")
+    frames: tuple[int, ...] = parameter(
+        (), "Steps after which the map is recorded; 0 is the start.", at_least=0
+    )
+
+    def __post_init__(self) -> None:
+        if not self.perplexities:
+            raise UserError("perplexity is an empty list. Give at least one number.")
+        if max(self.frames, default=0) > self.steps:
+            raise UserError(f"frames asks for step {max(self.frames)}, but steps is {self.steps}.")
+
+    @property
+    def perplexities(self) -> tuple[float, ...]:
+        return self.perplexity if isinstance(self.perplexity, tuple) else (self.perplexity,)
+
+
+@dataclass(frozen=True)
+class Model:
+    index: RowIndex
+    embedding: Matrix
+    perplexities: tuple[float, ...]
+    exaggeration: float
+
+    def transform(self, X: Data) -> Matrix:
+        """Place each new row in the fixed map, on its own."""
+        from dimred.methods.tsne.placing import place
+
+        found = self.index.query(X, _neighbor_count(self.perplexities))
+        return place(*found, self.embedding, self.perplexities, self.exaggeration)
+
+
+def _neighbor_count(perplexities: tuple[float, ...]) -> int:
+    return math.ceil(NEIGHBORS_PER_PERPLEXITY * max(perplexities))
+
+
+def graph_request(settings: Settings) -> GraphRequest:
+    count = MAX_ALL_PAIRS if settings.neighbors == "all" else _neighbor_count(settings.perplexities)
+    return GraphRequest(count, settings.metric, settings.pca)
+
+
+def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> Fit[Model]:
+    import numpy as np
+
+    from dimred.methods.tsne.affinities import conditionals, joint
+    from dimred.methods.tsne.optimizer import descend
+
+    graph = graph or build_graph(X, graph_request(settings))
+    order = graph.order
+    P = joint(
+        graph.indices,
+        conditionals(graph.distances, settings.perplexities, settings.neighbors != "all"),
+        order,
+    )
+    Y = np.random.default_rng(seed).normal(0, 0.01, (len(order), settings.k))
+    if settings.init == "pca":
+        from dimred.methods import pca
+
+        scores = pca.METHOD.run(graph.index.points, {"k": settings.k}).embedding
+        Y = 0.01 * (Y + scores / scores[:, 0].std())
+    embedding, traces = descend(P, Y, order, settings)
+    model = Model(graph.index, embedding, settings.perplexities, settings.exaggeration)
+    return Fit(
+        embedding, model, {"kl": float(traces["kl"][-1]), "neighbor_search_recall": graph.recall}, traces
+    )
+
+
+def check(settings: Settings, n: int, d: int) -> None:
+    if (perplexity := max(settings.perplexities)) >= n - 1:
+        raise Impossible(
+            f"perplexity = {perplexity:g} needs more than {perplexity + 1:g} samples, but the data has "
+            f"{n} sample(s). Use a perplexity below {max(n - 1, 0)}, such as a third of that."
+        )
+    check_graph(graph_request(settings), n, d)
+
+
+def cost(settings: Settings, n: int, d: int) -> Cost:
+    edges = n * min(graph_request(settings).n_neighbors, n)
+    return Cost(megabytes=50 + 30e-6 * edges, seconds=1e-9 * edges * settings.steps)
+
+
+METHOD = Method(
+    title="t-SNE",
+    settings=Settings,
+    model=Model,
+    fit=fit,
+    cost=cost,
+    check=check,
+    random=True,
+    graph=graph_request,
+    citation="van der Maaten, L. and Hinton, G. (2008). Visualizing data using t-SNE. "
+    "Journal of Machine Learning Research 9, 2579–2605.",
+)

@@ -1,0 +1,68 @@
+"""Sums over the edges of P, with w_ij = 1 / (1 + |y_i - y_j|²). Maps are float32, with 2 or 3 columns."""
+
+from typing import Any
+
+import numpy as np
+
+from dimred.arrays import Indices, Matrix, Vector
+from dimred.compiled import kernel
+from dimred.lanes import LANES, first, gather_pairs, load, splat, store, total
+from dimred.methods.edges import Edges
+from dimred.parallel import map_blocks
+
+BLOCK_EDGES = 1 << 18
+"""Edges in a block, on average: about 0.1 ms of work, against some 0.01 ms to hand it to a thread."""
+
+
+def block_rows(P: Edges) -> int:
+    return max(1, BLOCK_EDGES * (len(P.starts) - 1) // len(P.weights))
+
+
+def attract(P: Edges, Y: Matrix, others: Matrix, pull: Matrix, rows: slice) -> None:
+    """pull_i = Σ_j p_ij w_ij (y_i - others_j), for a block of rows."""
+    _attract(P.starts[rows.start : rows.stop + 1], P.columns, P.weights, Y[rows], others, pull[rows])
+
+
+def edge_cost(P: Edges, Y: Matrix) -> float:
+    """Σ p_ij log(p_ij / w_ij), which is KL(P‖Q) less log Z."""
+
+    def block(rows: slice) -> float:
+        starts = P.starts[rows.start : rows.stop + 1]
+        p = P.weights[starts[0] : starts[-1]]
+        ratios = np.empty(len(p) + LANES, np.float32)
+        _ratios(starts, P.columns, P.weights, Y[rows], Y, ratios)
+        return float(p @ np.log(ratios[: len(p)], out=ratios[: len(p)]))
+
+    return sum(map_blocks(block, len(Y), block_rows(P)))
+
+
+@kernel(forceinline=True, no_cpython_wrapper=True)
+def _offsets(Y: Matrix, i: int, others: Matrix, columns: Indices, edge: int) -> Any:
+    """y_i - others_j along each axis, for the next LANES edges."""
+    if Y.shape[1] == 2:
+        x, y = gather_pairs(others, 2, 0, columns, edge)
+        return Y[i, 0] - x, Y[i, 1] - y, splat(0)
+    x, y = gather_pairs(others, 3, 0, columns, edge)
+    y, z = gather_pairs(others, 3, 1, columns, edge)
+    return Y[i, 0] - x, Y[i, 1] - y, Y[i, 2] - z
+
+
+@kernel()
+def _attract(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Matrix, pull: Matrix) -> None:
+    for i in range(len(Y)):
+        fx = fy = fz = splat(0)
+        for edge in range(starts[i], starts[i + 1], LANES):
+            dx, dy, dz = _offsets(Y, i, others, columns, edge)
+            pw = first(load(p, edge), starts[i + 1] - edge) / (1 + dx * dx + dy * dy + dz * dz)
+            fx, fy, fz = fx + pw * dx, fy + pw * dy, fz + pw * dz
+        pull[i, 0], pull[i, 1] = total(fx), total(fy)
+        if Y.shape[1] == 3:
+            pull[i, 2] = total(fz)
+
+
+@kernel()
+def _ratios(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Matrix, out: Vector) -> None:
+    for i in range(len(Y)):
+        for edge in range(starts[i], starts[i + 1], LANES):
+            dx, dy, dz = _offsets(Y, i, others, columns, edge)
+            store(out, edge - starts[0], load(p, edge) * (1 + dx * dx + dy * dy + dz * dz))

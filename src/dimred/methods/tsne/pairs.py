@@ -1,0 +1,138 @@
+"""The short-range part of the repulsion, summed directly over the pairs within a cutoff.
+
+With w = 1 / (1 + r²) and u = max(0, 1 - (1 + r²) / (1 + cutoff²)), that part is w u³. It ends smoothly at
+the cutoff and leaves a smooth rest for the mesh. An infinite cutoff makes u = 1: the sum over all pairs.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred.arrays import Indices, Matrix, Vector
+from dimred.compiled import kernel
+from dimred.lanes import LANES, load, positive, splat, store
+
+SLICES = 4
+"""Cells per cutoff along the first axis: more trim the pairs out of range, and lengthen the sort."""
+
+
+def short_range(squares: Matrix, cutoff: float) -> Matrix:
+    """The potential that this module sums, at squared distances."""
+    return np.maximum(0, 1 - (1 + squares) / (1 + cutoff**2)) ** 3 / (1 + squares)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Points sorted into strips that are one cutoff wide, and along each strip into thin cells."""
+
+    cutoff: float
+    shape: Indices
+    """Cells along x, y and z; x runs fastest."""
+    order: Indices
+    cell: Indices
+    """Of each sorted point."""
+    starts: Indices
+    """Where each cell's points begin."""
+    points: Matrix
+    """3 × (n + LANES), sorted; zeros fill the missing axis and the end."""
+
+
+def sort_into_cells(Y: Matrix, box: Matrix, cutoff: float) -> Cells:
+    """`box` holds the lowest and the highest corner."""
+    n, d = Y.shape
+    density = np.array([SLICES, 1, 1][:d]) / cutoff
+    shape = np.ones(3, np.int64)
+    shape[:d] = (box[1] - box[0]) * density + 1
+    starts, points = np.zeros(shape.prod() + 2, np.int64), np.zeros((3, n + LANES), np.float32)
+    unsorted, order, cell = np.empty((3, n), np.int64)
+    _counting_sort(Y, box[0], density, shape, unsorted, order, cell, starts, points)
+    return Cells(cutoff, shape, order, cell, starts, points)
+
+
+def add_pairs(sources: Cells, targets: Cells, field: Matrix, rows: slice) -> None:
+    """Add the potential and force of the sources to `field`, for a block of the sorted targets."""
+    _add_pairs(
+        sources.points,
+        sources.starts,
+        sources.shape,
+        np.float32(1 / (1 + sources.cutoff**2)),
+        targets.points,
+        targets.cell,
+        targets.order,
+        rows.start,
+        rows.stop,
+        np.empty((4, LANES), np.float32),
+        field,
+    )
+
+
+@kernel()
+def _counting_sort(
+    Y: Matrix,
+    corner: Vector,
+    density: Vector,
+    shape: Indices,
+    unsorted: Indices,
+    order: Indices,
+    cell: Indices,
+    starts: Indices,
+    points: Matrix,
+) -> None:
+    n, d = Y.shape
+    for i in range(n):
+        place = 0
+        for axis in range(d - 1, -1, -1):
+            place = place * shape[axis] + int((Y[i, axis] - corner[axis]) * density[axis])
+        unsorted[i] = place
+        starts[place + 2] += 1
+    for place in range(2, len(starts)):
+        starts[place] += starts[place - 1]
+    for i in range(n):
+        at = starts[unsorted[i] + 1]
+        starts[unsorted[i] + 1] += 1
+        order[at], cell[at] = i, unsorted[i]
+        for axis in range(d):
+            points[axis, at] = Y[i, axis]
+
+
+@kernel()
+def _add_pairs(
+    sources: Matrix,
+    starts: Indices,
+    shape: Indices,
+    fade: float,
+    targets: Matrix,
+    cell: Indices,
+    order: Indices,
+    begin: int,
+    stop: int,
+    sums: Matrix,
+    field: Matrix,
+) -> None:
+    """Each lane is one target. Sources out of its range add exact zeros, so its lane mates do not matter."""
+    nx, ny, nz, length = shape[0], shape[1], shape[2], targets.shape[1]
+    twice_fade = fade + fade
+    while begin < stop:
+        strip, end = cell[begin] // nx, min(begin + LANES, stop)
+        while cell[end - 1] >= (strip + 1) * nx:
+            end -= 1
+        left, right = max(cell[begin] % nx - SLICES, 0), min(cell[end - 1] % nx + SLICES + 1, nx)
+        x, y, z = load(targets, begin), load(targets, length + begin), load(targets, 2 * length + begin)
+        potential = fx = fy = fz = splat(0)
+        for sz in range(max(strip // ny - 1, 0), min(strip // ny + 2, nz)):
+            for sy in range(max(strip % ny - 1, 0), min(strip % ny + 2, ny)):
+                row = (sz * ny + sy) * nx
+                for j in range(np.uint64(starts[row + left]), np.uint64(starts[row + right])):
+                    dx, dy, dz = x - sources[0, j], y - sources[1, j], z - sources[2, j]
+                    spread = 1 + dx * dx + dy * dy + dz * dz
+                    w, u = 1 / spread, positive(1 - spread * fade)
+                    wuu = w * (u * u)
+                    push = wuu * (w + twice_fade)  # -d(w u³)/dr², since w u = w - fade
+                    potential += wuu * u
+                    fx, fy, fz = fx + push * dx, fy + push * dy, fz + push * dz
+        for column, value in enumerate((potential, fx, fy, fz)):
+            store(sums, column * LANES, value)
+        for i in range(begin, end):
+            for column in range(field.shape[1]):
+                field[order[i], column] += sums[column, i - begin]
+        begin = end
