@@ -16,6 +16,7 @@ from dimred.export import read_json, write_json
 from dimred.storage import load_record, save_record
 
 DATA_FORMAT = 1
+_NO_LABEL = dict.fromkeys(["", "NA", "N/A", "#N/A", "NaN", "nan"], -1)
 _CSR_PARTS = ("data", "indices", "indptr")
 _PLAIN_FIELDS = ("id_name", "label", "sample_rate", "reading")
 
@@ -60,8 +61,8 @@ class Prepared:
         if self.label is None or self.metadata[self.label].dtype != object:
             return None
         cells = self.metadata[self.label].tolist()
-        names = tuple(sorted(set(cells) - {""}, key=natural_order))
-        return Classes(_codes(cells, {name: code for code, name in enumerate(names)} | {"": -1}), names)
+        names = tuple(sorted(set(cells).difference(_NO_LABEL), key=natural_order))
+        return Classes(_codes(cells, {name: code for code, name in enumerate(names)} | _NO_LABEL), names)
 
 
 def natural_order(text: str) -> tuple[str, str]:

@@ -27,6 +27,8 @@ class Raw:
     sample_rate: int | None = None
     aside: dict[str, str] = field(default_factory=dict)
     """Why a column of the file is no feature."""
+    ignored: tuple[str, ...] = ()
+    """Columns of a transposed table that are no samples. The config may name them."""
     notes: tuple[str, ...] = ()
     """What else the summary should say about the reading."""
     place: Callable[[int, int], str] | None = None
@@ -41,6 +43,9 @@ class Raw:
             return self.place(row, column)
         sample = f"row {row + 1}" if self.ids is None else f"sample {self.ids[row]}"
         return f"{sample}, column {self.names[column]}"
+
+    def noting(self, *lines: str) -> "Raw":
+        return replace(self, notes=(*self.notes, *lines))
 
     def with_ids(self) -> "Raw":
         """Samples without a name get their row number, counted from 1."""

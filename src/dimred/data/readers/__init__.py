@@ -1,0 +1,1 @@
+"""A reader per family of formats. Each turns a file into `Raw`."""
