@@ -87,7 +87,7 @@ def check_graph(request: GraphRequest, n: int, d: int) -> None:
 
 def graph_cost(request: GraphRequest, n: int, d: int) -> Cost:
     components = _components(request, n, d)
-    step = pca.cost(pca.Settings(components), n, d) if components else Cost(0, 0)
+    step = pca.METHOD.cost(pca.Settings(components), n, d) if components else Cost(0, 0)
     width, k = components or d, min(request.n_neighbors, n)
     candidates = min(n, 40 * n**0.5)
     return Cost(
