@@ -1,0 +1,78 @@
+"""Scores that ask where the classes lie. Codes count classes from 0; -1 is a missing label."""
+
+import numpy as np
+
+from dimred.arrays import Indices, Matrix, Vector
+from dimred.metrics.points import Points, as_points
+from dimred.metrics.ranks import key_columns, map_distances, sort_keys
+from dimred.metrics.sampling import draw
+from dimred.parallel import map_blocks, sum_blocks
+
+MAX_CLASS_MEANS = 1000
+"""More means than this are not compared: they would be a dense data set of their own."""
+MEMBERS, LEAST_MEMBERS = 10_000, 20
+"""Points that stand for the classes in the silhouette of large data: in all, and at least per class."""
+
+
+def class_members(codes: Indices, most: int | None = None) -> list[Indices]:
+    """The rows of each class that has any, or a seeded sample of them."""
+    order = np.argsort(codes, kind="stable")
+    classes = np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    return [rows[draw(len(rows), most or len(rows))] for rows in classes if codes[rows[0]] >= 0]
+
+
+def nearest_classes(points: Points, members: list[Indices]) -> Indices | None:
+    """Per class, the nearest third of the other class means, at most 10. None for too few or many."""
+    if not 3 <= len(members) <= MAX_CLASS_MEANS:
+        return None
+
+    def mean(rows: Indices) -> Vector:
+        size = 1 + 2**20 // points.width
+        return sum_blocks(lambda part: points.X[rows[part]].astype(float).sum(axis=0), len(rows), size) / len(
+            rows
+        )
+
+    def nearest(part: slice, squared: Matrix) -> Indices:
+        return key_columns(sort_keys(squared)[:, : min(len(members) // 3, 10)])
+
+    means = as_points(np.array([mean(rows) for rows in members]))
+    return np.concatenate(map_distances(means, np.arange(len(members)), nearest))
+
+
+def overlap(first: Indices, second: Indices) -> Vector:
+    """Per row, the share of its distinct entries that the other matrix has in that row too."""
+    both = np.sort(np.hstack([first, second]), axis=1)
+    return (both[:, 1:] == both[:, :-1]).sum(axis=1) / first.shape[1]
+
+
+def votes_right(codes: Indices, queries: Indices, neighbors: Indices) -> Vector:
+    """Per labelled query, whether its class wins its neighbours' vote. A draw goes to the nearest."""
+    labelled = codes[queries] >= 0
+    ballots = codes[neighbors[labelled]]
+    rows = np.arange(len(ballots))
+    _, which, counts = np.unique(rows[:, None] * (int(codes.max()) + 2) + ballots, False, True, True)
+    winners = np.where(ballots >= 0, counts[which], 0).argmax(axis=1)
+    return (ballots[rows, winners] == codes[queries[labelled]]).astype(float)
+
+
+def silhouettes(embedding: Points, codes: Indices, queries: Indices, exact: bool) -> Vector:
+    """Per labelled query, (b - a) / max(a, b) of its mean distances to its own and the next class."""
+    present = np.unique(codes[codes >= 0])
+    members = class_members(codes, None if exact else max(LEAST_MEMBERS, MEMBERS // len(present)))
+    columns, sizes = np.concatenate(members), np.array([len(rows) for rows in members])
+    queries, squared = queries[codes[queries] >= 0], embedding.toward(columns)
+    own_class = np.searchsorted(present, codes[queries])
+    companions = sizes[own_class] - np.isin(queries, columns)
+
+    def of_block(part: slice) -> Vector:
+        distances = np.sqrt(np.abs(squared(queries[part])))
+        sums = np.add.reduceat(distances, np.cumsum(sizes) - sizes, axis=1)
+        own = np.arange(len(sums)), own_class[part]
+        a = sums[own] / np.maximum(companions[part], 1)
+        sums[own] = np.inf
+        b = (sums / sizes).min(axis=1)
+        return np.divide(
+            b - a, np.maximum(a, b), out=np.zeros_like(a), where=(companions[part] > 0) & (a + b > 0)
+        )
+
+    return np.concatenate(map_blocks(of_block, len(queries), 1 + 2**17 // len(columns)))

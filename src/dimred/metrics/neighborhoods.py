@@ -1,0 +1,146 @@
+"""Scores that compare each query's ranking of the other points in the data and in the embedding.
+
+A query's ranking in the data is kept as a ladder. For small data every rank is a rung. For large data
+the first ranks are, and each later rung stands for a band of ranks, the bands widening geometrically.
+Ranks in the embedding are always exact.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred.arrays import Array, Indices, Matrix, Vector
+from dimred.metrics.points import Points
+from dimred.metrics.ranks import key_columns, key_squares, map_distances, sort_keys
+from dimred.metrics.sampling import Estimate, groups, mean
+from dimred.parallel import map_blocks
+
+SINGLE_RUNGS, BANDS = 128, 384
+"""Rungs for large data. More shrink the error of interpolating between them, and grow the file."""
+CURVE_POINTS = 100
+
+
+@dataclass(frozen=True)
+class Ladder:
+    tops: Indices
+    """Per rung, the last rank that it stands for."""
+    points: Indices
+    """Per query and rung, the point in the middle of the rung's ranks."""
+    squares: Matrix | None
+    """The squared distances to these points; not needed where every rank is a rung."""
+
+    @property
+    def widths(self) -> Indices:
+        return np.diff(self.tops, prepend=0)
+
+    @property
+    def ranks(self) -> Indices:
+        return self.tops - self.widths // 2
+
+
+@dataclass(frozen=True)
+class CoRanking:
+    """Per query, how the two rankings see each other's neighbours."""
+
+    n: int
+    neighbors: Indices
+    """The nearest points in the embedding."""
+    data_ranks: Array
+    """Their ranks in the data."""
+    embedding_ranks: Indices
+    """The ranks in the embedding of the points on the ladder."""
+
+
+def build_ladder(data: Points, queries: Indices, k: int) -> Ladder:
+    n = data.X.shape[0]
+    complete, single = len(queries) == n, min(max(k, SINGLE_RUNGS), n - 1)
+    tops = np.arange(1, n if complete else single + 1)
+    tops = np.union1d(tops, np.geomspace(single, n - 1, BANDS).round().astype(int))
+    rungs = slice(None) if complete else tops - np.diff(tops, prepend=0) // 2 - 1
+
+    def climb(part: slice, squared: Matrix) -> tuple[Indices, Matrix | None]:
+        keys = sort_keys(squared)[:, rungs]
+        return key_columns(keys).astype(np.min_scalar_type(n)), None if complete else key_squares(keys)
+
+    points, squares = zip(*map_distances(data, queries, climb), strict=True)
+    return Ladder(tops, np.concatenate(points), None if complete else np.concatenate(squares))
+
+
+def co_rank(data: Points, embedding: Points, queries: Indices, ladder: Ladder, k: int) -> CoRanking:
+    n = embedding.X.shape[0]
+    counting = np.arange(1, n, dtype=ladder.points.dtype)
+
+    def rank(part: slice, squared: Matrix) -> tuple[Indices, Indices]:
+        orders, rank_of = key_columns(sort_keys(squared)), np.empty(n, counting.dtype)
+        ranks = np.empty_like(ladder.points[part])
+        for row, (order, rungs) in enumerate(zip(orders, ladder.points[part], strict=True)):
+            rank_of[order] = counting
+            ranks[row] = rank_of.take(rungs)
+        return orders[:, :k].astype(np.int32), ranks
+
+    neighbors, ranks = map(np.concatenate, zip(*map_distances(embedding, queries, rank), strict=True))
+    data_ranks = np.empty(neighbors.shape)
+    if ladder.squares is not None:
+        data_ranks[:] = _between_rungs(data, queries, neighbors, ladder.squares, ladder)
+    query, rung = np.divmod(np.flatnonzero(ranks <= k), ranks.shape[1])
+    data_ranks[query, ranks[query, rung] - 1] = ladder.ranks[rung]
+    return CoRanking(n, neighbors, data_ranks, ranks)
+
+
+def _between_rungs(
+    data: Points, queries: Indices, others: Indices, squares: Matrix, ladder: Ladder
+) -> Matrix:
+    """Ranks of points that are on no rung, from their distances. A level stretch counts at its middle."""
+    ranks, size = ladder.ranks, 1 + 2**20 // (others.shape[1] * data.width)
+    found = np.concatenate(
+        map_blocks(lambda part: data.paired(queries[part], others[part]), len(queries), size)
+    )
+    estimates = [
+        (np.interp(x * (1 - 1e-6), rungs, ranks) + np.interp(x * (1 + 1e-6), rungs, ranks)) / 2
+        for x, rungs in zip(found.astype(float), squares, strict=True)
+    ]
+    return np.maximum(estimates, np.count_nonzero(ladder.tops == np.arange(1, len(ranks) + 1)) + 1)
+
+
+def rank_quality(ranks: Array, n: int) -> Vector:
+    """Venna and Kaski's score for each row of k ranks: 1 if none is above k, 0 if they are the last."""
+    k = ranks.shape[1]
+    excess = np.maximum(ranks.astype(float) - k, 0).sum(axis=1)
+    return np.maximum(1 - 2 * excess / (k * (2 * n - 3 * k - 1)), 0)
+
+
+def local_scores(ranking: CoRanking, k: int) -> dict[str, Estimate]:
+    return {
+        "trustworthiness": mean(rank_quality(ranking.data_ranks[:, :k], ranking.n)),
+        "continuity": mean(rank_quality(ranking.embedding_ranks[:, :k], ranking.n)),
+        "neighbor_recall": mean((ranking.embedding_ranks[:, :k] <= k).mean(axis=1)),
+    }
+
+
+def rnx_curve(ranking: CoRanking, ladder: Ladder) -> tuple[Indices, Vector, Estimate]:
+    """R_NX(K) = ((n - 1) Q(K) - K) / (n - 1 - K), with Q(K) the recall of K neighbours, and its area.
+
+    The area is the mean over K = 1 ... n - 2 with weights 1/K. The curve is thinned out for plotting.
+    """
+    n, ranks, sizes, widths = ranking.n, ranking.embedding_ranks, ladder.tops[:-1], ladder.widths
+    own_rung = np.arange(len(widths), dtype=ranks.dtype)
+    rung_of = np.r_[0, np.repeat(own_rung, widths)]
+
+    def kept(group: slice) -> Vector:
+        """A point is kept from the rung on which it is among the nearest in both rankings."""
+        if ladder.squares is None:
+            counts = np.bincount(np.maximum(ranks[group] - 1, own_rung).ravel(), minlength=len(widths))
+        else:
+            rungs = np.maximum(rung_of[ranks[group]], own_rung)
+            counts = np.bincount(rungs.ravel(), np.tile(widths, len(rungs)), len(widths))
+        return np.cumsum(counts)[:-1] / (group.stop - group.start)
+
+    def area(curve: Vector) -> float:
+        K = np.arange(1, n - 1)
+        return float(np.average(np.interp(K, sizes, curve), weights=1 / K))
+
+    parts = groups(len(ranks))
+    curves = ((n - 1) * np.array([kept(group) for group in parts]) / sizes - sizes) / (n - 1 - sizes)
+    curve = np.minimum(np.average(curves, axis=0, weights=[part.stop - part.start for part in parts]), 1)
+    shown = np.unique(np.searchsorted(sizes, np.geomspace(1, sizes[-1], CURVE_POINTS).round()))
+    return sizes[shown], curve[shown], Estimate(area(curve), mean(np.array([*map(area, curves)])).error)

@@ -1,0 +1,79 @@
+"""Scores that compare the distances between all pairs of queries in the data and in the embedding."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred.arrays import Indices, Matrix, Vector
+from dimred.metrics.points import Points
+from dimred.metrics.ranks import midranks
+from dimred.metrics.sampling import Estimate, error_by_groups
+from dimred.parallel import map_blocks
+
+SHEPARD_PAIRS = 3000
+BLOCK_ROWS = 128
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """The pairs (1, 0), (2, 0), (2, 1), (3, 0), ... of some queries."""
+
+    lengths: Vector
+    """In float32, as shares of the longest."""
+    longest: float
+    ranks: Vector
+
+
+def measure_pairs(points: Points, queries: Indices) -> Pairs:
+    squared = points.toward(queries)
+
+    def earlier(part: slice) -> Vector:
+        block: Matrix = squared(queries[part])
+        return points.distance(np.concatenate([row[:i] for i, row in enumerate(block, part.start)]))
+
+    parts = map_blocks(earlier, len(queries), BLOCK_ROWS)
+    longest = max(float(part.max()) for part in parts)
+    lengths = np.concatenate([np.divide(part, longest or 1, out=part) for part in parts], dtype=np.float32)
+    return Pairs(lengths, longest, midranks(lengths))
+
+
+def pair_scores(data: Pairs, embedding: Pairs, queries: int, exact: bool) -> dict[str, Estimate]:
+    """Without a correlation if the data's distances are all equal, and without stress if they are zero."""
+
+    def correlation(group: slice) -> float:
+        pairs = _within(group)
+        return _cosine(midranks(data.lengths[pairs]), midranks(embedding.lengths[pairs]))
+
+    def stress(group: slice) -> float:
+        return _stress(data.lengths[_within(group)], embedding.lengths[_within(group)])
+
+    scores = {}
+    if data.ranks.any():
+        error = 0 if exact else error_by_groups(correlation, queries)
+        scores["distance_correlation"] = Estimate(_cosine(data.ranks, embedding.ranks), error)
+    if data.longest:
+        error = 0 if exact else error_by_groups(stress, queries)
+        scores["stress"] = Estimate(_stress(data.lengths, embedding.lengths), error)
+    return scores
+
+
+def shepard(pairs: Pairs) -> Vector:
+    """The distances of a seeded sample of the pairs, which is the same in data and embedding."""
+    count = len(pairs.lengths)
+    chosen = np.random.default_rng(0).choice(count, min(count, SHEPARD_PAIRS), replace=False)
+    return pairs.lengths[chosen].astype(float) * pairs.longest
+
+
+def _within(group: slice) -> Indices:
+    later, earlier = (group.start + rows for rows in np.tril_indices(group.stop - group.start, -1))
+    return later * (later - 1) // 2 + earlier
+
+
+def _cosine(a: Vector, b: Vector) -> float:
+    ab, aa, bb = (np.einsum("i,i", x, y, dtype=float) for x, y in ((a, b), (a, a), (b, b)))
+    return float(np.clip(ab / np.sqrt(aa * bb), -1, 1)) if aa and bb else 0.0
+
+
+def _stress(data: Vector, embedding: Vector) -> float:
+    """min over s of |data - s embedding| / |data|: the sine of the angle between the two."""
+    return float(np.sqrt(1 - _cosine(data, embedding) ** 2))

@@ -1,0 +1,84 @@
+"""The scores as plain functions of array-likes, with samples in rows."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from dimred.arrays import Data, dense, is_sparse
+from dimred.errors import UserError
+from dimred.methods.base import Metric
+from dimred.metrics.counting import cross_ranks
+from dimred.metrics.neighborhoods import rank_quality
+from dimred.metrics.points import as_points
+from dimred.metrics.sources import correlations, match
+from dimred.parallel import threads
+from dimred.parameters import coerce
+
+
+def trustworthiness(X: Any, Y: Any, n_neighbors: int = 10, *, metric: str = "euclidean") -> float:
+    """How far neighbours in the embedding Y are neighbours in the data X, from 0 to 1 (Venna and Kaski).
+
+    It is exact, in memory linear in the samples. `metric` is the distance in X: euclidean, cosine or
+    correlation. Among equal distances the earlier row counts as nearer.
+    """
+    X, Y = _checked(X, Y, n_neighbors, metric)
+    ranks = cross_ranks(as_points(Y), as_points(X, metric), n_neighbors)
+    return float(rank_quality(ranks, len(ranks)).mean())
+
+
+def continuity(X: Any, Y: Any, n_neighbors: int = 10, *, metric: str = "euclidean") -> float:
+    """How far neighbours in the data X stay neighbours in the embedding Y: trustworthiness, mirrored."""
+    X, Y = _checked(X, Y, n_neighbors, metric)
+    ranks = cross_ranks(as_points(X, metric), as_points(Y), n_neighbors)
+    return float(rank_quality(ranks, len(ranks)).mean())
+
+
+def source_recovery(S: Any, S_hat: Any) -> float:
+    """The mean absolute correlation of the true sources S with their best one-to-one matches in S_hat.
+
+    A source that is left without a match counts 0.
+    """
+    S, S_hat = map(dense, _matrices(S=S, S_hat=S_hat))
+    with threads():
+        return match(correlations(S, S_hat)).recovery
+
+
+def _checked(X: Any, Y: Any, n_neighbors: int, metric: str) -> list[Data]:
+    matrices = _matrices(X=X, Y=Y)
+    n = matrices[0].shape[0]
+    if not isinstance(n_neighbors, Integral) or not 1 <= int(n_neighbors) < n / 2:
+        raise UserError(
+            f"n_neighbors must be a whole number, at least 1 and below half of the {n} samples, "
+            f"got {n_neighbors!r}."
+        )
+    coerce(Metric, metric, "metric")
+    return matrices
+
+
+def _matrices(**named: Any) -> list[Data]:
+    first, second = matrices = [_matrix(name, value) for name, value in named.items()]
+    if first.shape[0] != second.shape[0]:
+        raise UserError(
+            f"{' and '.join(named)} must hold the same samples in rows, "
+            f"but their shapes are {first.shape} and {second.shape}."
+        )
+    return matrices
+
+
+def _matrix(name: str, value: Any) -> Data:
+    matrix = value.tocsr() if is_sparse(value) else np.asarray(value)
+    if matrix.ndim == 1:
+        matrix = matrix.reshape(-1, 1)
+    if matrix.ndim != 2 or 0 in matrix.shape:
+        raise UserError(f"{name} must be a matrix with samples in rows, but its shape is {matrix.shape}.")
+    if matrix.dtype.kind == "c":
+        raise UserError(f"{name} must hold real numbers, not complex ones.")
+    if matrix.dtype not in (np.float32, np.float64):
+        try:
+            matrix = matrix.astype(float)
+        except (TypeError, ValueError) as error:
+            raise UserError(f"{name} must hold numbers: {error}.") from None
+    if not np.isfinite(matrix.data if is_sparse(matrix) else matrix).all():
+        raise UserError(f"{name} has missing or infinite values. Drop those rows or fill them in.")
+    return matrix

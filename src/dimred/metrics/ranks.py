@@ -1,0 +1,67 @@
+"""Order points by their distance from a query. Among equal distances the earlier row comes first."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+import numpy as np
+
+from dimred.arrays import Array, Indices, Matrix, Vector
+from dimred.metrics.points import Points
+from dimred.parallel import map_blocks
+
+T = TypeVar("T")
+
+CACHED_ENTRIES, MAX_ENTRIES = 2**18, 2**24
+"""Distances per block: what stays in cache, and the most that wide rows get to keep BLAS efficient."""
+INDEX_BITS = 24
+"""The last bits of a distance give way to a row number. That leaves it 8 significant digits."""
+_INDEX = 2**INDEX_BITS - 1
+MAX_ROWS = 2**INDEX_BITS
+
+
+def map_distances(points: Points, queries: Indices, work: Callable[[slice, Matrix], T]) -> list[T]:
+    """`work(part, squared distances from queries[part] to all points)`, with -∞ for a query's own."""
+    n, squared = points.X.shape[0], points.toward(slice(None))
+    size = max(CACHED_ENTRIES // n, min(2 * points.width, 256, MAX_ENTRIES // n), 1)
+
+    def of_block(part: slice) -> T:
+        distances = squared(queries[part])
+        distances[np.arange(len(distances)), queries[part]] = -np.inf
+        return work(part, distances)
+
+    return map_blocks(of_block, len(queries), size)
+
+
+def sort_keys(squared: Matrix) -> Array:
+    """Turn rows of squared distances, in place, into sorted keys of distance and column.
+
+    Sorting numbers is several times faster than an indirect sort, and this one is stable.
+    """
+    keys = squared.view(np.int64)
+    keys += _INDEX // 2
+    keys &= 2**63 - 1 - _INDEX  # without the sign, a query's own -∞ comes last
+    keys |= np.arange(keys.shape[1])
+    keys.sort(axis=1)
+    return keys[:, :-1]
+
+
+def key_columns(keys: Array) -> Indices:
+    return keys & _INDEX
+
+
+def key_squares(keys: Array) -> Matrix:
+    return (keys & ~_INDEX).view(np.float64)
+
+
+def midranks(values: Vector) -> Vector:
+    """Ranks of non-negative float32 values, about their mean. Equal values share their mean rank."""
+    keys = values.view(np.int32).astype(np.int64)
+    keys <<= 32
+    keys |= np.arange(len(keys))
+    keys.sort()
+    order = keys & (2**32 - 1)
+    keys >>= 32
+    starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
+    ranks = np.empty_like(values)
+    ranks[order] = np.repeat(((starts[1:] + starts[:-1] - len(keys)) / 2).astype(np.float32), np.diff(starts))
+    return ranks
