@@ -49,7 +49,7 @@ def free_name(name: str, taken: Container[str]) -> str:
 def is_whole(column: Array) -> bool:
     """Whether a float column holds integers only, gaps aside."""
     known = column[~np.isnan(column)]
-    return bool(np.all((known == np.rint(known)) & (np.abs(known) < 2**53)))
+    return bool(np.all(known == np.rint(known)) and np.all(np.abs(known) < 2**63))
 
 
 def _without_point_zero(column: Array) -> Array:

@@ -76,7 +76,7 @@ class DatasetSpec:
     seed: int = parameter(0, "Seed of the generator and of `subsample`.", at_least=0)
 
     format: Format | None = parameter(None, "The file's format, where its name does not tell.")
-    sheet: str | None = parameter(None, "The Excel sheet, by name. Unset, the first that is not empty.")
+    sheet: str | None = parameter(None, "The Excel sheet, by name. Unset, the first that holds numbers.")
     layer: str | None = parameter(None, "The array of an `.npz` file, or the layer of an `.h5ad` file.")
     encoding: str | None = parameter(None, "A text encoding other than UTF-8, UTF-16 and Windows-1252.")
     decimal: Literal[".", ","] | None = parameter(None, "The decimal mark, where a table leaves it in doubt.")

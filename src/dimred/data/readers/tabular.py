@@ -50,7 +50,13 @@ def _choose_sheet(book: Any, name: str | None) -> Any:
     filled = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
     if not filled:
         raise UserError("the workbook is empty.")
-    return filled[0]
+    return next(filter(_has_numbers, filled), filled[0])
+
+
+def _has_numbers(sheet: Any) -> bool:
+    """In most rows, unlike a cover sheet."""
+    rows = sheet.to_python(nrows=_HEAD_ROWS)
+    return 2 * sum(any(type(cell) in (int, float) for cell in row) for row in rows) > len(rows)
 
 
 def _spell(cell: object, decimal: str) -> str:

@@ -13,7 +13,7 @@ from dimred.data.raw import text
 
 MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A", "<NA>", "?", ".", "-")
 _MISSING = {word.lower() for word in MISSING}
-_GROUPING = " \u00a0\u202f'’"
+_GROUPING = " \u202f'’"
 _CURRENCIES = "$€£¥"
 _OTHER_MARK = {".": ",", ",": "."}
 _NUMBER = {
@@ -34,8 +34,8 @@ _CODE = re.compile(r"0\d+|\d{16,}")
 
 
 def clean(cell: str) -> str:
-    """Without the spaces around it, and with one spelling of each accent."""
-    return unicodedata.normalize("NFC", cell.strip().strip("\0"))
+    """Without the spaces around it, and with one spelling of each accent and space."""
+    return unicodedata.normalize("NFC", cell.strip().strip("\0").replace("\u00a0", " "))
 
 
 def is_missing(cell: str) -> bool:

@@ -94,7 +94,7 @@ def _parse_regular(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part | 
         (batch,) = csv.read_csv(
             pyarrow.py_buffer(data),
             csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
-            csv.ParseOptions(plan.layout.delimiter),
+            csv.ParseOptions(delimiter=plan.layout.delimiter),
             csv.ConvertOptions(column_types=types, null_values=MISSING, decimal_point=plan.layout.decimal),
         ).to_batches()
     except (ValueError, OverflowError):

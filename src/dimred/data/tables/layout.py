@@ -76,12 +76,15 @@ def find_layout(start: bytes, spec: DatasetSpec) -> Layout:
     first, header = _find_header(rows, spec.header)
     body = rows[first + (header is not None) :]
     width = _usual_width(rows) if header is None else len(header)
+    units = body.pop(0) if header and len(body) > 2 and _holds_units(body[0].cells, body[1].cells) else None
     if not body:
         raise UserError("there are no rows of data below the header.")
     head = [list(cells) for cells in zip(*((row.cells + [""] * width)[:width] for row in body), strict=True)]
     decimal = spec.decimal or _find_decimal(head, delimiter)
 
     notes = [f"Skipped {count(rows[first].line - 1, 'line')} above the table."] if first else []
+    if units:
+        notes.append(f"Skipped the units in line {units.line}.")
     if spec.header is None and header is None:
         notes.append(f"No header. If line {rows[first].line} names the columns, set header: true.")
     if spec.header is None and header and sum(map(is_number, header)) > len(header) / 2:
@@ -170,6 +173,14 @@ def _names_columns(first: list[str], below: list[list[str]], numeric: list[int])
 
     peculiar = patterns(first) if len(set(first)) == len(first) else set()
     return bool(peculiar and peculiar.difference(*map(patterns, below)))
+
+
+def _holds_units(cells: list[str], below: list[str]) -> bool:
+    """No number, and either brackets throughout, or nothing above the text that would name a sample."""
+    if any(map(is_number, cells)) or not any(is_word(cell) or cell == "-" for cell in cells):
+        return False
+    names = [cell for cell, lower in zip(cells, below, strict=False) if is_word(lower)]
+    return set(names) in ({""}, {"-"}) or all(re.fullmatch(r"-?|\(.*\)|\[.*\]", cell) for cell in cells)
 
 
 def _find_decimal(head: list[list[str]], delimiter: str) -> str:

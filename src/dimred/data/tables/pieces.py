@@ -66,7 +66,9 @@ def _guess_encoding(pieces: list[Piece]) -> str:
     from charset_normalizer import from_bytes
 
     whole_units = telling + b"\n" * (len(telling) % 2)  # a cut may have halved UTF-16's last character
-    best = from_bytes(whole_units, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    # Text that is valid Unicode is Unicode, however odd the library finds its mix of symbols.
+    matches = from_bytes(whole_units, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf)
+    best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None:
         raise UserError(NOT_TEXT)
     return _codec(best.encoding)

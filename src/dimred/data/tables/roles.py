@@ -8,6 +8,7 @@ from typing import NoReturn
 import numpy as np
 
 from dimred.arrays import Array, Indices, Matrix
+from dimred.data.outputs import is_whole
 from dimred.data.raw import Raw, distinct, listing, text
 from dimred.data.spec import DatasetSpec
 from dimred.data.tables.cells import holds_numbers, is_missing, is_number, is_word, to_metadata, to_numbers
@@ -21,6 +22,9 @@ _IDENTIFIER = re.compile(
 ID_NAME = re.compile(
     rf"{_IDENTIFIER.pattern}|index|#|no\.|barcode|name|(sample|row)([ _.]?names?)?", re.IGNORECASE
 )
+_DATE_NAME = re.compile(r"(.*[ _.-])?(date|datetime|timestamp)([ _.-].*)?", re.IGNORECASE)
+_SMALLEST_DATE = 10_000
+"""Spreadsheets count days from 1900; 20240131 and Unix time are larger still."""
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 
 
@@ -80,6 +84,7 @@ def numeric_columns(header: Sequence[str] | None, head: list[list[str]], request
         for j, cells in enumerate(head)
         if names[j] not in named
         and (any(map(is_number, cells)) if transposed else holds_numbers(cells))
+        and not _holds_dates(names[j], cells)
         and not ((j == 0 or not transposed) and _may_be_id(header, j, cells))
     ]
 
@@ -108,7 +113,7 @@ def to_raw(table: Table, request: Request) -> Raw:
             aside[name] = "excluded"
         elif j in table.categorical:
             aside[name] = "categories or dates"
-        elif not holds_numbers(cells):
+        elif not holds_numbers(cells) or _holds_dates(name, cells):
             aside[name] = "empty" if all(map(is_missing, cells)) else "text or dates"
         elif table.header and _IDENTIFIER.fullmatch(table.header[j]) and _may_be_id(table.header, j, cells):
             aside[name] = "identifier"
@@ -162,7 +167,16 @@ def _may_be_id(header: Sequence[str] | None, j: int, cells: Sequence[str]) -> bo
         return j == 0 and len(cells) > 3 and list(cells) in counts
     if not ID_NAME.fullmatch(header[j]) or (j > 0 and not header[j]):
         return False
-    return not any(is_number(cell) and re.search(r"[.,]\d*[1-9]", cell) for cell in cells[:1000])
+    return is_whole(_first_numbers(cells))
+
+
+def _holds_dates(name: str, cells: Sequence[str]) -> bool:
+    return bool(_DATE_NAME.fullmatch(name) and (_first_numbers(cells) >= _SMALLEST_DATE).all())
+
+
+def _first_numbers(cells: Sequence[str]) -> Array:
+    numbers = to_numbers([cell.replace(",", ".") for cell in cells[:1000] if is_number(cell)], ".")
+    return np.empty(0) if numbers is None else numbers
 
 
 def _find_id(table: Table, request: Request) -> int | None:
@@ -189,7 +203,7 @@ def _without_totals(raw: Raw, table: Table) -> Raw:
         return raw
     given = np.isfinite(raw.X[-1])
     agrees = np.isclose(np.nansum(raw.X[:-1], axis=0), raw.X[-1], rtol=1e-2)
-    if 2 * agrees.sum() <= given.sum():
+    if 2 * (agrees & given).sum() < given.sum():
         return raw
     return raw.take(np.arange(len(raw.X) - 1)).noting(f"Dropped the totals in {table.row(len(raw.X) - 1)}.")
 
