@@ -60,7 +60,8 @@ class Run:
         """The method's facts and the scores, by their column in `metrics.csv`."""
         if self.status != "ok":
             return {}
-        return self.record["facts"] | read_json(self.root / f"{self.scores_path}.json")
+        measured = read_json(self.root / f"{self.scores_path}.json") if self.scores_path else {}
+        return self.record["facts"] | measured
 
     @property
     def row(self) -> dict[str, Any]:
@@ -149,6 +150,16 @@ def load(folder: str | Path = "results") -> Results:
     if index["format"] > INDEX_FORMAT:
         raise UserError(f"{folder} was written by a newer dimred. Upgrade dimred to read it.")
     return Results(Path(folder), index)
+
+
+def open_run(folder: Path) -> Run:
+    """A run by its folder, whether or not the current config uses it."""
+    record = read_json(folder / "run.json")
+    folder = folder.resolve()
+    root = folder.parents[2]
+    keys = ("dataset", "method", "parameters", "seed", "control", "data_path")
+    path = folder.relative_to(root).as_posix()
+    return Run(root, path=path, scores_path=None, **{key: record[key] for key in keys})
 
 
 def show(value: Any) -> Any:

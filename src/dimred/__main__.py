@@ -1,0 +1,3 @@
+from dimred.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""What each `dimred` subcommand does."""

@@ -1,0 +1,50 @@
+"""Call Snakemake: with good defaults, past the lock of a killed run, and past runs that keep failing."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from dimred import WORKFLOW
+from dimred.errors import UserError
+from dimred.experiment import lock
+from dimred.experiment.layout import FAILED, MODE
+
+PROFILES = Path(WORKFLOW).parent / "profiles"
+SNAKEFILE = Path(WORKFLOW).parent / "templates" / "Snakefile"
+
+
+def snakemake(options: list[str], profile: str = "workstation") -> list[str]:
+    """The command. A shipped profile's name stands for it, unless there is such a folder here."""
+    shipped = (PROFILES / profile).is_dir() and not Path(profile).is_dir()
+    place = str(PROFILES / profile) if shipped else profile
+    return [sys.executable, "-P", "-m", "snakemake", "--profile", place, "--rerun-incomplete", *options]
+
+
+def run(options: list[str], profile: str, directory: Path, partial: bool) -> int:
+    if not directory.is_dir():
+        raise UserError(f"there is no folder {directory}.")
+    names_config = any(option.startswith("--configfile") for option in options)
+    if not names_config and not (directory / "config.yaml").is_file():
+        raise UserError("there is no config.yaml here. `dimred init FILE` writes one for your data.")
+    snakefile = directory / "Snakefile" if (directory / "Snakefile").is_file() else SNAKEFILE
+    command = snakemake(["--snakefile", str(snakefile), "--directory", str(directory), *options], profile)
+    if lock.is_abandoned(directory):
+        print("dimred: the last run here was killed. Resuming.", file=sys.stderr)
+        subprocess.run([*command, "--unlock"], check=False, capture_output=True)
+    if not partial:
+        os.execv(sys.executable, command)
+    return _run_partially(command, directory)
+
+
+def _run_partially(command: list[str], directory: Path) -> int:
+    """Try everything; then each job alone, since a failure takes its cluster group along; then give up."""
+    failed = directory / FAILED
+    for mode in ("", "alone", "partial"):
+        failed.unlink(missing_ok=True)
+        status = subprocess.run(
+            [*command, "--keep-going"], env=os.environ | {MODE: mode}, check=False
+        ).returncode
+        if status == 0 or not failed.exists():  # no job failed, so trying again would change nothing
+            break
+    return status

@@ -1,0 +1,186 @@
+"""What the rules ask of a plan. They hold no logic of their own.
+
+Snakemake decides by timestamps and by records in `.snakemake/`, and neither survives a copy. So
+`state.outdated` decides instead, and tells Snakemake through the inputs: a current task has them all
+marked `ancient`, while an outdated one finds among them a stamp file that is newer than its outputs.
+"""
+
+import atexit
+import json
+import os
+import shlex
+import sys
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from snakemake.io import ancient
+
+from dimred.errors import UserError
+from dimred.experiment import closing, lock, state
+from dimred.experiment.config import read_config
+from dimred.experiment.identity import key_of
+from dimred.experiment.layout import (
+    CACHED,
+    FAILED,
+    MODE,
+    SCRATCH,
+    UNFINISHED,
+    log_path,
+    outputs,
+    write_atomically,
+)
+from dimred.experiment.manifest import remove
+from dimred.experiment.plan import Plan, paper_plan
+from dimred.experiment.resources import Request, is_quick, request
+from dimred.experiment.task import Task
+
+
+class Work:
+    """A plan, set against a results folder."""
+
+    def __init__(self, plan: Plan, root: Path, is_main: bool) -> None:
+        self.plan, self.root, self.is_main = plan, root, is_main
+        self.is_wanted = False
+        """Whether any of its tasks is among Snakemake's jobs."""
+
+    @cached_property
+    def outdated(self) -> set[Task]:
+        return state.outdated(self.plan, self.root) if self.is_main else set()
+
+    @cached_property
+    def stamp(self) -> str:
+        path = SCRATCH / "stamp"
+        in_the_way = [
+            self.root / output
+            for task in self.outdated
+            for output in outputs(task.step, task.name)
+            if (self.root / output).exists()
+        ]
+        for output in in_the_way:
+            if output.stat().st_mtime > time.time():  # from a machine whose clock is ahead
+                for each in (output, *output.glob(".snakemake_timestamp")):
+                    os.utime(each, (1e9, 1e9))
+        if in_the_way or not path.exists():
+            write_atomically(
+                path, os.urandom(8).hex()
+            )  # Snakemake overlooks a file whose content is the same
+        return str(path)
+
+    @cached_property
+    def file(self) -> Path:
+        """A line per task, from which its job learns what to do. Users' text never passes a shell."""
+        tasks = self.plan.tasks.values()
+        path = SCRATCH / "plans" / key_of([str(self.root), self.plan.targets[-1].key])[:16]
+        if not path.exists():
+            write_atomically(path, "".join(f"{task.step} {task.name} {self._job(task)}\n" for task in tasks))
+        return path
+
+    def _job(self, task: Task) -> str:
+        inputs = {role: need.path for role, need in task.inputs.items()}
+        job = {"root": str(self.root), "module": task.module, "key": task.key, "files": task.files}
+        return json.dumps(job | {"inputs": inputs, "spec": task.spec}, default=str)
+
+
+class Pipeline:
+    def __init__(self, values: Mapping[str, Any], workflow: Any) -> None:
+        self.is_main, self.mode, self.started = workflow.is_main_process, os.environ.get(MODE), time.time()
+        try:
+            config = read_config(values)
+            self.root = Path(config.results or workflow.pathvars.apply("<results>"))
+            state.check_folder(self.root, config)
+            plan = Plan(config)
+            if self.mode == "partial":
+                plan = Plan(config, state.failures(plan, self.root))
+        except (UserError, OSError) as error:
+            sys.exit(f"Error in the config: {error}")
+        self.work = Work(plan, self.root, self.is_main)
+        self._works = [self.work]
+        if self.is_main:
+            lock.hold()
+            atexit.register(self._remind)
+        self.envvars = [MODE] if self.mode else []
+        self.targets = [self.path(name) for task in plan.targets for name in outputs(task.step, task.name)]
+
+    def path(self, relative: str) -> str:
+        return f"{self.root}/{relative}"
+
+    def step(self, name: str) -> "Step":
+        return Step(self, name)
+
+    def find(self, step: str, name: str) -> tuple[Work, Task]:
+        if (step, name) not in self.work.plan.tasks and len(self._works) == 1:
+            self._works.append(Work(paper_plan(), self.root, self.is_main))
+        for work in self._works:
+            if task := work.plan.tasks.get((step, name)):
+                return work, task
+        sys.exit(f"The config asks for no {self.path(outputs(step, name)[0])}.")
+
+    def begin(self) -> None:
+        atexit.unregister(self._remind)
+        for work in self._wanted():
+            state.withdraw(work.outdated, self.root)
+
+    def succeed(self) -> None:
+        for work in self._wanted():
+            for task in work.outdated:  # drafts that a killed job left behind
+                for draft in (self.root / UNFINISHED).glob(f"{task.key[:16]}-*"):
+                    remove(draft)
+        if self.work.is_wanted:
+            print(closing.outcome(self.root), file=sys.stderr)
+        print(closing.places(self.root), file=sys.stderr)
+
+    def fail(self) -> None:
+        FAILED.touch()
+        tasks = [task for work in self._wanted() for task in work.plan.tasks.values()]
+        print(closing.failure(tasks, self.root, self.started), file=sys.stderr)
+
+    def _remind(self) -> None:
+        """Snakemake calls no hook when there is nothing to be done."""
+        if self.work.is_wanted and self.work.plan.targets[0] not in self.work.outdated:
+            print(closing.places(self.root), file=sys.stderr)
+
+    def _wanted(self) -> list[Work]:
+        return [work for work in self._works if work.is_wanted]
+
+
+class Step:
+    """One rule's directives. Those that differ from job to job are functions of its wildcards."""
+
+    def __init__(self, pipeline: Pipeline, step: str) -> None:
+        self._pipeline, self._step = pipeline, step
+        self.folder = pipeline.path(f"{CACHED.get(step)}/{{name}}")
+        self.log = pipeline.path(log_path(step, "{name}"))
+        self.resources: dict[str, Callable[..., int]] = {
+            "mem_mb": lambda wildcards, attempt: self._request(wildcards, attempt).mem_mb,
+            "runtime": lambda wildcards, attempt: self._request(wildcards, attempt).runtime,
+        }
+
+    def _find(self, wildcards: Any) -> tuple[Work, Task]:
+        return self._pipeline.find(self._step, wildcards.get("name", self._step))
+
+    def _request(self, wildcards: Any, attempt: int) -> Request:
+        work, task = self._find(wildcards)
+        return request(task, work.plan, work.root, attempt)
+
+    def inputs(self, wildcards: Any) -> list[Any]:
+        work, task = self._find(wildcards)
+        work.is_wanted |= task in work.plan.targets
+        needs = [out for need in task.needs for out in outputs(need.step, need.name)]
+        paths = [*map(self._pipeline.path, needs), work.stamp]
+        return paths if task in work.outdated else [ancient(path) for path in paths]
+
+    def command(self, wildcards: Any, input: Any) -> str:
+        """It takes `input` so that Snakemake will not rerun a job merely because Python has moved."""
+        work, task = self._find(wildcards)
+        # -P: a file in the working directory must not hide a library.
+        return shlex.join([sys.executable, "-P", "-m", "dimred.steps", str(work.file), task.step, task.name])
+
+    def threads(self, wildcards: Any) -> int:
+        return self._request(wildcards, 1).threads
+
+    def group(self, wildcards: Any) -> str | None:
+        work, task = self._find(wildcards)
+        return f"quick_{self._step}" if self._pipeline.mode != "alone" and is_quick(task, work.plan) else None

@@ -1,0 +1,39 @@
+"""Fit one of our methods."""
+
+from importlib import import_module
+from typing import Any
+
+from dimred.data.outputs import write_sources
+from dimred.data.prepared import Prepared
+from dimred.errors import Impossible
+from dimred.methods import get_method
+from dimred.methods.base import Fit
+from dimred.parameters import resolve
+from dimred.steps.job import Job
+from dimred.steps.run_folder import record_run
+from dimred.storage import load_record
+
+
+def run(job: Job) -> None:
+    method = get_method(job.spec["method"])
+    settings = resolve(method.settings, job.spec["parameters"])
+
+    def fit(prepared: Prepared) -> Fit[Any]:
+        if prepared.uncentred and method.needs_origin(settings):
+            raise Impossible(
+                "This setting needs centred data, and the data is too large to centre without making it "
+                "dense. Set most_variable or subsample for the data set, or standardize: false."
+            )
+        result = method.run(prepared.X, settings, job.spec["seed"] or 0, _shared_graph(job))
+        if prepared.sample_rate and job.spec["method"] == "ica":
+            write_sources(job.out, result.embedding, prepared.sample_rate)
+        return result
+
+    record_run(job, fit)
+
+
+def _shared_graph(job: Job) -> Any:
+    if "graph" not in job.inputs or not (path := job.inputs["graph"] / "graph.npz").exists():
+        return None
+    # Imported by name, so that the neighbour search enters the cache keys of only the methods that use it.
+    return load_record(path, import_module("dimred.methods.graph").Graph)
