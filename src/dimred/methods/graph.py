@@ -54,6 +54,12 @@ class Graph:
         """The rows in an order that keeps neighbours close in memory."""
         return self.index.search.order
 
+    @property
+    def first_copy(self) -> Indices:
+        """For each row, the first row at distance 0 from it, which is the one that `index.query` finds."""
+        rows = np.arange(len(self.indices))
+        return np.where(self.distances[:, 0] == 0, np.minimum(rows, self.indices[:, 0]), rows)
+
 
 def build_graph(X: Data, request: GraphRequest) -> Graph:
     """The graph of dense or CSR rows. It needs no seed, so runs of all seeds share it."""

@@ -1,0 +1,118 @@
+"""UMAP's stochastic gradient steps, for groups of points that move side by side in vector lanes.
+
+Positions are stored axis by point. A point reads the others where the last epoch left them and
+writes only itself, so there is no race and the threads cannot change the result.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from dimred.arrays import Indices, Matrix, Vector
+from dimred.compiled import kernel
+from dimred.lanes import LANES, clip, floor, from_bits, load, splat, store, to_bits
+
+GROUP = 8 * LANES  # points that step together: enough independent work to hide the latency of a step
+NEGATIVES = 5  # random points that repel, for each neighbour that attracts
+MAX_FORCE = 4  # per axis
+SOFTENING = 1e-3  # keeps the repulsion between close points finite
+
+
+@kernel()
+def power(x: Any, exponent: float) -> Any:
+    """x ** exponent for positive x, to 0.2%. A float's bits are its log₂, but for a smooth periodic term."""
+    rough = to_bits(x) * 2.0**-23 - 127
+    f = rough - floor(rough)
+    log = clip((rough + f * (1 - f) * (0.4229 - 0.1563 * f)) * exponent, -100, 100)
+    f = log - floor(log)
+    return from_bits((log + 127 - f * (1 - f) * (0.3041 + 0.0782 * f)) * 2.0**23)
+
+
+@kernel(inline="always")
+def _interact(
+    own: Matrix, others: Matrix, first: int, a: float, b: float, rate: float, attract: bool
+) -> None:
+    """Move each point of `own` down the gradient of its term with the matching one of `others[:, first:]`."""
+    axes, stride = others.shape
+    for at in range(0, GROUP, LANES):
+        square = splat(1e-12)
+        for axis in range(axes):
+            apart = load(own, axis * GROUP + at) - load(others, axis * stride + first + at)
+            square += apart * apart
+        odds = a * power(square, b)  # against membership in the map
+        if attract:
+            strength = -2 * b * odds / (square * (1 + odds))
+        else:
+            strength = 2 * b / ((SOFTENING + square) * (1 + odds))
+        for axis in range(axes):
+            here = load(own, axis * GROUP + at)
+            force = strength * (here - load(others, axis * stride + first + at))
+            store(own, axis * GROUP + at, here + rate * clip(force, -MAX_FORCE, MAX_FORCE))
+
+
+@kernel()
+def move(
+    positions: Matrix,
+    moved: Matrix,
+    anchors: Matrix,
+    partners: Indices,
+    slots: Indices,
+    crowd: Matrix,
+    picks: Indices,
+    a: float,
+    b: float,
+    pull: Vector,
+    push: Vector,
+    start: int,
+    stop: int,
+    own: Matrix,
+    partner: Matrix,
+) -> None:
+    """Take the groups from `start` to `stop` from `positions` to `moved`, in one step per slot.
+
+    In step s, point i of group g is pulled at rate `pull[s]` to `anchors[:, partners[g, slots[s], i]]`,
+    and then pushed at rate `push[s]` from each `crowd[:, picks[g, s] + i]`.
+    """
+    for group in range(start, stop):
+        for axis in range(len(own)):
+            for i in range(GROUP):
+                own[axis, i] = positions[axis, np.uint64(group * GROUP + i)]
+        for step in range(len(slots)):
+            for axis in range(len(own)):
+                for i in range(GROUP):
+                    partner[axis, i] = anchors[axis, partners[group, slots[step], i]]
+            _interact(own, partner, 0, a, b, pull[step], True)
+            for negative in range(NEGATIVES):
+                _interact(own, crowd, picks[group, step, negative], a, b, push[step], False)
+        for axis in range(len(own)):
+            for i in range(GROUP):
+                moved[axis, np.uint64(group * GROUP + i)] = own[axis, i]
+
+
+@kernel()
+def draw_partners(
+    starts: Indices,
+    columns: Indices,
+    weights: Vector,
+    phases: Vector,
+    partners: Indices,
+    start: int,
+    stop: int,
+) -> None:
+    """Fill the slots of rows `start` to `stop` with their neighbours, as often as their weights say.
+
+    This is systematic sampling: slot s takes the neighbour at (s + phase) / slots of the row's total.
+    """
+    slots = partners.shape[1]
+    for row in range(start, stop):
+        total = 0.0
+        for edge in range(starts[row], starts[row + 1]):
+            total += weights[edge]
+        edge, covered = starts[row], np.float64(weights[starts[row]])
+        shift = int(phases[row] * 2**20) % slots
+        for slot in range(slots):
+            while covered < (slot + phases[row]) / slots * total and edge + 1 < starts[row + 1]:
+                edge += 1
+                covered += weights[edge]
+            place = slot + shift
+            partners[row // GROUP, place - slots * (place >= slots), row % GROUP] = columns[edge]
