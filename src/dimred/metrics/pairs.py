@@ -37,7 +37,7 @@ def measure_pairs(points: Points, queries: Indices) -> Pairs:
     return Pairs(lengths, longest, midranks(lengths))
 
 
-def pair_scores(data: Pairs, embedding: Pairs, queries: int, exact: bool) -> dict[str, Estimate]:
+def pair_scores(data: Pairs, embedding: Pairs, queries: int) -> dict[str, Estimate]:
     """Without a correlation if the data's distances are all equal, and without stress if they are zero."""
 
     def correlation(group: slice) -> float:
@@ -49,10 +49,10 @@ def pair_scores(data: Pairs, embedding: Pairs, queries: int, exact: bool) -> dic
 
     scores = {}
     if data.ranks.any():
-        error = 0 if exact else error_by_groups(correlation, queries)
+        error = error_by_groups(correlation, queries)
         scores["distance_correlation"] = Estimate(_cosine(data.ranks, embedding.ranks), error)
     if data.longest:
-        error = 0 if exact else error_by_groups(stress, queries)
+        error = error_by_groups(stress, queries)
         scores["stress"] = Estimate(_stress(data.lengths, embedding.lengths), error)
     return scores
 

@@ -26,7 +26,7 @@ MAX_NEIGHBORS = 5 * 10**7
 def covered_rows(data: Points, k: int) -> Indices:
     """The rows that are affordable: all, for most data."""
     n = data.X.shape[0]
-    return draw(n, MAX_WORK // (max(k, 10) * data.width) if n * k <= MAX_NEIGHBORS else 0)
+    return np.sort(draw(n, MAX_WORK // (max(k, 10) * data.width) if n * k <= MAX_NEIGHBORS else 0))
 
 
 def landmark_radii(data: Points, rows: Indices) -> Matrix:

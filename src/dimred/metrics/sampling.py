@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from dimred.arrays import Indices, Vector
-from dimred.parallel import blocks
 
 GROUPS = 20
 """Groups of queries behind a standard error. More make it steadier, but each group less like the whole."""
@@ -19,8 +18,8 @@ class Estimate(NamedTuple):
 
 
 def draw(n: int, size: int) -> Indices:
-    """All rows in order if they are few enough, else a seeded sample that any larger sample begins with."""
-    return np.arange(n) if n <= size else np.random.default_rng(0).permutation(n)[:size]
+    """Up to `size` rows in a seeded random order."""
+    return np.random.default_rng(0).permutation(n)[:size].copy()
 
 
 def mean(values: Vector) -> Estimate:
@@ -28,7 +27,9 @@ def mean(values: Vector) -> Estimate:
 
 
 def groups(queries: int) -> list[slice]:
-    return blocks(queries, -(-queries // GROUPS))
+    """Groups of nearly equal size, and of at least three."""
+    count = min(GROUPS, queries // 3)
+    return [slice(queries * group // count, queries * (group + 1) // count) for group in range(count)]
 
 
 def error_by_groups(statistic: Callable[[slice], float], queries: int) -> float:

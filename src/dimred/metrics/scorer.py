@@ -72,7 +72,7 @@ class Scorer:
         ranking = co_rank(self._data, embedding, queries, reference.ladder, max(sizes.values()))
         pairs = measure_pairs(embedding, queries)
 
-        estimates = pair_scores(reference.pairs, pairs, len(queries), exact)
+        estimates = pair_scores(reference.pairs, pairs, len(queries))
         rnx_sizes, rnx, estimates["rnx_auc"] = rnx_curve(ranking, reference.ladder)
         for suffix, k in sizes.items():
             estimates |= {name + suffix: value for name, value in local_scores(ranking, k).items()}
@@ -82,6 +82,7 @@ class Scorer:
         scores.columns["score_sample"] = len(queries)
         for name, (value, error) in estimates.items():
             scores.columns[name] = round(value, DECIMALS)
+            scores.arrays[f"error_{name}"] = np.array(error)
             if not exact:
                 scores.columns[f"{name}_se"] = float(f"{error * np.sqrt(1 - len(queries) / n):.3g}")
 
@@ -120,6 +121,7 @@ def _score_sources(S: Matrix, Y: Matrix, scores: Scores) -> None:
     r = correlations(S, Y)
     matching = match(r)
     scores.columns["source_recovery"] = round(matching.recovery, DECIMALS)
+    scores.arrays["error_source_recovery"] = np.mean(1 - matching.correlations**2) / np.sqrt(len(S))
     for number, correlation in enumerate(np.abs(matching.correlations).tolist(), start=1):
         scores.columns[f"source_correlation_{number}"] = round(correlation, DECIMALS)
     if (amari := amari_distance(correlations(S, S), r)) is not None:

@@ -1,0 +1,103 @@
+"""Which of the comparable settings is best, which are as good, and whether they beat their controls."""
+
+from dataclasses import dataclass
+from math import hypot
+
+from dimred.advice.groups import Setting, recipe, sign
+from dimred.advice.record import Check, Verdict
+from dimred.methods import MODULES
+
+LOCAL, GLOBAL, OVERALL = "trustworthiness", "distance_correlation", "rnx_auc"
+DECIMALS = 6
+"""Scores that agree this far are equal: PCA and linear kernel PCA differ only by rounding."""
+ERRORS = 4
+"""Standard errors by which a setting must lead a control. Points are not independent, and the best of
+many settings is tested, so two would pass noise too often."""
+SATURATED = 0.99
+"""A shuffled control with this much trustworthiness leaves the real data no room to do better."""
+LEAST_SAMPLES = 20
+
+
+@dataclass(frozen=True)
+class Controls:
+    shuffled: dict[tuple[object, ...], Setting]
+    projections: dict[tuple[object, ...], Setting]
+
+    @classmethod
+    def among(cls, settings: list[Setting]) -> "Controls":
+        return cls(
+            {recipe(each.first): each for each in settings if each.first.control == "shuffled"},
+            {contest(each): each for each in settings if each.first.control == "random_projection"},
+        )
+
+    def check(self, setting: Setting, score: str) -> dict[str, Check]:
+        """By control. Judged by `score` if chance differences in it can be gauged, else by R_NX."""
+        controls = self.shuffled.get(recipe(setting.first)), self.projections.get(contest(setting))
+        checks = (_check(setting, control, score) for control in controls if control and control.has(OVERALL))
+        return {check.control: check for check in checks}
+
+
+def contest(setting: Setting) -> tuple[str, int, str]:
+    """Settings are comparable if they share data set, output dimension and distance."""
+    return setting.first.dataset, setting.first.k, setting.distance
+
+
+def ranking_score(rivals: list[Setting], wanted: str | None) -> str:
+    """The score that the user asked for if any of these settings has it, else the default."""
+    usable = (score for score in (wanted, "source_recovery") if score and any(s.has(score) for s in rivals))
+    return next(usable, OVERALL)
+
+
+def rank(rivals: list[Setting], score: str) -> list[Setting]:
+    """The settings that have the score, best first.
+
+    Equals are ordered by a second score (neighbour accuracy is often perfect for many, so the silhouette
+    decides), and then the simpler method goes first.
+    """
+    second, methods = "silhouette" if score.startswith("knn_accuracy") else OVERALL, [*MODULES]
+
+    def badness(setting: Setting) -> tuple[float, ...]:
+        method = setting.first.method
+        simplicity = methods.index(method) if method in methods else len(methods)
+        return -_merit(setting, score), -_merit(setting, second), simplicity
+
+    return sorted((setting for setting in rivals if setting.has(score)), key=badness)
+
+
+def ties(ranked: list[Setting], score: str) -> list[Setting]:
+    """The settings that trail the first by no more than the two spreads, added in quadrature."""
+    best, *others = ranked
+    return [
+        other
+        for other in others
+        if _merit(best, score) - _merit(other, score) <= hypot(best.spread(score), other.spread(score))
+    ]
+
+
+def front(rivals: list[Setting]) -> list[Setting]:
+    """The settings that no other beats on one of the local and global scores without trailing on the other."""
+    kept: list[Setting] = []
+    for setting in sorted(rank(rivals, GLOBAL), key=lambda setting: -_merit(setting, LOCAL)):
+        if not kept or _merit(setting, GLOBAL) > _merit(kept[-1], GLOBAL):
+            kept.append(setting)
+    return kept
+
+
+def _merit(setting: Setting, score: str) -> float:
+    return round(sign(score) * setting.mean(score), DECIMALS)
+
+
+def _check(setting: Setting, control: Setting, score: str) -> Check:
+    if score not in setting.errors or score not in control.errors:
+        score = OVERALL
+    value, floor, kind = setting.mean(score), control.mean(score), str(control.first.control)
+    chance = ERRORS * hypot(setting.errors[score], control.errors[score])
+    margin = hypot(chance, setting.sd(score) or 0, control.sd(score) or 0)
+    verdict: Verdict = "no_better"
+    if setting.first.scores["score_sample"] < LEAST_SAMPLES:
+        verdict = "inconclusive"
+    elif _merit(setting, score) - _merit(control, score) > margin:
+        verdict = "better"
+    elif kind == "shuffled" and control.mean(LOCAL) >= SATURATED:
+        verdict = "inconclusive"
+    return Check(kind, control.representative(score).path, score, value, floor, margin, verdict)

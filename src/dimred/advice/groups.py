@@ -1,0 +1,101 @@
+"""The runs that differ only in their seed."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from statistics import fmean, stdev
+from typing import Any
+
+import numpy as np
+
+from dimred.advice.agreement import procrustes_disparity
+from dimred.metrics.catalogue import find_score
+from dimred.metrics.labels import overlap
+from dimred.results import Run, show
+
+COMPARED_SEEDS = 10
+"""Agreement is measured between all pairs of this many seeds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """The finished runs of one method with one set of parameters on one data set."""
+
+    runs: list[Run]
+
+    @property
+    def first(self) -> Run:
+        return self.runs[0]
+
+    @property
+    def distance(self) -> str:
+        return self.first.scores["score_distance"]
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        """What names the setting in a table."""
+        run = self.first
+        parameters = {name: show(value) for name, value in run.parameters.items()}
+        return parameters | {"dataset": run.dataset, "method": run.method, "k": run.k}
+
+    def has(self, score: str) -> bool:
+        return all(score in run.scores for run in self.runs)
+
+    def mean(self, score: str) -> float:
+        return fmean(run.scores[score] for run in self.runs)
+
+    def sd(self, score: str) -> float | None:
+        return stdev(float(run.scores[score]) for run in self.runs) if len(self.runs) > 1 else None
+
+    def spread(self, score: str) -> float:
+        """How far the score moves with the seed and, for large data, with the sample of queries."""
+        return float(np.hypot(self.sd(score) or 0, self.first.scores.get(f"{score}_se", 0)))
+
+    @cached_property
+    def errors(self) -> dict[str, float]:
+        """By score, its standard error as an estimate for other samples of the same kind."""
+        with np.load(self.first.root / f"{self.first.scores_path}.npz") as arrays:
+            return {
+                key.removeprefix("error_"): float(arrays[key]) for key in arrays if key.startswith("error_")
+            }
+
+    def representative(self, score: str) -> Run:
+        """The run with the median score, or the worse of the middle two. Converged runs are preferred."""
+        runs = [run for run in self.runs if run.scores.get("converged", True)] or self.runs
+        return sorted(runs, key=lambda run: sign(score) * run.scores.get(score, 0))[(len(runs) - 1) // 2]
+
+    @cached_property
+    def agreement(self) -> dict[str, float]:
+        """Between seeds, at the query points: the share of common neighbours and the Procrustes disparity."""
+        if len(self.runs) < 2 or not self.has("trustworthiness"):
+            return {}
+        neighbors, embeddings = [], []
+        for run in self.runs[:COMPARED_SEEDS]:
+            with np.load(run.root / f"{run.scores_path}.npz") as arrays:
+                neighbors.append(arrays["neighbors"])
+                embeddings.append(run.embedding()[arrays["queries"]])
+        return {
+            "seed_neighbor_overlap": fmean(overlap(*pair).mean() for pair in combinations(neighbors, 2)),
+            "seed_procrustes": fmean(procrustes_disparity(*pair) for pair in combinations(embeddings, 2)),
+        }
+
+
+def group_runs(runs: list[Run]) -> list[Setting]:
+    """The settings that have a finished run, in the order of the table."""
+    groups: dict[tuple[Any, ...], list[Run]] = {}
+    for run in runs:
+        if run.status == "ok":
+            groups.setdefault((recipe(run), run.control), []).append(run)
+    return [Setting(group) for group in groups.values()]
+
+
+def recipe(run: Run) -> tuple[Any, ...]:
+    """What a run has in common with its other seeds, and with a shuffled control of its own dimension."""
+    return run.dataset, run.method, json.dumps(run.parameters, sort_keys=True), run.k
+
+
+def sign(score: str) -> int:
+    """1 if more is better, else -1."""
+    described = find_score(score)
+    return described.sign if described else 1

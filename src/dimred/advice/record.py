@@ -1,0 +1,150 @@
+"""What `advice.json` and `components.json` hold. Field names are the format."""
+
+from dataclasses import asdict, dataclass, is_dataclass
+from pathlib import Path
+from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+
+from dimred.errors import UserError
+from dimred.export import read_json, write_json
+
+ADVICE_FORMAT = 1
+
+T = TypeVar("T")
+Verdict = Literal["better", "no_better", "inconclusive"]
+
+
+@dataclass(frozen=True)
+class Components:
+    """How many principal components a data set has. Variances are shares of the total."""
+
+    variance_ratios: tuple[float, ...]
+    """The top of the spectrum of all the data. Empty if all rows are equal."""
+    thresholds: dict[str, int | None]
+    """By share, such as "0.95", the components that hold it; None if more than `variance_ratios` has."""
+    parallel_rows: int
+    """The rows on which parallel analysis ran: all, or a sample of large data."""
+    parallel_observed: tuple[float, ...]
+    """The top of the spectrum of these rows."""
+    parallel_threshold: tuple[float, ...]
+    """What each of these must exceed: about the 99th percentile among column-shuffled copies."""
+    permutations: int
+    significant: int
+    """How many leading components exceed their threshold."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The best setting by one score, and the run that stands for it."""
+
+    title: str
+    """The method, and the parameters that tell the setting from its rivals."""
+    method: str
+    parameters: dict[str, Any]
+    seed: int | None
+    path: str
+    score: str
+    mean: float
+    sd: float | None
+    """Over the seeds; None for a single run."""
+    ties: tuple[str, ...]
+    """The titles of the settings that trail by no more than the spread over seeds and sampling."""
+
+
+@dataclass(frozen=True)
+class FrontPoint:
+    """A setting that no other beats on both local and global structure."""
+
+    title: str
+    path: str
+    trustworthiness: float
+    distance_correlation: float
+
+
+@dataclass(frozen=True)
+class Check:
+    """A setting against a control."""
+
+    control: str
+    path: str
+    """The control's run."""
+    score: str
+    value: float
+    control_value: float
+    margin: float
+    """The lead that chance could explain."""
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """Among the runs of one data set with one output dimension, scored under one distance."""
+
+    dataset: str
+    k: int
+    distance: str
+    file: str
+    """The embedding of `best`, relative to the results folder."""
+    best: Choice
+    best_local: Choice
+    best_global: Choice | None
+    """None where the data's distances are all equal."""
+    front: tuple[FrontPoint, ...]
+    """From the best local to the best global structure."""
+    checks: tuple[Check, ...]
+    verdict: Verdict | None
+    """Against the shuffled control; None without one."""
+    headline: str
+    reasons: tuple[str, ...]
+    warnings: tuple[str, ...]
+    """What should make the reader doubt the picture. Show these wherever the headline is shown."""
+
+
+@dataclass(frozen=True)
+class DatasetAdvice:
+    name: str
+    recommendations: tuple[Recommendation, ...]
+    components: Components | None
+    """None if every run of the data set failed."""
+    notes: tuple[str, ...]
+    """Sentences on the data set as a whole, such as how many components it has."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    datasets: tuple[DatasetAdvice, ...]
+
+    @property
+    def recommendations(self) -> list[Recommendation]:
+        return [each for dataset in self.datasets for each in dataset.recommendations]
+
+
+def save(path: Path, record: Advice | Components) -> None:
+    write_json(path, {"format": ADVICE_FORMAT} | asdict(record))
+
+
+def load_advice(root: Path) -> Advice:
+    """The advice of a results folder."""
+    return _load(Path(root) / "advice.json", Advice)
+
+
+def load_components(folder: Path) -> Components:
+    """From `results.root / results.datasets[name]["components"]`."""
+    return _load(folder / "components.json", Components)
+
+
+def _load(path: Path, kind: type[T]) -> T:
+    fields = read_json(path)
+    if fields.pop("format") > ADVICE_FORMAT:
+        raise UserError(f"{path} was written by a newer dimred. Upgrade dimred to read it.")
+    return _build(kind, fields)
+
+
+def _build(kind: Any, value: Any) -> Any:
+    if get_origin(kind) is tuple:
+        return tuple(_build(get_args(kind)[0], item) for item in value)
+    for option in (kind, *get_args(kind)):
+        if isinstance(option, type) and is_dataclass(option) and value is not None:
+            return option(
+                **{name: _build(hint, value[name]) for name, hint in get_type_hints(option).items()}
+            )
+    return value
