@@ -20,7 +20,8 @@ def outdated(plan: Plan, root: Path) -> set[Task]:
         inherited = any(need in found and need.step not in MEANS for need in task.needs)
         if inherited or not is_whole(root, task.step, task.name, task.key):
             found.add(task)
-    return found
+    needed = {need for task in found for need in task.needs}
+    return {task for task in found if task.step not in MEANS or task in needed}
 
 
 def withdraw(tasks: set[Task], root: Path) -> None:

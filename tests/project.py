@@ -1,0 +1,105 @@
+"""A user's working directory, in which tests run real Snakemake."""
+
+import csv
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+REPOSITORY = Path(__file__).parents[1]
+TABLE = "results/metrics.csv"
+SMALL = {
+    "seeds": [0],
+    "datasets": {"a": {"path": "a.npy"}, "b": {"path": "b.npy"}},
+    "experiments": [{"method": "pca"}, {"method": "ica", "datasets": ["a"]}],
+}
+
+
+@dataclass
+class Outcome:
+    code: int
+    text: str
+
+    @property
+    def jobs(self):
+        """How many jobs of each rule finished."""
+        rules = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.text)
+        return Counter(rule for rule in rules if rule != "all")
+
+
+class Project:
+    def __init__(self, folder, **environment):
+        self.folder = folder
+        self.results = folder / "results"
+        self.environment = environment
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def configure(self, config, name="config.yaml"):
+        (self.folder / name).write_text(yaml.safe_dump(config, sort_keys=False))
+        return self
+
+    def save(self, name, seed=0, shape=(40, 4)):
+        X = np.random.default_rng(seed).normal(size=shape) @ np.triu(np.ones((shape[1], shape[1])))
+        np.save(self.folder / name, X)
+        return X
+
+    def start(self, *arguments, **options):
+        environment = os.environ | self.environment
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+        command = [sys.executable, "-P", "-m", *map(str, arguments)]
+        return subprocess.Popen(command, cwd=self.folder, env=environment, **pipes | options)
+
+    def call(self, *arguments, ok=True):
+        process = self.start(*arguments)
+        text = process.communicate(timeout=900)[0]
+        assert (process.returncode == 0) == ok, text
+        return Outcome(process.returncode, text)
+
+    def snakemake(self, *arguments, cores=2, ok=True):
+        return self.call("snakemake", *arguments, "-s", REPOSITORY / "Snakefile", "--cores", cores, ok=ok)
+
+    def table(self, *arguments, **options):
+        """Build the table alone."""
+        return self.snakemake(TABLE, *arguments, **options)
+
+    def dimred(self, *arguments, ok=True):
+        return self.call("dimred", *arguments, ok=ok)
+
+    def rows(self, results="results", **wanted):
+        with (self.folder / results / "metrics.csv").open(newline="", encoding="utf-8") as file:
+            return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
+
+    def embedding(self, **wanted):
+        (row,) = self.rows(**wanted)
+        return np.load(self.results / row["path"] / "embedding.npy")
+
+    def contents(self, *patterns):
+        """The bytes of the results that must be reproducible."""
+        patterns = patterns or ("metrics.csv", "runs/*/*/[!.]*")
+        files = (file for pattern in patterns for file in self.results.glob(pattern) if file.is_file())
+        return {file.relative_to(self.results).as_posix(): file.read_bytes() for file in files}
+
+    def copy(self, folder):
+        """As `cp -r` without `.snakemake/`, in the worst order: what was made first is now the newest."""
+        shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns(".snakemake"))
+        for path in sorted(folder.rglob("*"), key=lambda path: -path.stat().st_mtime):
+            os.utime(path)
+        return Project(folder, **self.environment)
+
+    def own_source(self):
+        """Run on a copy of the package, which the test may edit. Compiled kernels come along."""
+        package = self.folder.with_name(f"{self.folder.name}-source") / "dimred"
+        shutil.copytree(REPOSITORY / "src" / "dimred", package)
+        self.environment = self.environment | {"PYTHONPATH": str(package.parent)}
+        return package
+
+
+def append(path, text):
+    path.write_text(path.read_text() + text)
