@@ -19,34 +19,50 @@ SOFTENING = 1e-3  # keeps the repulsion between close points finite
 
 
 @kernel()
-def power(x: Any, exponent: float) -> Any:
-    """x ** exponent for positive x, to 0.2%. A float's bits are its log₂, but for a smooth periodic term."""
+def log2(x: Any) -> Any:
+    """To 0.001. The bits of a positive float spell its logarithm, but for a smooth periodic term."""
     rough = to_bits(x) * 2.0**-23 - 127
     f = rough - floor(rough)
-    log = clip((rough + f * (1 - f) * (0.4229 - 0.1563 * f)) * exponent, -100, 100)
-    f = log - floor(log)
-    return from_bits((log + 127 - f * (1 - f) * (0.3041 + 0.0782 * f)) * 2.0**23)
+    return rough + f * (1 - f) * (0.4229 - 0.1563 * f)
+
+
+@kernel()
+def exp2(x: Any) -> Any:
+    """To 0.02%, by the same rule."""
+    x = clip(x, -100, 100)
+    f = x - floor(x)
+    return from_bits((x + 127 - f * (1 - f) * (0.3041 + 0.0782 * f)) * 2.0**23)
 
 
 @kernel(inline="always")
 def _interact(
-    own: Matrix, others: Matrix, first: int, a: float, b: float, rate: float, attract: bool
+    own: Matrix, others: Matrix, first: int, a: float, b: float, rate: float, attract: bool, scratch: Vector
 ) -> None:
-    """Move each point of `own` down the gradient of its term with the matching one of `others[:, first:]`."""
+    """Move each point of `own` down the gradient of its term with the matching one of `others[:, first:]`.
+
+    Several short passes run twice as fast as one, whose long chain of operations stalls the processor.
+    """
     axes, stride = others.shape
     for at in range(0, GROUP, LANES):
-        square = splat(1e-12)
-        for axis in range(axes):
+        store(scratch, at, splat(1e-12))
+    for axis in range(axes):
+        for at in range(0, GROUP, LANES):
             apart = load(own, axis * GROUP + at) - load(others, axis * stride + first + at)
-            square += apart * apart
-        odds = a * power(square, b)  # against membership in the map
+            store(scratch, at, load(scratch, at) + apart * apart)
+    for at in range(0, GROUP, LANES):
+        store(scratch, GROUP + at, b * log2(load(scratch, at)))
+    for at in range(0, GROUP, LANES):
+        store(scratch, GROUP + at, a * exp2(load(scratch, GROUP + at)))
+    for at in range(0, GROUP, LANES):
+        square, odds = load(scratch, at), load(scratch, GROUP + at)
         if attract:
-            strength = -2 * b * odds / (square * (1 + odds))
+            store(scratch, at, -2 * b * odds / (square * (1 + odds)))
         else:
-            strength = 2 * b / ((SOFTENING + square) * (1 + odds))
-        for axis in range(axes):
+            store(scratch, at, 2 * b / ((SOFTENING + square) * (1 + odds)))
+    for axis in range(axes):
+        for at in range(0, GROUP, LANES):
             here = load(own, axis * GROUP + at)
-            force = strength * (here - load(others, axis * stride + first + at))
+            force = load(scratch, at) * (here - load(others, axis * stride + first + at))
             store(own, axis * GROUP + at, here + rate * clip(force, -MAX_FORCE, MAX_FORCE))
 
 
@@ -54,25 +70,27 @@ def _interact(
 def move(
     positions: Matrix,
     moved: Matrix,
+    start: int,
+    stop: int,
+    a: float,
+    b: float,
+    rates: Vector,
     anchors: Matrix,
     partners: Indices,
     slots: Indices,
     crowd: Matrix,
     picks: Indices,
-    a: float,
-    b: float,
-    pull: Vector,
-    push: Vector,
-    start: int,
-    stop: int,
-    own: Matrix,
-    partner: Matrix,
 ) -> None:
     """Take the groups from `start` to `stop` from `positions` to `moved`, in one step per slot.
 
-    In step s, point i of group g is pulled at rate `pull[s]` to `anchors[:, partners[g, slots[s], i]]`,
-    and then pushed at rate `push[s]` from each `crowd[:, picks[g, s] + i]`.
+    In step s, point i of group g is pulled twice to `anchors[:, partners[g, slots[s], i]]`,
+    and then pushed from each `crowd[:, picks[g, s] + i]`.
     """
+    own, partner = (
+        np.empty((len(positions), GROUP), np.float32),
+        np.empty((len(positions), GROUP), np.float32),
+    )
+    scratch = np.empty((2, GROUP), np.float32)
     for group in range(start, stop):
         for axis in range(len(own)):
             for i in range(GROUP):
@@ -81,9 +99,9 @@ def move(
             for axis in range(len(own)):
                 for i in range(GROUP):
                     partner[axis, i] = anchors[axis, partners[group, slots[step], i]]
-            _interact(own, partner, 0, a, b, pull[step], True)
-            for negative in range(NEGATIVES):
-                _interact(own, crowd, picks[group, step, negative], a, b, push[step], False)
+            _interact(own, partner, 0, a, b, 2 * rates[step], True, scratch)
+            for negative in range(picks.shape[2]):
+                _interact(own, crowd, picks[group, step, negative], a, b, rates[step], False, scratch)
         for axis in range(len(own)):
             for i in range(GROUP):
                 moved[axis, np.uint64(group * GROUP + i)] = own[axis, i]

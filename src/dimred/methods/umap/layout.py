@@ -20,11 +20,12 @@ FALL = 1
 SLOTS_PER_EDGE = 3  # how finely a point's table of partners follows the weights
 CROWD = 8192  # points drawn per epoch to push the others: few enough to stay in cache
 PLACING_STEPS, PLACING_RATE = 200, 0.05
+LEAST_GROUPS = 20  # per block: less work is not worth waking a thread for
 GOLDEN = (5**0.5 - 1) / 2
 
 
 def lay_out(edges: Edges, start: Matrix, a: float, b: float, epochs: int, rng: np.random.Generator) -> Matrix:
-    n, k = start.shape
+    n = len(start)
     partners = _partners(edges, rng.random(n), epochs * STEPS)
     slots = _slot_order(partners, epochs * STEPS).reshape(epochs, STEPS)
     positions, groups, size = _by_axis(start), len(partners), min(n, CROWD)
@@ -32,7 +33,7 @@ def lay_out(edges: Edges, start: Matrix, a: float, b: float, epochs: int, rng: n
         rates = np.full(STEPS, RATE * (1 - epoch / epochs) ** FALL, np.float32)
         crowd = positions.take(rng.integers(n, size=size + GROUP), axis=1)
         picks = rng.integers(size, size=(groups, STEPS, NEGATIVES))
-        positions = _moved(positions, positions, partners, slots[epoch], crowd, picks, a, b, rates)
+        positions = _moved(positions, a, b, rates, positions, partners, slots[epoch], crowd, picks)
         advance("UMAP", epoch + 1, epochs)
     return positions[:, :n].T
 
@@ -52,7 +53,7 @@ def place(indices: Indices, weights: Matrix, embedding: Matrix, a: float, b: flo
     rates = np.linspace(PLACING_RATE, 0, PLACING_STEPS, dtype=np.float32)
     start = _by_axis(np.median(embedding[indices[:, :5]], axis=1))
     slots = _slot_order(partners, PLACING_STEPS)
-    return _moved(start, anchors, partners, slots, crowd, picks, a, b, rates)[:, :n].T
+    return _moved(start, a, b, rates, anchors, partners, slots, crowd, picks)[:, :n].T
 
 
 def _by_axis(points: Matrix) -> Matrix:
@@ -77,38 +78,9 @@ def _slot_order(partners: Indices, steps: int) -> Indices:
     return (np.arange(steps) * GOLDEN % 1 * partners.shape[1]).astype(np.int64)
 
 
-def _moved(
-    positions: Matrix,
-    anchors: Matrix,
-    partners: Indices,
-    slots: Indices,
-    crowd: Matrix,
-    picks: Indices,
-    a: float,
-    b: float,
-    rates: Array,
-) -> Matrix:
-    moved, groups = np.empty_like(positions), len(partners)
-
-    def work(part: slice) -> None:
-        own, partner = np.empty((2, len(positions), GROUP), np.float32)
-        move(
-            positions,
-            moved,
-            anchors,
-            partners,
-            slots,
-            crowd,
-            picks,
-            a,
-            b,
-            2 * rates,
-            rates,
-            part.start,
-            part.stop,
-            own,
-            partner,
-        )
-
-    map_blocks(work, groups, max(16, -(-groups // (2 * thread_count()))))
+def _moved(positions: Matrix, a: float, b: float, *plan: Array) -> Matrix:
+    """The positions after the steps of `plan`, which holds the last arguments of `move`."""
+    moved, groups = np.empty_like(positions), positions.shape[1] // GROUP
+    size = max(LEAST_GROUPS, -(-groups // (2 * thread_count())))
+    map_blocks(lambda part: move(positions, moved, part.start, part.stop, a, b, *plan), groups, size)
     return moved
