@@ -17,17 +17,12 @@ def set_aside(raw: Raw, spec: DatasetSpec) -> Raw:
     """Move the id, the label and the excluded columns out of the features."""
     named, names = {spec.id, spec.label, *spec.exclude}, raw.names
     if leaving := [j for j, name in enumerate(names) if name in named]:
-        staying, before = np.delete(np.arange(len(names)), leaving), raw
-        moved = {
-            names[j]: as_column(column) for j, column in zip(leaving, dense(raw.X[:, leaving]).T, strict=True)
-        }
+        values = dense(raw.X[:, leaving]).T
+        moved = {names[j]: as_column(column) for j, column in zip(leaving, values, strict=True)}
         raw = replace(
-            raw,
-            X=raw.X[:, staying],
-            columns=[names[j] for j in staying],
+            raw.take_columns([j for j, name in enumerate(names) if name not in named]),
             metadata=raw.metadata | moved,
             aside=raw.aside | {name: "excluded" for name in moved if name != spec.id},
-            place=raw.place and (lambda row, column: before.locate(row, staying[column])),
         )
     if spec.id and spec.id in raw.metadata:
         metadata = dict(raw.metadata)

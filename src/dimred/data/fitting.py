@@ -22,7 +22,7 @@ _ROUNDING = 4 * np.finfo(np.float64).eps
 def fit_preparation(raw: Raw, spec: DatasetSpec) -> tuple[Preparation, list[str]]:
     """The preparation that `spec` asks for, and lines for the summary."""
     X, names, notes = raw.X, np.array(raw.names, object), []
-    steps = Preparation(tuple(raw.names))
+    steps = Preparation(tuple(raw.names), raw.named)
     if spec.missing in ("mean", "median"):
         steps = replace(steps, fill=_typical_values(raw, spec.missing))
     if spec.normalize:

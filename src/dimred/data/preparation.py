@@ -19,6 +19,8 @@ class Preparation:
 
     columns: tuple[str, ...]
     """The features that go in."""
+    named: bool = True
+    """Whether their names came from the data, rather than from counting them."""
     fill: Vector | None = None
     """Per column, what replaces a missing or infinite value."""
     total: float | None = None

@@ -17,12 +17,16 @@ from dimred.data.spec import DatasetSpec
 from dimred.errors import UserError, suggest
 from dimred.parallel import map_blocks
 
-_READING_KEYS = ("sheet", "layer", "encoding", "decimal", "header", "transpose", "id", "missing")
+_READING_KEYS = ("layer", "encoding", "decimal", "header", "transpose", "id", "label", "exclude", "missing")
 
 
 def prepare(spec: DatasetSpec, downloaded: Path | None = None) -> Prepared:
     """Read and prepare a data set. `downloaded` is the folder that holds its download, if it has one."""
-    raw = read_dataset(spec, downloaded)
+    return prepare_raw(read_dataset(spec, downloaded), spec)
+
+
+def prepare_raw(raw: Raw, spec: DatasetSpec) -> Prepared:
+    """Prepare what was read, whose values may be overwritten."""
     with about(title(spec)):
         raw, dropped = select_rows(raw, spec)
         if raw.X.shape[0] < 2:
@@ -55,7 +59,7 @@ def select_rows(raw: Raw, spec: DatasetSpec) -> tuple[Raw, list[str]]:
         keep = _in_classes(raw, spec.classes)
         notes.append(f"Kept the {count(keep.sum(), 'row')} of the classes {listing(spec.classes)}.")
 
-    gaps = keep & _rows_with(raw.X, _not_finite)
+    gaps = keep & incomplete_rows(raw.X)
     if gaps.any():
         rows = count(gaps.sum(), "row")
         if spec.missing is None:
@@ -89,6 +93,10 @@ def _in_classes(raw: Raw, classes: tuple[str, ...]) -> Array:
             f"classes: no sample has the label {absent[0]!r}. {suggest(absent[0], sorted(known))}"
         )
     return np.array([label in wanted for label in labels])
+
+
+def incomplete_rows(X: Data) -> Array:
+    return _rows_with(X, _not_finite)
 
 
 def _not_finite(values: Array) -> Array:

@@ -71,14 +71,17 @@ def natural_order(text: str) -> tuple[str, str]:
 
 
 def save_prepared(folder: Path, prepared: Prepared) -> None:
-    X, columns = prepared.X, [prepared.ids, *prepared.metadata.values()]
+    X = prepared.X
     folder.mkdir(parents=True, exist_ok=True)
     parts = {f"X.{part}": getattr(X, part) for part in _CSR_PARTS} if is_sparse(X) else {"X": X}
     for name, array in (parts | {"sources": prepared.sources}).items():
         if array is not None:
             np.save(folder / f"{name}.npy", array, allow_pickle=False)
     save_record(folder / "preparation.npz", prepared.preparation)
-    save_record(folder / "columns.npz", [_pack(column) for column in columns])
+    save_record(
+        folder / "columns.npz",
+        [{"words": _encode(prepared.ids.tolist())}, *map(_pack, prepared.metadata.values())],
+    )
     description = {
         "format": DATA_FORMAT,
         "samples": X.shape[0],
@@ -128,11 +131,14 @@ def _pack(column: Array) -> dict[str, Array]:
         return {"numbers": column}
     cells = column.tolist()
     code_of = {word: code for code, word in enumerate(dict.fromkeys(cells))}
-    words = np.frombuffer(json.dumps(list(code_of)).encode(), np.uint8)
-    return {"words": words, "codes": _codes(cells, code_of)}
+    return {"words": _encode(list(code_of)), "codes": _codes(cells, code_of)}
+
+
+def _encode(words: list[str]) -> Array:
+    return np.frombuffer(json.dumps(words).encode(), np.uint8)
 
 
 def _unpack(packed: dict[str, Array]) -> Array:
     if "numbers" in packed:
         return packed["numbers"]
-    return np.array(json.loads(packed["words"].tobytes()), object)[packed["codes"]]
+    return np.array(json.loads(packed["words"].tobytes()), object)[packed.get("codes", ...)]

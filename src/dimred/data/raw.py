@@ -18,10 +18,12 @@ class Raw:
     X: Data
     """Numbers of any type, dense or CSR. NaN is a missing value."""
     columns: Sequence[str] | None = None
-    """The names of X's columns, if the file has any."""
+    """The names of X's columns. Unset, they are counted."""
     ids: Array | None = None
     id_name: str = "id"
     metadata: dict[str, Array] = field(default_factory=dict)
+    headless: bool = False
+    """Whether `columns` are only the numbers that the columns have in the file."""
     label: str | None = None
     sources: Matrix | None = None
     sample_rate: int | None = None
@@ -37,6 +39,10 @@ class Raw:
     @property
     def names(self) -> Sequence[str]:
         return numbered(self.X.shape[1]) if self.columns is None else self.columns
+
+    @property
+    def named(self) -> bool:
+        return self.columns is not None and not self.headless
 
     def locate(self, row: int, column: int) -> str:
         if self.place:
@@ -66,6 +72,16 @@ class Raw:
             sources=None if self.sources is None else self.sources[rows],
             sample_rate=None,
             place=lambda row, column: self.locate(rows[row], column),
+        )
+
+    def take_columns(self, columns: Sequence[int]) -> "Raw":
+        names = self.names
+        return replace(
+            self,
+            X=self.X[:, columns],
+            columns=[names[j] for j in columns],
+            headless=not self.named,
+            place=self.place and (lambda row, column: self.locate(row, columns[column])),
         )
 
 

@@ -51,9 +51,15 @@ def about(subject: object) -> Iterator[None]:
 
 
 def read_dataset(
-    spec: DatasetSpec, downloaded: Path | None = None, features: Collection[str] | None = None
+    spec: DatasetSpec,
+    downloaded: Path | None = None,
+    features: Collection[str] | None = None,
+    strict: bool = True,
 ) -> Raw:
-    """The samples with their ids, metadata and true sources. `features` names those known beforehand."""
+    """The samples with their ids, metadata and true sources.
+
+    `features` names those known beforehand. Unless `strict`, a column that `spec` names may be absent.
+    """
     with about(title(spec)):
         raw = set_aside(_read_source(Request(spec, features), downloaded), spec)
         if not raw.X.shape[0]:
@@ -67,6 +73,8 @@ def read_dataset(
     if spec.metadata:
         with about(spec.metadata):
             raw = join_sheet(raw, _read_beside(spec.metadata, spec, features=()), spec)
+    if not strict:
+        return raw
     with about(title(spec)):
         check_names(raw, spec)
     return with_label(raw, spec)

@@ -122,10 +122,15 @@ class DatasetSpec:
                 raise UserError("url must start with https:// or http://. For a local file, use path.")
             if not re.fullmatch(r"[0-9a-fA-F]{64}", self.sha256 or ""):
                 raise UserError("url needs sha256, the 64 hexadecimal digits that `sha256sum FILE` prints.")
-        present = {*given, self.file_format, self.generator}
-        for key, needs in _ONLY_WITH.items():
-            if key in given and present.isdisjoint(needs):
-                raise UserError(f"{key} applies only with {' or '.join(needs)}. Remove it.")
+        for key in given:
+            if not self.accepts(key):
+                raise UserError(f"{key} applies only with {' or '.join(_ONLY_WITH[key])}. Remove it.")
+
+    def accepts(self, key: str) -> bool:
+        """Whether a key applies to this source."""
+        return key not in _ONLY_WITH or not {*self.given(), self.file_format, self.generator}.isdisjoint(
+            _ONLY_WITH[key]
+        )
 
     def given(self) -> dict[str, Any]:
         """The keys that differ from their defaults."""

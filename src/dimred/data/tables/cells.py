@@ -13,6 +13,7 @@ from dimred.data.raw import text
 
 MISSING = ("", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "None", "#N/A", "<NA>", "?", ".", "-")
 _MISSING = {word.lower() for word in MISSING}
+_CELLS_JUDGED = 5000
 _GROUPING = " \u202f'’"
 _CURRENCIES = "$€£¥"
 _OTHER_MARK = {".": ",", ",": "."}
@@ -53,7 +54,8 @@ def is_word(cell: str, marks: str = ".,") -> bool:
 
 def holds_numbers(cells: Iterable[str]) -> bool:
     """Whether clean cells are meant as numbers: half of them are, or most of the different ones."""
-    counts = Counter(cells)
+    filled = list(filter(None, cells))
+    counts = Counter(filled[:: 1 + len(filled) // _CELLS_JUDGED])
     numbers = [times for cell, times in counts.items() if is_number(cell)]
     words = sum(times for cell, times in counts.items() if not is_missing(cell)) - sum(numbers)
     kinds = sum(not is_missing(cell) for cell in counts)
@@ -76,7 +78,9 @@ def to_numbers(cells: Sequence[str], decimal: str) -> Vector | None:
 
 def to_words(cells: Sequence[str]) -> Array:
     """Clean text, in which equal cells share their memory."""
-    word_of = {cell: clean(cell) for cell in set(cells)}
+    joined = "".join(cells)
+    tidy = str.strip if joined.isascii() and "\0" not in joined else clean
+    word_of = {cell: tidy(cell) for cell in set(cells)}
     return text(map(word_of.__getitem__, cells))
 
 

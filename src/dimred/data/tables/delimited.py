@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix
+from dimred.arrays import Array, Indices, Matrix
 from dimred.data.raw import check_dense_size
 from dimred.data.tables.cells import MISSING, clean, holds_numbers, is_word, to_numbers, to_words
 from dimred.data.tables.layout import Layout, Row, find_layout, split_rows
 from dimred.data.tables.pieces import Piece, utf8_pieces
 from dimred.data.tables.roles import Request, Table, column_names, numeric_columns, refuse_stray
 from dimred.errors import UserError
-from dimred.parallel import map_blocks
+from dimred.parallel import iter_blocks
 
 ARROW_PAYS_BYTES = 300_000
 """A smaller file is parsed in less time than Arrow takes to import."""
@@ -37,7 +37,7 @@ class _Plan:
 @dataclass(frozen=True)
 class _Part:
     lines: Indices
-    words: list[list[str]]
+    words: list[Array]
     word_rows: list[list[str]] = field(default_factory=list)
 
 
@@ -52,7 +52,7 @@ def read_delimited(path: Path, request: Request) -> Table:
         layout.header,
         numeric,
         numbers,
-        {j: to_words([cell for part in parts for cell in part.words[i]]) for i, j in enumerate(textual)},
+        {j: np.concatenate([part.words[i] for part in parts]) for i, j in enumerate(textual)},
         lines=np.concatenate([part.lines for part in parts]),
         decimal=layout.decimal,
         word_rows=[cells for part in parts for cells in part.word_rows],
@@ -75,7 +75,7 @@ def _parse(pieces: list[Piece], plan: _Plan) -> tuple[Matrix, list[_Part]]:
         line = skipped + offsets[span.start] + 1
         return (by_arrow and _parse_regular(data, line, plan, out)) or _parse_any(data, line, plan, out)
 
-    parts, filled = map_blocks(parse, len(pieces), 1), 0
+    parts, filled = list(iter_blocks(parse, len(pieces), 1)), 0  # in order, so the first fault is reported
     for offset, part in zip(offsets, parts, strict=False):
         if filled < offset:
             numbers[filled : filled + len(part.lines)] = numbers[offset : offset + len(part.lines)]
@@ -102,9 +102,9 @@ def _parse_regular(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part | 
     if batch.num_rows != len(out) or not plan.numeric:
         return None
     out[:] = batch.select(plan.numeric).to_tensor(null_to_nan=True).to_numpy()
-    words = [batch[j].to_pylist() for j in plan.textual]
+    words = [to_words(batch[j].to_pylist()) for j in plan.textual]
     valueless = np.flatnonzero(np.isnan(out).all(axis=1)) if batch[plan.numeric[0]].null_count else ()
-    if any(not any(cells[row].strip() for cells in words) for row in valueless):
+    if any(not any(cells[row] for cells in words) for row in valueless):
         return None
     return _Part(line + np.arange(len(out)), words)
 
@@ -127,7 +127,7 @@ def _parse_any(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part:
             j = next(j for j in plan.numeric if is_word(clean(row.cells[j]), plan.layout.decimal))
             name = column_names(plan.layout.header, plan.width)[j]
             refuse_stray(clean(row.cells[j]), f"line {row.line}", name, plan.layout.decimal)
-    return _Part(np.array(kept, int), words, word_rows)
+    return _Part(np.array(kept, int), list(map(to_words, words)), word_rows)
 
 
 def _check_width(row: Row, width: int) -> None:

@@ -14,7 +14,7 @@ from dimred.data.scratch import scratch_file
 from dimred.errors import UserError
 from dimred.parallel import map_blocks
 
-PIECE_BYTES = 1 << 20
+PIECE_BYTES = 1 << 21
 """Small enough for a piece and its values to stay in cache, large enough to hide the parser's set-up."""
 _ROWS_AT_LEAST = 200
 """The parser pays for each column of each piece, so a wide table gets larger pieces."""

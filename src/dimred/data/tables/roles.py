@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import NoReturn
 
 import numpy as np
@@ -135,6 +136,7 @@ def to_raw(table: Table, request: Request) -> Raw:
         ids=None if id_column is None else table.words[id_column],
         id_name=_id_name(table, id_column),
         metadata=metadata,
+        headless=table.header is None,
         aside=aside,
         notes=table.notes
         + (() if id_column is None else (f"Ids from column {_id_name(table, id_column)}.",)),
@@ -163,8 +165,8 @@ def _numbers(table: Table, j: int) -> Array:
 def _may_be_id(header: Sequence[str] | None, j: int, cells: Sequence[str]) -> bool:
     """By its name, unless it holds fractions; without a header, if it is first and counts the rows."""
     if header is None:
-        counts = (list(map(str, range(first, first + len(cells)))) for first in (0, 1))
-        return j == 0 and len(cells) > 3 and list(cells) in counts
+        counts = (str(number) for number in count(int(cells[0] == "1")))
+        return j == 0 and len(cells) > 3 and all(map(str.__eq__, cells, counts))
     if not ID_NAME.fullmatch(header[j]) or (j > 0 and not header[j]):
         return False
     return is_whole(_first_numbers(cells))
@@ -185,10 +187,9 @@ def _find_id(table: Table, request: Request) -> int | None:
     if request.spec.id in names:
         return names.index(request.spec.id)
     free = {j: words.tolist() for j, words in table.words.items() if names[j] not in named}
-    unique = [j for j, cells in free.items() if "" not in cells and len(set(cells)) == len(cells)]
-    by_name = (j for j in unique if _may_be_id(table.header, j, free[j]))
-    by_content = (j for j in unique if not holds_numbers(free[j]))
-    return next(by_name, next(by_content, None))
+    by_name = (j for j, cells in free.items() if _may_be_id(table.header, j, cells))
+    by_content = (j for j, cells in free.items() if not holds_numbers(cells))
+    return next((j for j in chain(by_name, by_content) if len({"", *free[j]}) > len(free[j])), None)
 
 
 def _id_name(table: Table, j: int | None) -> str:
