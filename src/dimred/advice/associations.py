@@ -13,6 +13,16 @@ MAX_CODES = 20
 
 
 @dataclass(frozen=True)
+class Association:
+    component: int
+    """Counted from 1."""
+    column: str
+    measure: str
+    explained: float
+    samples: int
+
+
+@dataclass(frozen=True)
 class Covariate:
     """A metadata column, at the rows where it has a value."""
 

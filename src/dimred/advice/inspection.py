@@ -1,0 +1,51 @@
+"""Look into the components of a data set's runs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from dimred.advice.associations import Association, Covariate, as_covariate
+from dimred.advice.groups import COMPARED_SEEDS, Setting
+from dimred.advice.stability import Stability, stability
+from dimred.arrays import Indices
+from dimred.data.prepared import Prepared
+from dimred.metrics.sampling import draw
+from dimred.results import Results, Run
+
+MAX_ROWS, MAX_COMPONENTS = 50_000, 50
+"""Associations are measured on a seeded sample of so many rows, for so many leading components."""
+
+
+@dataclass(frozen=True, eq=False)
+class Inspector:
+    results: Results
+    dataset: str
+
+    @property
+    def data(self) -> Prepared:
+        return self.results.data(self.dataset)
+
+    @cached_property
+    def _rows(self) -> Indices:
+        return draw(self.data.X.shape[0], MAX_ROWS)
+
+    @cached_property
+    def _covariates(self) -> dict[str, Covariate]:
+        columns = self.data.metadata.items()
+        return {name: found for name, column in columns if (found := as_covariate(column[self._rows]))}
+
+    def associations(self, run: Run) -> list[Association]:
+        if not self._covariates:
+            return []
+        Y = run.embedding()[self._rows, :MAX_COMPONENTS]
+        return [
+            Association(component, name, covariate.measure, round(share, 6), len(covariate.rows))
+            for name, covariate in self._covariates.items()
+            for component, share in enumerate(covariate.explained(Y).tolist(), start=1)
+        ]
+
+    def stability(self, setting: Setting, run: Run) -> Stability | None:
+        """Of the components of `run`, if it is an ICA."""
+        if run.method != "ica":
+            return None
+        others = [other for other in setting.runs if other is not run][: COMPARED_SEEDS - 1]
+        return stability(run.embedding(), (other.embedding() for other in others))

@@ -1,0 +1,174 @@
+"""The advice on a data set: for each output dimension and distance, what to use and why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import get_args
+
+from dimred.advice import wording
+from dimred.advice.choose import (
+    GLOBAL,
+    LEAST_SAMPLES,
+    LOCAL,
+    Controls,
+    contest,
+    front,
+    rank,
+    ranking_score,
+    ties,
+)
+from dimred.advice.groups import Setting
+from dimred.advice.inspection import Inspector
+from dimred.advice.record import Check, Choice, DatasetAdvice, FrontPoint, Recommendation, load_components
+from dimred.data.outputs import free_name
+from dimred.export import slug
+from dimred.methods.base import Metric
+from dimred.results import Results
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The settings of one data set that share an output dimension and a distance."""
+
+    rivals: list[Setting]
+    controls: Controls
+    inspector: Inspector
+    wanted: str | None
+    """The config's `rank_by`."""
+
+    @cached_property
+    def score(self) -> str:
+        return ranking_score(self.rivals, self.wanted)
+
+    @cached_property
+    def ranked(self) -> list[Setting]:
+        return rank(self.rivals, self.score)
+
+    @cached_property
+    def titles(self) -> dict[Setting, str]:
+        return wording.titles(self.rivals)
+
+    def recommend(self, file: str) -> Recommendation:
+        winner, best = self.ranked[0], self._choose(self.score)
+        local = self._choose(LOCAL)
+        overall = self._choose(GLOBAL) if winner.has(GLOBAL) else None
+        points = tuple(
+            FrontPoint(
+                self.titles[each], each.representative(self.score).path, each.mean(LOCAL), each.mean(GLOBAL)
+            )
+            for each in front(self.rivals)
+        )
+        checks = self.controls.check(winner, self.score)
+        verdict = checks["shuffled"].verdict if "shuffled" in checks else None
+        reasons = [*self._ranking(best), *wording.agreement(winner)]
+        reasons += [wording.control(check) for check in checks.values() if check.verdict == "better"]
+        if overall and len(self.rivals) > 1:
+            reasons += wording.trade_off(local, overall, points)
+        dataset, k, distance = contest(winner)
+        return Recommendation(
+            dataset=dataset,
+            k=k,
+            distance=distance,
+            file=file,
+            best=best,
+            best_local=local,
+            best_global=overall,
+            front=points,
+            checks=tuple(checks.values()),
+            verdict=verdict,
+            headline=wording.headline(dataset, k, distance, best, doubted=verdict == "no_better"),
+            reasons=tuple(reasons),
+            warnings=tuple(self._warnings(winner, checks)),
+        )
+
+    def _choose(self, score: str) -> Choice:
+        """Whatever the score, a setting is shown by the same run: its typical one under the ranking score."""
+        ranked = rank(self.rivals, score)
+        best, tied = ranked[0], tuple(self.titles[each] for each in ties(ranked, score))
+        run = best.representative(self.score)
+        return Choice(
+            self.titles[best],
+            run.method,
+            run.parameters,
+            run.seed,
+            run.path,
+            score,
+            best.mean(score),
+            best.sd(score),
+            tied,
+        )
+
+    def _ranking(self, best: Choice) -> Iterator[str]:
+        winner, *others = self.ranked
+        if not others:
+            yield f"It is the only setting to choose from ({wording.measured(best)})."
+        else:
+            yield f"It ranks first of {len(self.ranked)} settings, with {wording.measured(best)}."
+            if best.ties:
+                yield wording.tie(winner, ties(self.ranked, self.score), best)
+            else:
+                yield f"Next is {self.titles[others[0]]}, with {others[0].mean(self.score):.3f}."
+        if len(winner.runs) > 1:
+            yield f"Seed {best.seed} has the middle score of {len(winner.runs)} seeds: typical, not lucky."
+
+    def _warnings(self, winner: Setting, checks: dict[str, Check]) -> Iterator[str]:
+        n, d = self.inspector.data.X.shape
+        if n < LEAST_SAMPLES:
+            yield wording.too_few(n)
+        else:
+            yield from (wording.control(check) for check in checks.values() if check.verdict != "better")
+        if self.wanted and self.wanted != self.score:
+            yield wording.other_score(self.wanted, self.score)
+        yield from wording.own_score(self.score)
+        if winner.first.k >= d and len(self.rivals) > 1:
+            yield from wording.no_reduction(d, self.score, labelled=winner.has("silhouette"))
+        if winner.first.seed is not None and len(winner.runs) == 1:
+            yield "It is random and ran with one seed. Add seeds to see how much of the picture is chance."
+        if unconverged := sum(not run.scores.get("converged", True) for run in winner.runs):
+            yield f"It did not converge in {unconverged} of {len(winner.runs)} runs."
+        run = winner.representative(self.score)
+        if found := self.inspector.stability(winner, run):
+            yield from wording.unstable(found)
+        yield from wording.batch_effects(self.inspector.associations(run), self.inspector.data.label)
+
+
+def contests(results: Results, settings: list[Setting]) -> dict[str, list[Contest]]:
+    """Per data set, by output dimension and then distance. Controls take no part."""
+    wanted = results.config["scores"].get("rank_by")
+    controls, rivals = Controls.among(settings), dict[tuple[str, int, str], list[Setting]]()
+    for setting in settings:
+        if not setting.first.control and setting.has(LOCAL):
+            rivals.setdefault(contest(setting), []).append(setting)
+    found: dict[str, list[Contest]] = {run.dataset: [] for run in results.runs}
+    inspectors = {name: Inspector(results, name) for name in found}
+    for key in sorted(rivals, key=lambda key: (key[1], get_args(Metric).index(key[2]))):
+        found[key[0]].append(Contest(rivals[key], controls, inspectors[key[0]], wanted))
+    return found
+
+
+def advise(results: Results, by_dataset: dict[str, list[Contest]]) -> Iterator[DatasetAdvice]:
+    stems: set[str] = set()
+    for name, own in by_dataset.items():
+        stem = _free_stem(name, stems)
+        recommendations: list[Recommendation] = []
+        for each in own:
+            _, k, distance = contest(each.rivals[0])
+            further = f"_{distance}" * any(earlier.k == k for earlier in recommendations)
+            recommendations.append(each.recommend(f"recommended/{stem}_k{k}{further}.csv"))
+        notes, components = [], None
+        if not own:
+            notes.append(f"{name}: no run finished with scores, so there is nothing to recommend.")
+        if len({each.distance for each in recommendations}) > 1:
+            notes.append("Runs under different distances answer different questions, and are ranked apart.")
+        if name in results.datasets:
+            components = load_components(results.root / results.datasets[name]["components"])
+            notes += wording.components(components, results.data(name).X.shape[0])
+        yield DatasetAdvice(name, tuple(recommendations), components, tuple(notes))
+
+
+def _free_stem(name: str, taken: set[str]) -> str:
+    """The data set's part of a file name, distinct also where the file system ignores case."""
+    stem = slug(name)
+    lowered = free_name(stem.lower(), taken)
+    taken.add(lowered)
+    return stem + lowered[len(stem) :]

@@ -1,0 +1,90 @@
+"""The rows of summary.csv, associations.csv and ica_stability.csv."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, front, rank, ties
+from dimred.advice.groups import Setting
+from dimred.advice.recommend import Contest
+from dimred.advice.stability import STABLE
+from dimred.metrics.catalogue import score_columns
+
+Row = dict[str, Any]
+
+SUMMARY = ("control", "score_distance", "runs", "rank", "best_for", "tied_with_best", "on_front")
+SUMMARY += ("versus_shuffled", "versus_random_projection", "representative_seed", "path")
+SUMMARY += ("seed_neighbor_overlap", "seed_procrustes")
+ASSOCIATIONS = ("seed", "path", "component", "column", "measure", "explained", "samples")
+STABILITY = ("seed", "path", "runs", "component", "across_seeds", "across_samples", "stability", "stable")
+
+
+def summary(settings: list[Setting], contests: list[Contest]) -> tuple[list[Row], list[str]]:
+    """A row per setting, and the names of the score columns."""
+    standings = {setting: row for contest in contests for setting, row in _standings(contest)}
+    scores = score_columns(name for setting in settings for name in setting.first.scores)
+    rows = []
+    for setting in settings:
+        row = {
+            "control": setting.first.control,
+            "score_distance": setting.distance,
+            "runs": len(setting.runs),
+        }
+        row |= standings.get(setting) or _shown_by(setting, OVERALL)
+        row |= {name: round(value, 6) for name, value in setting.agreement.items()}
+        for score in filter(setting.has, scores):
+            row |= {f"{score}_mean": setting.mean(score), f"{score}_sd": setting.sd(score)}
+        rows.append(setting.columns | row)
+    return rows, [f"{score}_{statistic}" for score in scores for statistic in ("mean", "sd")]
+
+
+def _standings(contest: Contest) -> Iterator[tuple[Setting, Row]]:
+    places = {setting: place for place, setting in enumerate(contest.ranked, start=1)}
+    tied, on_front = set(ties(contest.ranked, contest.score)), set(front(contest.rivals))
+    roles = {"recommended": contest.score, "local": LOCAL, "global": GLOBAL}
+    winners = {role: rank(contest.rivals, score)[:1] for role, score in roles.items()}
+    for setting in contest.rivals:
+        checks = contest.controls.check(setting, contest.score)
+        row = {f"versus_{control}": check.verdict for control, check in checks.items()}
+        yield (
+            setting,
+            row
+            | _shown_by(setting, contest.score)
+            | {
+                "rank": places.get(setting),
+                "best_for": " ".join(role for role, winner in winners.items() if setting in winner),
+                "tied_with_best": setting in tied,
+                "on_front": setting in on_front,
+            },
+        )
+
+
+def _shown_by(setting: Setting, score: str) -> Row:
+    run = setting.representative(score)
+    return {"representative_seed": run.seed, "path": run.path}
+
+
+def associations(contests: list[Contest]) -> Iterator[Row]:
+    for contest in contests:
+        for setting in contest.rivals:
+            run = setting.representative(contest.score)
+            head = setting.columns | {"seed": run.seed, "path": run.path}
+            yield from (head | asdict(found) for found in contest.inspector.associations(run))
+
+
+def ica_stability(contests: list[Contest]) -> Iterator[Row]:
+    for contest in contests:
+        for setting in contest.rivals:
+            run = setting.representative(contest.score)
+            if found := contest.inspector.stability(setting, run):
+                head = setting.columns | {"seed": run.seed, "path": run.path, "runs": len(setting.runs)}
+                for i, index in enumerate(found.index.tolist()):
+                    yield head | {
+                        "component": i + 1,
+                        "across_seeds": None
+                        if found.across_seeds is None
+                        else round(float(found.across_seeds[i]), 6),
+                        "across_samples": round(float(found.across_samples[i]), 6),
+                        "stability": round(index, 6),
+                        "stable": index >= STABLE,
+                    }

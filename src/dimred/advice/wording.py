@@ -1,0 +1,164 @@
+"""The advice in plain sentences."""
+
+from collections.abc import Iterator, Sequence
+
+from dimred.advice.associations import Association
+from dimred.advice.choose import LEAST_SAMPLES
+from dimred.advice.groups import Setting
+from dimred.advice.record import Check, Choice, Components, FrontPoint
+from dimred.advice.stability import STABLE, Stability
+from dimred.data.raw import count, listing
+from dimred.methods import MODULES, get_method
+from dimred.metrics.catalogue import SCORES, find_score
+from dimred.results import show, varying
+
+LISTED = 3
+STRONG = 0.25
+"""The share of a component's variance from which a metadata column is pointed out."""
+_CONTROLS = {"shuffled": "its shuffled control", "random_projection": "a random projection"}
+
+
+def titles(rivals: list[Setting]) -> dict[Setting, str]:
+    """Each setting's method, with the parameters in which that method's settings differ."""
+    named = {}
+    for method in dict.fromkeys(setting.first.method for setting in rivals):
+        own = [setting for setting in rivals if setting.first.method == method]
+        differing = varying([setting.first for setting in own]).keys() | {"file"}
+        name = get_method(method).title if method in MODULES else method.rpartition(".")[2]
+        for setting in own:
+            values = setting.first.parameters.items()
+            shown = ", ".join(f"{key} {show(v)}" for key, v in values if key in differing and v is not None)
+            named[setting] = f"{name} ({shown})" if shown else name
+    return named
+
+
+def noun(score: str) -> str:
+    described = find_score(score)
+    title = described.title if described else score
+    return title if title.startswith(("KL", "Amari")) else title[0].lower() + title[1:]
+
+
+def measured(choice: Choice) -> str:
+    spread = f" ± {choice.sd:.3f}" if choice.sd is not None and choice.sd >= 5e-4 else ""
+    return f"{noun(choice.score)} {choice.mean:.3f}{spread}"
+
+
+def headline(dataset: str, k: int, distance: str, best: Choice, doubted: bool) -> str:
+    where = f"{dataset} in {count(k, 'dimension')}" + (
+        f", by {distance} distance" * (distance != "euclidean")
+    )
+    what = best.title if best.seed is None else f"{best.title}, seed {best.seed}"
+    if doubted:
+        return f"{where}: even the best setting, {what}, is no better than its shuffled control."
+    return f"{where}: use {what}."
+
+
+def tie(winner: Setting, tied: list[Setting], best: Choice) -> str:
+    others = listing(best.ties, LISTED)
+    if any(setting.sd(best.score) for setting in (winner, *tied)):
+        return f"Its lead over {others} is within the seeds' spread: count them as equally good."
+    if winner.spread(best.score):
+        return f"Its lead over {others} is within the sampling error: count them as equally good."
+    return f"It ties with {others}."
+
+
+def agreement(setting: Setting) -> Iterator[str]:
+    if found := setting.agreement:
+        yield (
+            f"Two seeds share {found['seed_neighbor_overlap']:.0%} of their nearest neighbours and, once aligned, "
+            f"{1 - found['seed_procrustes']:.0%} of their layout."
+        )
+
+
+def trade_off(local: Choice, overall: Choice, front: Sequence[FrontPoint]) -> Iterator[str]:
+    if len(front) == 1:
+        only = front[0]
+        yield (
+            f"{only.title} keeps both local and global structure best (trustworthiness "
+            f"{only.trustworthiness:.3f}, distance correlation {only.distance_correlation:.3f})."
+        )
+        return
+    for kind, choice in (("Local", local), ("Global", overall)):
+        tied = f"; {listing(choice.ties, LISTED)} within the spread" if choice.ties else ""
+        yield f"{kind} structure is kept best by {choice.title} ({measured(choice)}{tied})."
+    if between := [point.title for point in front[1:-1]]:
+        yield f"Between them on the trade-off front: {listing(between, LISTED)}."
+
+
+def control(check: Check) -> str:
+    name, figures = (
+        _CONTROLS[check.control],
+        f"{noun(check.score)} {check.value:.3f} against {check.control_value:.3f}",
+    )
+    if check.verdict == "better":
+        return f"It is clearly better than {name} ({figures})."
+    if check.verdict == "no_better":
+        so = ": clusters or trends in this picture may be artefacts" if check.control == "shuffled" else ""
+        return f"It is no better than {name} ({figures}, where chance allows {check.margin:.3f}){so}."
+    return (
+        f"It is no better than {name} ({figures}), which says little here: "
+        "the data has so few dimensions that even shuffled it embeds almost perfectly."
+    )
+
+
+def too_few(n: int) -> str:
+    return f"With {count(n, 'sample')}, scores are rough; a verdict against controls needs {LEAST_SAMPLES}."
+
+
+def other_score(wanted: str, used: str) -> str:
+    needs = {"label": "needs a label with classes", "sources": "needs the true sources"}
+    described = find_score(wanted)
+    why = needs.get((described and described.needs) or "", "is not reported by these methods")
+    return f"rank_by: {wanted} {why}, so these runs are ranked by {noun(used)}."
+
+
+def own_score(score: str) -> Iterator[str]:
+    if score in SCORES and SCORES[score].needs == "method":
+        yield (
+            f"Each setting measures {noun(score)} in its own terms and some report none, "
+            "so this ranking favours easy objectives over faithful pictures."
+        )
+
+
+def no_reduction(features: int, score: str, labelled: bool) -> Iterator[str]:
+    if (described := find_score(score)) and not described.needs:
+        way_out = " To look for a view that separates the classes, set scores: {rank_by: silhouette}."
+        yield (
+            f"The data has only {count(features, 'feature')}, so a mere rotation of it scores perfectly."
+            + way_out * labelled
+        )
+
+
+def unstable(found: Stability) -> Iterator[str]:
+    if shaky := [str(i) for i, index in enumerate(found.index, start=1) if index < STABLE]:
+        yield (
+            f"Unstable components: {listing(shaky)}. They change with the seed or would with the sample, "
+            "as Gaussian sources do, so do not interpret them (ica_stability.csv)."
+        )
+
+
+def batch_effects(associations: list[Association], label: str | None) -> Iterator[str]:
+    strongest: dict[str, Association] = {}
+    for found in sorted(associations, key=lambda found: -found.explained):
+        if found.column != label and found.explained >= STRONG:
+            strongest.setdefault(found.column, found)
+    if strongest:
+        links = (f"{name} explains {a.explained:.0%} of dim{a.component}" for name, a in strongest.items())
+        yield (
+            f"Among the metadata, {listing(links, LISTED)}. "
+            "If such a column is technical, this is a batch effect (associations.csv)."
+        )
+
+
+def components(found: Components, n: int) -> Iterator[str]:
+    if not found.variance_ratios:
+        yield "All rows are equal, so there are no components."
+        return
+    rows = f" on {found.parallel_rows:,} sampled rows" if found.parallel_rows < n else ""
+    if found.significant:
+        yield f"Parallel analysis{rows} finds {count(found.significant, 'principal component')} above chance."
+    else:
+        yield f"Parallel analysis{rows} finds no principal component above chance; curved structure may still exist."
+    needed = found.thresholds["0.95"]
+    enough = count(needed, "component") if needed else f"more than {len(found.variance_ratios)} components"
+    yield f"Keeping 95% of the variance takes {enough}."
