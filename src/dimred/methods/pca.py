@@ -40,7 +40,8 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
     model = Model(axes.mean, axes.directions, axes.variances[: len(axes.directions)])
     explained = min(1.0, float(model.variances.sum() / axes.total))
     facts = {"explained_variance": explained, "reconstruction_error": 1 - explained}
-    return Fit(model.transform(X), model, facts, {"variance_ratios": axes.variances / axes.total})
+    scores = model.transform(X) if axes.scores is None else axes.scores
+    return Fit(scores, model, facts, {"variance_ratios": axes.variances / axes.total})
 
 
 METHOD = Method(

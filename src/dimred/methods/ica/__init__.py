@@ -9,13 +9,15 @@ from dimred.arrays import Data, Matrix, Vector
 from dimred.errors import Impossible
 from dimred.methods.base import Cost, Fit, Method
 from dimred.methods.ica.contrasts import CONTRASTS
-from dimred.methods.ica.rotation import ALGORITHMS, Iteration
+from dimred.methods.ica.rotation import Iteration, rotate
 from dimred.methods.linalg.axes import Axes, check_components, principal_axes, principal_cost
 from dimred.methods.linalg.eigen import pseudo_inverse, signs
 from dimred.methods.linalg.rows import combine, project
 from dimred.parameters import parameter
 
 MAX_SOURCES = 1000
+CANCELLED = 1e-10
+"""Features that combine to less than this share of their variance are dependent, up to rounded digits."""
 SINGLE_ENTRIES = 10**5
 """White data with more values than this is iterated on in float32, whose rounding averages out."""
 
@@ -66,7 +68,7 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
 
     white = project(X, axes.mean, whitening, np.float32 if n * k > SINGLE_ENTRIES else np.float64)
     iteration = Iteration(white, CONTRASTS[settings.contrast], settings.tol, settings.max_iter)
-    rotation = ALGORITHMS[settings.algorithm](iteration, np.random.default_rng(seed).normal(size=(k, k)))
+    rotation = rotate(iteration, settings.algorithm, seed)
     gaussian = iteration.count_gaussian(rotation.matrix)
     del white, iteration
 
@@ -90,9 +92,8 @@ def _rank(axes: Axes, dtype: np.dtype) -> int:
     """The number of leading axes along which the data varies by more than its rounding errors."""
     variances = axes.variances[: len(axes.directions)]
     squares = axes.directions**2
-    mean_squares = axes.mean**2 + variances @ squares
-    rounding = (4 * float(np.finfo(dtype).eps)) ** 2 * (squares @ mean_squares)
-    return max(1, int(np.cumprod(variances > rounding).sum()))
+    rounding = CANCELLED * variances @ squares + (np.finfo(dtype).eps * axes.mean) ** 2
+    return max(1, int(np.cumprod(variances > squares @ rounding).sum()))
 
 
 def check(settings: Settings, n: int, d: int) -> None:

@@ -1,7 +1,7 @@
-"""The fixed-point iteration that turns white data into independent sources. Signals are rows here."""
+"""The fixed-point iteration that turns white data into independent sources."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -15,6 +15,9 @@ CACHED_ENTRIES = 2**16
 """A block of this many values, its sources and their contrast fit in a core's cache together."""
 TASK_BLOCKS = 8
 """Blocks that a thread takes at once. More save hand-overs; fewer feed more threads."""
+REHEARSAL_ROWS, REHEARSAL_SHARE = 200, 8
+"""The iteration first runs on one row in 8 if that leaves 200 rows per source. It then crosses the saddles
+cheaply, and the full data has only the last few steps to do."""
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,13 @@ class Iteration:
     def step(self, W: Matrix) -> Matrix:
         """w ↦ E[z g(w·z)] - E[g′(w·z)] w, for each row of W."""
         n, k = self.white.shape
-        rows, weights = max(256, CACHED_ENTRIES // k), W.astype(self.white.dtype)
+        rows, weights = max(256, CACHED_ENTRIES // k), np.ascontiguousarray(W.T, self.white.dtype)
 
         def term(part: slice) -> Matrix:
             task, total = self.white[part], np.zeros_like(W)
             for block in blocks(len(task), rows):
-                g, slopes = self.contrast(weights @ task[block].T)
-                total += g @ task[block] - slopes[:, None] * W
+                g, slopes = self.contrast(task[block] @ weights)
+                total += g.T @ task[block] - slopes[:, None] * W
             return total
 
         return sum_blocks(term, n, TASK_BLOCKS * rows) / n
@@ -65,8 +68,8 @@ class Iteration:
         n, k = self.white.shape
         y, weights = np.polynomial.hermite_e.hermegauss(60)
         weights /= weights.sum()
-        g, slopes = self.contrast(y[:, None])
-        stein = y * g[:, 0] - slopes
+        g, slopes = self.contrast(y[None])
+        stein = y * g[0] - slopes
         stein -= (weights @ (stein * y * y)) * (y * y - 1) / 2  # whitening fixes the sample's variance
         standard_error = np.sqrt(weights @ stein**2 / n)
         return int(np.sum(np.abs(np.vecdot(W, self.step(W))) < (1.5 + 2 * np.sqrt(k)) * standard_error))
@@ -86,6 +89,19 @@ def deflation(iteration: Iteration, start: Matrix) -> Rotation:
     return Rotation(W, max(one.n_iter for one in found), all(one.converged for one in found))
 
 
+def rotate(iteration: Iteration, algorithm: str, seed: int) -> Rotation:
+    (n, k), solve = iteration.white.shape, {"symmetric": symmetric, "deflation": deflation}[algorithm]
+    rng = np.random.default_rng(seed)
+    start = rng.normal(size=(k, k))
+    if n // REHEARSAL_SHARE >= REHEARSAL_ROWS * max(k, 16):
+        sample = iteration.white[np.sort(rng.choice(n, n // REHEARSAL_SHARE, replace=False))]
+        values, vectors = np.linalg.eigh(sample.T @ sample / len(sample))
+        if values[0] > 0.25:  # else a source lives in a few rows, which the sample has missed
+            white = sample @ ((vectors / np.sqrt(values)) @ vectors.T)
+            start = solve(replace(iteration, white=white, tolerance=1e-3, max_iter=50), start).matrix
+    return solve(iteration, start)
+
+
 def _nearest_rotation(W: Matrix) -> Matrix:
     """(W Wᵀ)^(-1/2) W, by the SVD, which also stands a singular W."""
     U, _, Vt = np.linalg.svd(W)
@@ -95,6 +111,3 @@ def _nearest_rotation(W: Matrix) -> Matrix:
 def _outside(found: Matrix, w: Matrix) -> Matrix:
     """The unit vector along the part of w that is orthogonal to `found`, by QR, which also stands w = 0."""
     return np.linalg.qr(np.vstack([found, w]).T).Q.T[-1:]
-
-
-ALGORITHMS = {"symmetric": symmetric, "deflation": deflation}

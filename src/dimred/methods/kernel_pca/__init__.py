@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.arrays import Data, Matrix, Vector, dense
+from dimred.arrays import Data, Matrix, Vector
 from dimred.errors import Impossible, UserError
 from dimred.methods.base import Cost, Fit, Method
 from dimred.methods.kernel_pca import solvers
@@ -29,7 +29,7 @@ EXACT_ROWS = 20_000
 LANDMARKS = 2000
 SPECTRUM = 10
 """At least this many eigenvalues are found, for scree plots."""
-MEDIAN_ROWS = 1000
+MEDIAN_ROWS = 600
 SINGLE_ROWS, SINGLE_REACH, SINGLE_EIGENVALUE = 3000, 200, 1e-5
 """float32 serves an RBF kernel of more rows than this, whose points have |x - mean|²/σ² within this,
 if the k-th eigenvalue then has this share of the trace. The eigenvalues keep five digits."""
@@ -100,7 +100,7 @@ class Model:
 
 
 def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
-    (n, d), k, mean = X.shape, settings.k, column_means(X)
+    n, k, mean = X.shape[0], settings.k, column_means(X)
     spread = square_norms(X, mean)
     total = check_variance(float(spread.sum()))
     kernel = _kernel(X, settings, mean, spread)
@@ -165,7 +165,7 @@ def _trace(kernel: Kernel, norms: Vector) -> float:
 
 
 def _solve(X: Data, kernel: Kernel, settings: Settings, dtype: DTypeLike) -> tuple[str, solvers.Solution]:
-    (n, d), k = X.shape, max(settings.k, SPECTRUM)
+    n, k = X.shape[0], max(settings.k, SPECTRUM)
     if kernel.name == "linear":
         return "pca", solvers.linear(X, kernel, k)
     m = settings.landmark_count(n)

@@ -1,4 +1,4 @@
-"""Pre-images: a ridge regression from the scores back to the data, as in Bakır, Weston and Schölkopf (2004)."""
+"""Pre-images: a ridge regression from the scores back to the data, after Bakır et al. (2004)."""
 
 from dataclasses import dataclass
 

@@ -14,8 +14,9 @@ from dimred.parallel import blocks, iter_blocks, map_blocks, sum_blocks, threads
 from dimred.progress import advance
 
 CORNER = 8
-TILE = 384
-"""The side of a square of the kernel matrix that stays in cache while it is used twice."""
+TILE = 240
+"""The side of a square of the kernel matrix that stays in cache while it is used twice,
+and that OpenBLAS multiplies by a Lanczos block without repacking it."""
 STORED_BYTES = 10**9
 """Kernel values against the landmarks are kept up to this size, and computed anew in each pass beyond it."""
 REDUNDANT = 30
@@ -64,11 +65,10 @@ def exact(X: Data, kernel: Kernel, k: int, dtype: DTypeLike) -> Solution:
 
     eigenvalues, vectors = top_eigenpairs(lambda V: _centre(times_kernel(_centre(V))), n, k, dtype)
     alphas = _centre(vectors) * _inverse_root(eigenvalues)[:, None]
-    products = times_kernel(np.vstack([alphas, np.full(n, 1 / n)]))
-    images, means = products[:-1], products[-1]
+    means = times_kernel(np.full((1, n), 1 / n))[0]
     corner = strips[0][:CORNER, :CORNER] - means[:CORNER] - means[:CORNER, None] + means.mean()
-    scores = _centre(images).T
-    return Solution(points, alphas, images.mean(axis=1), scores, eigenvalues, means.mean(), corner)
+    scores = alphas.T * eigenvalues  # the centred kernel times α, since α is its eigenvector
+    return Solution(points, alphas, alphas @ means, scores, eigenvalues, means.mean(), corner)
 
 
 def nystroem(X: Data, kernel: Kernel, k: int, dtype: DTypeLike, landmarks: Matrix) -> Solution:

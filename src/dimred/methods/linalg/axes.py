@@ -39,6 +39,8 @@ class Axes:
     variances: Vector
     """Falling; at least as many as there are directions."""
     total: float
+    scores: Matrix | None
+    """The rows' coordinates, where they came with the axes."""
 
 
 def check_samples(n: int) -> None:
@@ -98,11 +100,14 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike) -> Axes:
             missing = int((wanted - values.sum()) / values[-1])
             values, vectors = solve(min(side, len(values) + max(len(values), missing)))
         k = min(np.count_nonzero(values), 1 + np.count_nonzero(np.cumsum(values) < wanted))
-    vectors = vectors[: int(k)]
+    k = int(k)
+    directions, scores = vectors[:k], None
     if direct and n < d:
-        vectors = _from_gram(X, origin, vectors, values[: int(k)])
-    directions = np.ascontiguousarray(vectors * signs(vectors)[:, None], dtype)
-    return Axes(mean, directions, values / (n - 1), total / (n - 1))
+        directions, scores = _from_gram(X, origin, vectors[:k], values[:k])
+    flips = signs(directions)
+    scores = None if scores is None else np.ascontiguousarray(scores * flips, X.dtype)
+    directions = np.ascontiguousarray(directions * flips[:, None], dtype)
+    return Axes(mean, directions, values / (n - 1), total / (n - 1), scores)
 
 
 def _of_matrix(matrix: Matrix, k: int) -> tuple[Vector, Matrix]:
@@ -127,14 +132,14 @@ def _gram(X: Data, origin: Vector) -> Matrix:
     return sum_blocks(term, X.shape[1], DEPTH // 2)
 
 
-def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> Matrix:
-    """An eigenvector u of the Gram matrix gives the axis u (X - mean) / √λ."""
+def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> tuple[Matrix, Matrix | None]:
+    """An eigenvector u of the Gram matrix gives the axis u (X - mean) / √λ, and the scores u √λ."""
     U = vectors.astype(origin.dtype)
     parts = map_blocks(lambda part: U @ (dense(X[:, part]) - origin[part]), X.shape[1], DEPTH // 8)
     axes = np.concatenate(parts, axis=1)
     if values[-1] < ILL_CONDITIONED * values[0]:
-        return np.linalg.qr(axes.T).Q.T
-    return axes / np.linalg.norm(axes, axis=1, keepdims=True)
+        return np.linalg.qr(axes.T).Q.T, None
+    return axes / np.linalg.norm(axes, axis=1, keepdims=True), vectors.T * np.sqrt(values)
 
 
 def _scatter_operator(X: Data, mean: Vector, dtype: DTypeLike) -> Operator:

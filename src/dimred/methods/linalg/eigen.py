@@ -38,7 +38,7 @@ def signs(vectors: Matrix) -> Vector:
 def all_eigenpairs(A: Matrix) -> tuple[Vector, Matrix]:
     """By falling eigenvalue, with negligible ones set to zero."""
     values, vectors = np.linalg.eigh(A)
-    return np.where(values > NEGLIGIBLE * values[-1], values, 0.0)[::-1], vectors.T[::-1].copy()
+    return np.where(values > NEGLIGIBLE * abs(values[-1]), values, 0.0)[::-1], vectors.T[::-1].copy()
 
 
 def lanczos_pays(size: int, k: int) -> bool:
@@ -48,8 +48,8 @@ def lanczos_pays(size: int, k: int) -> bool:
 def check_size(size: int, k: int) -> None:
     if min(size, 8 * k) > MAX_SIZE:
         raise Impossible(
-            f"{k:,} components of a matrix of size {size:,} need about {40e-9 * size * min(size, 8 * k):.0f} GB. "
-            f"Ask for at most {MAX_SIZE // 8:,}."
+            f"{k:,} components of a matrix of size {size:,} need about "
+            f"{40e-9 * size * min(size, 8 * k):.0f} GB. Ask for at most {MAX_SIZE // 8:,}."
         )
 
 
@@ -81,6 +81,8 @@ def _lanczos(apply: Operator, size: int, k: int, tolerance: float, width: int) -
         projected[new, :m] = image @ basis[:m].T  # eigh reads the lower triangle
         residual = image - projected[new, :m] @ basis[:m]
         values, ritz = all_eigenpairs(projected[:m, :m])
+        if values[0] == 0:
+            return np.zeros(k), np.eye(k, size)
         if m >= k:
             errors = np.linalg.norm(ritz[:k, new] @ residual, axis=1)
             settled = errors <= tolerance * values[:k] + NEGLIGIBLE * values[0]
@@ -90,18 +92,25 @@ def _lanczos(apply: Operator, size: int, k: int, tolerance: float, width: int) -
         if step == MAX_STEPS:
             raise Impossible(f"The {k} largest eigenvalues are too close to the rest to be told apart.")
         # Where the basis holds a whole invariant subspace the residual vanishes, and noise takes over.
-        noise = np.finfo(float).eps * np.abs(image).max() * (rng.random(residual.shape) - 0.5)
-        block = _orthonormal(residual + noise, basis[:m])
+        noise = np.finfo(float).eps * (rng.random(residual.shape) - 0.5)
+        block = _orthonormal(residual / values[0] + noise, basis[:m])
         if m + width > capacity:
             basis[:kept], projected[:kept, :kept], m = ritz[:kept] @ basis[:m], np.diag(values[:kept]), kept
     return values[:k], ritz[:k] @ basis[:m]
 
 
 def _orthonormal(block: Matrix, basis: Matrix) -> Matrix:
-    """Orthonormal rows that span the part of `block` outside `basis`. The second round mends rounding."""
-    for _ in range(2):
-        block = np.linalg.qr((block - (block @ basis.T) @ basis).T).Q.T
-    return block
+    """Orthonormal rows that span the part of `block` outside `basis`.
+
+    Whitening by the small Gram matrix is several times faster than QR, but it is exact only for rows
+    that are nearly orthonormal already. So it is repeated until they were.
+    """
+    while True:
+        block = block - (block @ basis.T) @ basis
+        values, vectors = np.linalg.eigh(block @ block.T)
+        block = (vectors / np.sqrt(np.maximum(values, NEGLIGIBLE * values[-1]))).T @ block
+        if not np.abs(values - 1).max() > 0.5:
+            return block
 
 
 def pseudo_inverse(A: Matrix, rank: int | None = None) -> Matrix:

@@ -84,7 +84,7 @@ def square_norms(X: Data, origin: Vector) -> Vector:
 
 
 def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None) -> Matrix:
-    """(X - mean) axesᵀ, worked out in the finer of the types of X and `axes`, and by default stored as X is."""
+    """(X - mean) axesᵀ, worked out in the finer of the types of X and `axes`, by default stored like X."""
     if is_sparse(X):
         weights, shift = np.ascontiguousarray(axes.T, float), axes @ mean
         result = np.empty((X.shape[0], len(axes)), dtype or float_type(X))
