@@ -4,17 +4,21 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from dimred.arrays import Data, Matrix
+import numpy as np
+
+from dimred.arrays import Data, Matrix, Vector
 from dimred.errors import Impossible, UserError
 from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
 from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
+from dimred.methods.start import pca_start
 from dimred.parameters import parameter
+from dimred.progress import advance
 
 NEIGHBORS_PER_PERPLEXITY = 3
-MAX_ALL_PAIRS = 12_000
-"""Rows for `neighbors: all`, which then takes about 4 GB."""
-MAX_EDGES = 2_500_000_000
-MAX_FRAME_VALUES = 1_000_000_000
+MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 12 GB
+MAX_FRAME_VALUES = 1_000_000_000  # 4 GB
+START_SPREAD = 0.01
+KL_STEPS = 25  # between two values of the KL trace, each of which costs about one step
 
 
 @dataclass(frozen=True)
@@ -43,16 +47,20 @@ class Settings:
     init: Literal["pca", "random"] = parameter(
         "pca", "The start: principal components with a seeded jitter, or seeded noise."
     )
-    steps: int = parameter(600, "Gradient steps in all, the early ones included.", at_least=0)
+    steps: int = parameter(250, "Gradient steps in all, the early ones included.", at_least=0)
     early_steps: int = parameter(100, "Steps with early exaggeration.", at_least=0)
     early_exaggeration: float = parameter(12.0, "Factor on the attraction in the early steps.", above=0)
     learning_rate: float | Literal["auto"] = parameter(
         "auto", "Step size, as in scikit-learn. auto is n / (4 × the current exaggeration).", above=0
     )
     momentum: float = parameter(
-        0.8, "Share of each step that carries over to the next.", at_least=0, at_most=0.99
+        0.85, "Share of each step that carries over to the next.", at_least=0, at_most=0.99
     )
-    gains: bool = parameter(True, "Adapt each coordinate's step size, and limit the length of a step.")
+    accelerate: bool = parameter(
+        True,
+        "Use gains, fade the early exaggeration out, and inflate the map directly. "
+        "Without this, allow about 1000 steps.",
+    )
     frames: tuple[int, ...] = parameter(
         (), "Steps after which the map is recorded; 0 is the start.", at_least=0
     )
@@ -93,29 +101,48 @@ def graph_request(settings: Settings) -> GraphRequest:
 
 
 def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> Fit[Model]:
-    import numpy as np
-
     from dimred.methods.tsne.affinities import conditionals, joint
-    from dimred.methods.tsne.optimizer import descend
+    from dimred.methods.tsne.attraction import edge_cost
+    from dimred.methods.tsne.optimizer import Schedule, descend
 
     graph = graph or build_graph(X, graph_request(settings))
-    order = graph.order
-    P = joint(
-        graph.indices,
-        conditionals(graph.distances, settings.perplexities, settings.neighbors != "all"),
-        order,
-    )
-    Y = np.random.default_rng(seed).normal(0, 0.01, (len(order), settings.k))
+    n, order, rng = len(graph.indices), graph.order, np.random.default_rng(seed)
     if settings.init == "pca":
-        from dimred.methods import pca
-
-        scores = pca.METHOD.run(graph.index.points, {"k": settings.k}).embedding
-        Y = 0.01 * (Y + scores / scores[:, 0].std())
-    embedding, traces = descend(P, Y, order, settings)
-    model = Model(graph.index, embedding, settings.perplexities, settings.exaggeration)
-    return Fit(
-        embedding, model, {"kl": float(traces["kl"][-1]), "neighbor_search_recall": graph.recall}, traces
+        start = START_SPREAD * pca_start(graph.index.points, settings.k, rng)
+    else:
+        start = rng.normal(0, START_SPREAD, (n, settings.k))
+    P = joint(graph.indices, conditionals(graph.distances, settings.perplexities), order)
+    factors = _exaggerations(settings)
+    rates = (
+        n / (4 * factors)
+        if settings.learning_rate == "auto"
+        else np.full_like(factors, settings.learning_rate)
     )
+    schedule = Schedule(factors, rates, settings.momentum, settings.accelerate, settings.neighbors == "all")
+
+    rows = np.argsort(order)[graph.first_copy]  # back to the input's order, with equal rows in one place
+    kl, frames = {}, {}
+    for step, (Y, Z) in enumerate(descend(P, start[order], schedule)):
+        if step % KL_STEPS == 0 or step == settings.steps:
+            kl[step] = edge_cost(P, Y) + math.log(Z)
+        if step in settings.frames:
+            frames[step] = Y[rows, : settings.k]
+        advance("t-SNE", step, settings.steps)
+
+    traces = {"kl_steps": np.array(list(kl)), "kl": np.array(list(kl.values()))}
+    if frames:
+        traces |= {"frame_steps": np.array(list(frames)), "frames": np.stack(list(frames.values()))}
+    model = Model(graph.index, Y[rows, : settings.k], settings.perplexities, settings.exaggeration)
+    return Fit(
+        model.embedding, model, {"kl": kl[settings.steps], "neighbor_search_recall": graph.recall}, traces
+    )
+
+
+def _exaggerations(settings: Settings) -> Vector:
+    """One per step. Fading over the second half of the early steps tears fewer clusters than a jump does."""
+    left = settings.early_steps - np.arange(settings.steps)
+    share = np.clip(2 * left / max(settings.early_steps, 1) if settings.accelerate else left, 0, 1)
+    return settings.early_exaggeration**share * settings.exaggeration ** (1 - share)
 
 
 def check(settings: Settings, n: int, d: int) -> None:

@@ -12,8 +12,6 @@ ENTROPY_TOLERANCE = 1e-5
 MAX_PASSES = 60
 MAX_LOG_BETA = 40
 """Where more neighbours tie for nearest than the perplexity allows, β stops here and they share equally."""
-NEGLIGIBLE = 0.06
-"""A conditional below this share of 1/perplexity makes no edge: a third fewer edges, for 2% of the mass."""
 
 
 def gaussians(distances: Matrix, perplexity: float) -> Matrix:
@@ -49,15 +47,12 @@ def gaussians(distances: Matrix, perplexity: float) -> Matrix:
     return result
 
 
-def conditionals(distances: Matrix, perplexities: tuple[float, ...], prune: bool = False) -> Matrix:
+def conditionals(distances: Matrix, perplexities: tuple[float, ...]) -> Matrix:
     """p(j|i), averaged over the perplexities."""
     result = np.empty(distances.shape, np.float32)
 
     def calibrate(rows: slice) -> None:
-        p = sum(gaussians(distances[rows], perplexity) for perplexity in perplexities)
-        if prune:
-            p *= p >= NEGLIGIBLE / max(perplexities)
-        result[rows] = p / np.einsum("ij->i", p)[:, None]
+        result[rows] = sum(gaussians(distances[rows], scale) for scale in perplexities) / len(perplexities)
 
     map_blocks(calibrate, len(distances), max(1, BLOCK_ENTRIES // distances.shape[1]))
     return result

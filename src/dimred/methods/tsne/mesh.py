@@ -5,11 +5,10 @@ the same splines and their derivatives read its value and gradient back.
 """
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
-from scipy import fft
 
 from dimred.arrays import Array, Matrix, Vector
 from dimred.compiled import kernel
@@ -19,6 +18,7 @@ from dimred.parallel import map_blocks
 
 MARGIN = 6
 """Nodes beyond the map's extent: three for the splines, the rest keep the wrap-around kink away."""
+BLOCK_ROWS = 1 << 14
 BLOCK_NODES = 1 << 16
 """Complex numbers transformed at a time, so that forward, product and inverse stay in cache."""
 
@@ -37,12 +37,23 @@ class Mesh:
     level: float
     """The potential's mean, left out of the spectrum: in float32 it would drown a small map's forces."""
 
+    @property
+    def reach(self) -> Vector:
+        """The largest extent that fits, along each axis."""
+        return self.spacing * (np.array(self.shape) - MARGIN)
 
-def mesh_shape(extent: Vector, spacing: float) -> tuple[int, ...]:
-    return tuple(fft.next_fast_len(4 * int((side / spacing + MARGIN) / 4 + 1), real=True) for side in extent)
+
+def build_mesh(extent: Vector, spacing: float, cutoff: float) -> Mesh:
+    from scipy import fft
+
+    shape = tuple(4 * fft.next_fast_len(int((side / spacing + MARGIN) / 4 + 1), real=True) for side in extent)
+    return _mesh(shape, float(spacing), float(cutoff))
 
 
-def build_mesh(shape: tuple[int, ...], spacing: float, cutoff: float) -> Mesh:
+@lru_cache(maxsize=1)
+def _mesh(shape: tuple[int, ...], spacing: float, cutoff: float) -> Mesh:
+    from scipy import fft
+
     squares = reduce(np.add.outer, [(spacing * np.arange(m + 1)) ** 2 for m in shape])
     potential = 1 / (1 + squares)
     near = (slice(int(cutoff / spacing) + 1),) * len(shape)
@@ -62,9 +73,15 @@ def potential_grid(mesh: Mesh, corner: Vector, Y: Matrix) -> Array:
     return grid
 
 
-def read_field(mesh: Mesh, corner: Vector, grid: Array, Y: Matrix, field: Matrix) -> None:
-    """Write the potential, less the mesh's level, and -½ its gradient to the columns of `field`."""
-    _interpolate(Y, corner, 1 / mesh.spacing, _SPLINES, _as_volume(grid), field)
+def read_grid(mesh: Mesh, corner: Vector, grid: Array, Y: Matrix, potential: Vector, force: Matrix) -> None:
+    """Write the potential at the points, less the mesh's level, and -½ its gradient."""
+
+    def read(rows: slice) -> None:
+        _interpolate(
+            Y[rows], corner, 1 / mesh.spacing, _SPLINES, _as_volume(grid), potential[rows], force[rows]
+        )
+
+    map_blocks(read, len(Y), BLOCK_ROWS)
 
 
 def _as_volume(grid: Array) -> Array:
@@ -73,6 +90,8 @@ def _as_volume(grid: Array) -> Array:
 
 def _convolve(grid: Array, spectrum: Matrix) -> None:
     """In place and axis by axis, so that no transform is spent on the zero padding."""
+    from scipy import fft
+
     *leading, m = grid.shape
     lines = grid.reshape(-1, m)
     waves = np.empty((*leading, m + 1), np.complex64)
@@ -132,7 +151,9 @@ def _spread(Y: Matrix, corner: Vector, scale: float, splines: Array, grid: Array
 
 
 @kernel()
-def _interpolate(Y: Matrix, corner: Vector, scale: float, splines: Array, grid: Array, field: Matrix) -> None:
+def _interpolate(
+    Y: Matrix, corner: Vector, scale: float, splines: Array, grid: Array, potential: Vector, force: Matrix
+) -> None:
     (n, d), (_, height, width) = Y.shape, grid.shape
     for i in range(n):
         row, row_weights, row_slopes = _spline(splines, 0, (Y[i, d - 2] - corner[d - 2]) * scale)
@@ -147,7 +168,7 @@ def _interpolate(Y: Matrix, corner: Vector, scale: float, splines: Array, grid: 
                 weight, slope = _layer(splines, layer, depth - int(depth))
                 patch = load_patch(grid, at + (int(depth) + layer) * height * width, width)
                 values, rises = values + weight * patch, rises + slope * patch
-            field[i, 1] = -0.5 * scale * total(rises * weights)
-        field[i, 0] = total(values * weights)
-        field[i, d - 1] = -0.5 * scale * total(values * row_slopes * column_weights)
-        field[i, d] = -0.5 * scale * total(values * row_weights * column_slopes)
+            force[i, 0] = -0.5 * scale * total(rises * weights)
+        potential[i] = total(values * weights)
+        force[i, d - 2] = -0.5 * scale * total(values * row_slopes * column_weights)
+        force[i, d - 1] = -0.5 * scale * total(values * row_weights * column_slopes)

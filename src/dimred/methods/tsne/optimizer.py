@@ -1,72 +1,117 @@
-"""Gradient descent on KL(P‖Q)."""
+"""Gradient descent on KL(P‖Q), whose gradient is 4 (exaggeration · pull - push / Z)."""
 
-import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from dimred.arrays import Array, Indices, Matrix
+from dimred.arrays import Matrix, Vector
 from dimred.compiled import kernel
 from dimred.methods.edges import Edges
-from dimred.methods.tsne import Settings
-from dimred.methods.tsne.attraction import attract, block_rows, edge_cost
-from dimred.methods.tsne.repulsion import Repulsion
-from dimred.parallel import meanwhile
-from dimred.progress import advance
+from dimred.methods.tsne.attraction import attract, block_rows
+from dimred.methods.tsne.repulsion import ALL_PAIRS, build_field, choose_split
+from dimred.parallel import map_blocks, meanwhile
 
-KL_EVERY = 50
-MAX_STEP = 5.0
+GAIN_RISE, GAIN_FALL, MIN_GAIN = np.float32([0.2, 0.8, 0.01])  # Jacobs' rule, as t-SNE has always used it
+MAX_STEP = np.float32(5)  # along an axis, so that no point is shot out of the map
+SCALE_RATE = 0.13  # the step size for the logarithm of the map's scale: larger gives wider, grainier maps
+MIN_EXTENT = 1e-3  # a map that exaggeration shrinks below this is blown up again, before float32 loses it
+SPLIT_STEPS = 25  # the split of the repulsion is chosen anew at least this often
+BLOCK_ROWS = 1 << 15
 
 
-def descend(P: Edges, start: Matrix, order: Indices, settings: Settings) -> tuple[Matrix, dict[str, Array]]:
-    n, k = start.shape
-    Y = np.zeros((n, max(k, 2)), np.float32)
-    Y[:, :k] = start[order]
+@dataclass(frozen=True)
+class Schedule:
+    exaggerations: Vector
+    rates: Vector
+    """One of each per step."""
+    momentum: float
+    accelerate: bool
+    """Gains, a limit on the step, and a step in the map's scale."""
+    exact: bool
+    """Repulsion over all pairs, whatever their number."""
+
+
+def descend(P: Edges, start: Matrix, schedule: Schedule) -> Iterator[tuple[Matrix, float]]:
+    """The map and its Z at the start and after each step. It is one array, moved in place."""
+    (n, k), Y = start.shape, with_two_columns(start)
     pull, velocity, gains = np.empty_like(Y), np.zeros_like(Y), np.ones_like(Y)
-    repulsion, rank = Repulsion(), np.argsort(order)
-    kl, frames = {}, {}
-    for step in range(settings.steps + 1):
-        box = np.array([[c.min(), c.max()] for c in Y.T], np.float64).T.copy()
+    box, split = bounding_box(Y), ALL_PAIRS
+    for step in range(len(schedule.rates) + 1):
+        if not schedule.exact and (step % SPLIT_STEPS == 0 or not split.suits(box)):
+            split = choose_split(Y, box)
         with meanwhile(partial(attract, P, Y, Y, pull), n, block_rows(P)):
-            field = repulsion.field(Y, box)
-        push = field.at(Y)
-        Z = push[:, 0].sum(dtype=np.float64) - n
-        if step % KL_EVERY == 0 or step == settings.steps:
-            kl[step] = edge_cost(P, Y) + math.log(Z)
-        if step in settings.frames:
-            frames[step] = Y[rank, :k]
-        advance("t-SNE", step, settings.steps)
-        if step == settings.steps:
-            break
-        factor = settings.early_exaggeration if step < settings.early_steps else settings.exaggeration
-        rate = n / factor if settings.learning_rate == "auto" else 4 * settings.learning_rate
-        _move(Y, velocity, gains, pull, push, k, rate * factor, rate / Z, settings.momentum, settings.gains)
-    traces = {"kl_steps": np.array(list(kl)), "kl": np.array(list(kl.values()))}
-    if frames:
-        traces |= {"frame_steps": np.array(list(frames)), "frames": np.stack(list(frames.values()))}
-    return Y[rank, :k], traces
+            potential, push = build_field(Y, box, split).at(Y)
+        push[:, k:] = 0
+        Z = float(potential.sum(dtype=np.float64)) - n
+        yield Y, Z
+        if step < len(schedule.rates):
+            box = _take_step(Y, velocity, gains, pull, push, Z, schedule, step)
+            if (extent := (box[1] - box[0])[:k]).min() < MIN_EXTENT:
+                zoom = np.maximum(1, 2 * MIN_EXTENT / np.maximum(extent, MIN_EXTENT**3))
+                Y[:, :k] = (Y[:, :k] - box.mean(axis=0)[:k]) * zoom
+                velocity[:, :k] *= zoom
+                box = bounding_box(Y)
 
 
-@kernel()
-def _move(
+def _take_step(
     Y: Matrix,
     velocity: Matrix,
     gains: Matrix,
     pull: Matrix,
     push: Matrix,
-    k: int,
-    a: float,
-    b: float,
-    momentum: float,
-    adapt: bool,
+    Z: float,
+    schedule: Schedule,
+    step: int,
+) -> Matrix:
+    """Move the points, and return their new bounding box."""
+    exaggeration, rate = schedule.exaggerations[step], 4 * schedule.rates[step]
+    # Plain descent spends most of its steps on slowly inflating the map, so the scale gets a step of its own.
+    pressure = np.vdot(Y, push) / (Z * exaggeration) - np.vdot(Y, pull) if schedule.accelerate else 0
+    factors = np.float32(
+        [rate * exaggeration, rate / Z, schedule.momentum, 1 + SCALE_RATE * max(pressure, 0)]
+    )
+
+    def move(rows: slice) -> Matrix:
+        arrays = (array[rows].ravel() for array in (Y, velocity, gains, pull, push))
+        _move(*arrays, factors, schedule.accelerate)
+        return bounding_box(Y[rows])
+
+    return bounding_box(np.concatenate(map_blocks(move, len(Y), BLOCK_ROWS), dtype=np.float32))
+
+
+def with_two_columns(Y: Matrix) -> Matrix:
+    """A float32 copy for the kernels, which see a 1-D map as a line in the plane."""
+    return np.pad(Y.astype(np.float32, order="C"), [(0, 0), (0, int(Y.shape[1] == 1))])
+
+
+def bounding_box(Y: Matrix) -> Matrix:
+    """The lowest and the highest corner."""
+    box = np.empty((2, Y.shape[1]))
+    _extremes(Y, box)
+    return box
+
+
+@kernel(fastmath=True)
+def _extremes(Y: Matrix, box: Matrix) -> None:
+    for axis in range(Y.shape[1]):
+        low = high = Y[0, axis]
+        for i in range(len(Y)):
+            low, high = min(low, Y[i, axis]), max(high, Y[i, axis])
+        box[0, axis], box[1, axis] = low, high
+
+
+@kernel()
+def _move(
+    y: Vector, velocity: Vector, gains: Vector, pull: Vector, push: Vector, factors: Vector, accelerate: bool
 ) -> None:
-    for i in range(len(Y)):
-        for c in range(k):
-            descent = b * push[i, 1 + c] - a * pull[i, c]
-            if adapt:
-                gains[i, c] = (
-                    gains[i, c] + 0.2 if descent * velocity[i, c] > 0 else max(gains[i, c] * 0.8, 0.01)
-                )
-            v = momentum * velocity[i, c] + gains[i, c] * descent
-            velocity[i, c] = min(max(v, -MAX_STEP), MAX_STEP) if adapt else v
-            Y[i, c] += velocity[i, c]
+    inward, outward, momentum, growth = factors[0], factors[1], factors[2], factors[3]
+    for i in range(len(y)):
+        descent, last, gain = outward * push[i] - inward * pull[i], velocity[i], gains[i]
+        if accelerate:
+            gain = gain + GAIN_RISE if descent * last > 0 else max(gain * GAIN_FALL, MIN_GAIN)
+        move = momentum * last + gain * descent
+        if accelerate:
+            move = min(max(move, -MAX_STEP), MAX_STEP)
+        y[i], velocity[i], gains[i] = growth * y[i] + move, move, gain

@@ -11,7 +11,9 @@ import numpy as np
 from dimred.arrays import Indices, Matrix, Vector
 from dimred.compiled import kernel
 from dimred.lanes import LANES, load, positive, splat, store
+from dimred.parallel import map_blocks
 
+BLOCK_ROWS = 2048
 SLICES = 4
 """Cells per cutoff along the first axis: more trim the pairs out of range, and lengthen the sort."""
 
@@ -49,21 +51,16 @@ def sort_into_cells(Y: Matrix, box: Matrix, cutoff: float) -> Cells:
     return Cells(cutoff, shape, order, cell, starts, points)
 
 
-def add_pairs(sources: Cells, targets: Cells, field: Matrix, rows: slice) -> None:
-    """Add the potential and force of the sources to `field`, for a block of the sorted targets."""
-    _add_pairs(
-        sources.points,
-        sources.starts,
-        sources.shape,
-        np.float32(1 / (1 + sources.cutoff**2)),
-        targets.points,
-        targets.cell,
-        targets.order,
-        rows.start,
-        rows.stop,
-        np.empty((4, LANES), np.float32),
-        field,
-    )
+def add_pairs(sources: Cells, targets: Cells, potential: Vector, force: Matrix) -> None:
+    """Add the short-range field of the sources at the targets, which were sorted in the same box."""
+    fade = np.float32(1 / (1 + sources.cutoff**2))
+
+    def add(rows: slice) -> None:
+        block = targets.points, targets.cell, targets.order, rows.start, rows.stop
+        sums = np.empty((4, LANES), np.float32)
+        _add_pairs(sources.points, sources.starts, sources.shape, fade, *block, sums, potential, force)
+
+    map_blocks(add, len(force), BLOCK_ROWS)
 
 
 @kernel()
@@ -107,7 +104,8 @@ def _add_pairs(
     begin: int,
     stop: int,
     sums: Matrix,
-    field: Matrix,
+    potential: Vector,
+    force: Matrix,
 ) -> None:
     """Each lane is one target. Sources out of its range add exact zeros, so its lane mates do not matter."""
     nx, ny, nz, length = shape[0], shape[1], shape[2], targets.shape[1]
@@ -118,7 +116,7 @@ def _add_pairs(
             end -= 1
         left, right = max(cell[begin] % nx - SLICES, 0), min(cell[end - 1] % nx + SLICES + 1, nx)
         x, y, z = load(targets, begin), load(targets, length + begin), load(targets, 2 * length + begin)
-        potential = fx = fy = fz = splat(0)
+        height = fx = fy = fz = splat(0)
         for sz in range(max(strip // ny - 1, 0), min(strip // ny + 2, nz)):
             for sy in range(max(strip % ny - 1, 0), min(strip % ny + 2, ny)):
                 row = (sz * ny + sy) * nx
@@ -128,11 +126,12 @@ def _add_pairs(
                     w, u = 1 / spread, positive(1 - spread * fade)
                     wuu = w * (u * u)
                     push = wuu * (w + twice_fade)  # -d(w u³)/dr², since w u = w - fade
-                    potential += wuu * u
+                    height += wuu * u
                     fx, fy, fz = fx + push * dx, fy + push * dy, fz + push * dz
-        for column, value in enumerate((potential, fx, fy, fz)):
+        for column, value in enumerate((fx, fy, fz, height)):
             store(sums, column * LANES, value)
         for i in range(begin, end):
-            for column in range(field.shape[1]):
-                field[order[i], column] += sums[column, i - begin]
+            potential[order[i]] += sums[3, i - begin]
+            for axis in range(force.shape[1]):
+                force[order[i], axis] += sums[axis, i - begin]
         begin = end
