@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 from dimred.arrays import Data, Matrix, Vector
 from dimred.methods.kernel_pca.kernels import Kernel
 from dimred.methods.linalg.axes import principal_axes, working_type
-from dimred.methods.linalg.eigen import top_eigenpairs
+from dimred.methods.linalg.eigen import inverse_root, top_eigenpairs
 from dimred.methods.linalg.rows import block_rows, project
 from dimred.parallel import blocks, iter_blocks, map_blocks, sum_blocks, threads
 from dimred.progress import advance
@@ -64,7 +64,7 @@ def exact(X: Data, kernel: Kernel, k: int, dtype: DTypeLike) -> Solution:
         return sum_blocks(term, n, TILE).T
 
     eigenvalues, vectors = top_eigenpairs(lambda V: _centre(times_kernel(_centre(V))), n, k, dtype)
-    alphas = _centre(vectors) * _inverse_root(eigenvalues)[:, None]
+    alphas = _centre(vectors) * inverse_root(eigenvalues)[:, None]
     means = times_kernel(np.full((1, n), 1 / n))[0]
     corner = strips[0][:CORNER, :CORNER] - means[:CORNER] - means[:CORNER, None] + means.mean()
     scores = alphas.T * eigenvalues  # the centred kernel times α, since α is its eigenvector
@@ -157,7 +157,3 @@ def linear(X: Data, kernel: Kernel, k: int) -> Solution:
 
 def _centre(V: Matrix) -> Matrix:
     return V - V.mean(axis=1, keepdims=True)
-
-
-def _inverse_root(values: Vector) -> Vector:
-    return 1 / np.sqrt(np.where(values > 0, values, np.inf))

@@ -113,6 +113,11 @@ def _orthonormal(block: Matrix, basis: Matrix) -> Matrix:
             return block
 
 
+def inverse_root(values: Vector) -> Vector:
+    """1/√λ, and zero for λ = 0, so that a null direction is not amplified."""
+    return 1 / np.sqrt(np.where(values > 0, values, np.inf))
+
+
 def pseudo_inverse(A: Matrix, rank: int | None = None) -> Matrix:
     """V Σ⁻¹ Uᵀ over the `rank` largest singular values of A, leaving out those that are only rounding."""
     U, singular, Vt = np.linalg.svd(A, full_matrices=False)
