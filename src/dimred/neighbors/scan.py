@@ -21,6 +21,8 @@ STRETCH = 64  # panels between looks at which queries are finished, as those amo
 # A key is a squared distance's bits followed by a point's id, so keys sort by distance, then by id.
 _HALF = np.uint64(32)
 _EMPTY = np.uint64(0x7F800000_FFFFFFFF)  # point -1 at infinite distance
+# A visit is this flag unless it is its query's first, then a cell's number, then the query's.
+_LATER = 1 << 62
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Panels:
 
 def pack(points: Matrix, labels: Indices | None = None, cells: int = 1) -> Panels:
     """Without labels, all points form one cell."""
+    points = np.ascontiguousarray(points, np.float32)
     labels = np.zeros(len(points), np.int8) if labels is None else labels
     sizes = np.bincount(labels, minlength=cells)
     starts = np.concatenate([[0], np.cumsum(-(-sizes // WIDTH))])
@@ -43,32 +46,35 @@ def pack(points: Matrix, labels: Indices | None = None, cells: int = 1) -> Panel
     ids = np.full((starts[-1], WIDTH), -1, np.int32)
     ids.ravel()[used] = np.argsort(labels, kind="stable")
     values = _aligned((len(ids), points.shape[1], WIDTH))
-
-    def transpose(part: slice) -> None:
-        values[part] = points[ids[part]].swapaxes(1, 2)
-
-    map_blocks(transpose, len(ids), 1 + 4096 // points.shape[1])
-    values[:, 0][ids < 0] = np.inf
+    map_blocks(
+        lambda part: _transpose(points, ids[part], values[part]), len(ids), 1 + 2**14 // points.shape[1]
+    )
     return Panels(values, ids, starts)
 
 
-def nearest(queries: Matrix, panels: Panels, k: int, cells: Indices | None = None) -> tuple[Indices, Matrix]:
+def nearest(
+    queries: Matrix, panels: Panels, k: int, cells: Indices | None = None, own: Indices | None = None
+) -> tuple[Indices, Matrix]:
     """For each query, the k nearest points in its row of `cells`, and their distances, in order.
 
-    Where the cells hold too few, the rest are -1 at infinite distance.
+    `own` are the queries' ids if they are among the points and are to be left out.
+    Where the cells hold too few points, the rest are -1 at infinite distance.
     """
-    cells = np.zeros((len(queries), 1), np.int32) if cells is None else cells
-    count, probes = cells.shape
-    # Each query meets its first cell before the others, which then pass few points under its limit.
-    # Apart from that, queries go through a cell together, while its points are in cache.
-    later = np.minimum(np.arange(probes), 1)
-    visits = np.sort((later << 62 | cells.astype(np.int64) << 32 | np.arange(count)[:, None]).ravel())
-    cell, query = (visits >> 32) % 2**30, visits % 2**32
-    runs = np.flatnonzero(np.diff(visits >> 32, prepend=-1, append=-1))
-    keys = np.full((count, 2 * k + WIDTH), _EMPTY)
+    count, kept = len(queries), k + (own is not None)
+    visits = np.arange(count)
+    if cells is not None:
+        # Queries go through a cell together, while its points are in cache. But each meets its first
+        # cell before the others, which then pass few points under its limit.
+        visits = cells.astype(np.int64) << 32 | visits[:, None]
+        visits[:, 1:] |= _LATER
+        visits = np.sort(visits, axis=None)
+    keys = np.full((count, 2 * kept + WIDTH), _EMPTY)
     state = keys, np.zeros(count, np.int64), np.full(count, np.inf, np.float32)
-    scratch = np.zeros(count + ROWS, np.uint64), _aligned((ROWS, WIDTH))
-    _scan(queries, panels.values, panels.ids, panels.starts, cell, query, runs, k, *state, *scratch)
+    scratch = np.zeros(count + ROWS, np.uint64), np.empty((ROWS, WIDTH), np.float32)
+    _scan(queries, panels.values, panels.ids, panels.starts, visits, kept, *state, *scratch)
+    keys = keys[:, : max(k, state[1].max())]
+    if own is not None:
+        keys[keys == own.astype(np.uint64)[:, None]] = _EMPTY
     keys.sort(axis=1)
     return keys[:, :k].astype(np.int32), np.sqrt((keys[:, :k] >> _HALF).astype(np.uint32).view(np.float32))
 
@@ -78,6 +84,15 @@ def _aligned(shape: tuple[int, ...]) -> Matrix:
     size = int(np.prod(shape))
     buffer = np.empty(size + LANES, np.float32)
     return buffer[-buffer.ctypes.data % 64 // 4 :][:size].reshape(shape)
+
+
+@kernel()
+def _transpose(points: Matrix, ids: Indices, values: Matrix) -> None:
+    for panel in range(len(ids)):
+        for feature in range(points.shape[1]):
+            for lane in range(WIDTH):
+                row = ids[panel, lane]
+                values[panel, feature, lane] = points[np.uint32(row), feature] if row >= 0 else np.inf
 
 
 @kernel()
@@ -138,9 +153,7 @@ def _scan(
     values: Matrix,
     ids: Indices,
     starts: Indices,
-    cell: Indices,
-    query: Indices,
-    runs: Indices,
+    visits: Indices,
     k: int,
     keys: Array,
     counts: Indices,
@@ -148,23 +161,24 @@ def _scan(
     visitors: Indices,
     squares: Matrix,
 ) -> None:
-    """Compare `query[v]` with `cell[v]` for all v, and collect in `keys` the points under its limit."""
-    for run in range(len(runs) - 1):
-        first, last, present = starts[cell[runs[run]]], starts[cell[runs[run]] + 1], 0
-        for panel in range(first, last):
-            if (panel - first) % STRETCH == 0:
+    """Make the visits, and collect in a query's `keys` the points that it meets under its limit."""
+    end = present = 0
+    while end < len(visits):
+        begin, cell = end, visits[end] % _LATER >> 32
+        while end < len(visits) and visits[end] >> 32 == visits[begin] >> 32:
+            end += 1
+        for panel in range(starts[cell], starts[cell + 1]):
+            if (panel - starts[cell]) % STRETCH == 0:
                 present = 0
-                for visit in range(runs[run], runs[run + 1]):
-                    visitors[present] = query[visit]
-                    present += limits[query[visit]] > 0
+                for visit in range(begin, end):
+                    visitors[present] = np.uint32(visits[visit])
+                    present += limits[visitors[present]] > 0
             for v in range(0, present, ROWS):
                 _tile(queries, visitors, v, values, panel, squares)
                 for r in range(min(ROWS, present - v)):
                     q, at = visitors[v + r], r * WIDTH
-                    hits = (
-                        below(load(squares, at), limits[q])
-                        | below(load(squares, at + LANES), limits[q]) << LANES
-                    )
+                    left, right = load(squares, at), load(squares, at + LANES)
+                    hits = below(left, limits[q]) | below(right, limits[q]) << LANES
                     if not hits:
                         continue
                     count = counts[q]

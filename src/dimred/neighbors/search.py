@@ -90,34 +90,29 @@ def _search(
     """Answer the queries in blocks of consecutive `order`. With `skip_self`, query i is point i."""
     from dimred.neighbors.scan import nearest, pack
 
-    cells, wanted = index.cells, k + skip_self
-    if not 0 < wanted <= len(index.points):
+    if not 0 < k <= len(index.points) - skip_self:
         raise ValueError(f"Cannot find {k} neighbours among {len(index.points)} points.")
+    cells = index.cells
     panels = pack(index.points, cells.labels, len(cells.centers)) if cells else pack(index.points)
     centers = pack(cells.centers) if cells else None
-
-    def probe(block: Matrix, probes: int) -> tuple[Indices, Matrix]:
-        if not cells or not centers:
-            return nearest(block, panels, wanted)
-        visited, reach = nearest(block, centers, min(probes, len(cells.centers)))
-        found, lengths = nearest(block, panels, wanted, visited)
-        # A point within r of a query lies in a cell whose centre is at most 2r farther than the nearest.
-        proven = (reach[:, -1] - reach[:, 0]) / 2 if block.shape[1] <= EXACT_FEATURES else np.inf
-        again = ~(lengths[:, -1] < proven) & (lengths[:, -1] > 0)
-        if again.any() and probes < len(cells.centers):
-            found[again], lengths[again] = probe(block[again], 3 * probes)
-        return found, lengths
-
     indices, distances = np.empty((len(queries), k), np.int32), np.empty((len(queries), k), np.float32)
 
+    def find(rows: Indices, probes: int) -> None:
+        block, own = np.asarray(queries[rows], np.float32, order="C"), rows if skip_self else None
+        if not cells or not centers:
+            indices[rows], distances[rows] = nearest(block, panels, k, own=own)
+            return
+        visited, reach = nearest(block, centers, min(probes, len(cells.centers)))
+        indices[rows], distances[rows] = nearest(block, panels, k, visited, own)
+        # A point within r of a query lies in a cell whose centre is at most 2r farther than the nearest.
+        # With few features we insist on that proof; with many, only on having found k points.
+        enough = (reach[:, -1] - reach[:, 0]) / 2 if block.shape[1] <= EXACT_FEATURES else np.inf
+        again = rows[(distances[rows, -1] >= enough) & (distances[rows, -1] > 0)]
+        if len(again) and probes < len(cells.centers):
+            find(again, 3 * probes)
+
     def answer(part: slice) -> int:
-        rows = order[part]
-        found, lengths = probe(np.asarray(queries[rows], np.float32, order="C"), cells.probes if cells else 1)
-        if skip_self:
-            other = found != rows[:, None]
-            other[other.all(axis=1), -1] = False  # more than k copies came before the point itself
-            found, lengths = found[other].reshape(-1, k), lengths[other].reshape(-1, k)
-        indices[rows], distances[rows] = found, lengths
+        find(order[part], cells.probes if cells else 0)
         return part.stop
 
     for done in iter_blocks(answer, len(queries), min(BLOCK, 48 + len(queries) // (4 * thread_count()))):
@@ -136,9 +131,9 @@ def _kmeans(points: Matrix, count: int, rng: np.random.Generator) -> Matrix:
     centers = sample[:count]
     for _ in range(KMEANS_ROUNDS):
         labels = _nearest_center(centers, sample)
-        sizes = np.unique_counts(labels).counts
-        members = np.split(sample[np.argsort(labels, kind="stable")], np.cumsum(sizes)[:-1])
-        centers = np.array([cell.sum(axis=0) for cell in members]) / sizes[:, None].astype(np.float32)
+        order = np.argsort(labels, kind="stable")
+        _, firsts, sizes = np.unique(labels[order], return_index=True, return_counts=True)
+        centers = np.add.reduceat(sample[order], firsts) / sizes[:, None].astype(np.float32)
     return centers
 
 
