@@ -35,12 +35,12 @@ def _from_url(url: str, sha256: str, target: Path) -> None:
 
 
 def _from_openml(number: int, target: Path) -> None:
-    """Store the table as Parquet, its target and its nominal columns marked, as pandas marks them."""
+    """Store the table as Parquet, with the names of its targets among pandas' attributes."""
     from sklearn.datasets import fetch_openml
 
     try:
         bunch = fetch_openml(data_id=number, as_frame=True, cache=False, n_retries=1)
     except (OSError, ValueError) as error:
         raise UserError(f"OpenML data set {number}: the download failed ({error}).") from None
-    bunch.frame.attrs["label"] = next(iter(bunch.target_names), None)
+    bunch.frame.attrs["targets"] = list(bunch.target_names)
     bunch.frame.to_parquet(target, index=False)

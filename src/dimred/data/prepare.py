@@ -144,8 +144,12 @@ def _describe(prepared: Prepared, raw: Raw) -> Iterator[str]:
     yield f"{count(n, 'sample')} x {count(d, 'feature')}{density}."
     yield f"Features: {listing(prepared.feature_names)}."
     if prepared.label:
-        kind = f"{len(prepared.classes.names):,} classes" if prepared.classes else "a quantity"
-        yield f"Label: {prepared.label} ({kind})."
+        classes = prepared.classes
+        kind = f"{len(classes.names):,} classes" if classes else "a quantity"
+        unlabelled = np.count_nonzero(classes.codes < 0) if classes else 0
+        yield f"Label: {prepared.label} ({kind}{f'; missing for {unlabelled:,}' if unlabelled else ''})."
+    if others := [name for name in prepared.metadata if name != prepared.label and name not in raw.aside]:
+        yield f"Metadata: {listing(others, 20)}."
     reasons = defaultdict(list)
     for name, reason in raw.aside.items():
         if name != prepared.label:

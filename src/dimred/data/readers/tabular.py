@@ -74,10 +74,10 @@ def read_parquet(path: Path, request: Request) -> Raw:
         stored = file.read(use_threads=False)
     pandas = schema.pandas_metadata or {}
     index = [name for name in pandas.get("index_columns", ()) if isinstance(name, str)]
-    label = json.loads((schema.metadata or {}).get(b"PANDAS_ATTRS", b"{}")).get("label")
-    spec = replace(
-        request.spec, id=request.spec.id or next(iter(index), None), label=request.spec.label or label
-    )
+    targets = json.loads((schema.metadata or {}).get(b"PANDAS_ATTRS", b"{}")).get("targets", [])
+    targets = [name for name in targets if name in schema.names]
+    spec = request.spec
+    spec = replace(spec, id=spec.id or next(iter(index), None), exclude=(*spec.exclude, *targets))
     request = replace(request, spec=spec)
 
     def cells(column: Any) -> list[str]:
@@ -95,6 +95,5 @@ def read_parquet(path: Path, request: Request) -> Raw:
         numbers[:, position] = stored[j].to_numpy()
     words = {j: to_words(cells(stored[j])) for j in sorted(set(range(len(header))).difference(numeric))}
     categorical = [j for j in words if types.is_dictionary(kinds[j]) or types.is_temporal(kinds[j])]
-    return replace(
-        to_raw(Table(header, numeric, numbers, words, categorical=categorical), request), label=label
-    )
+    raw = to_raw(Table(header, numeric, numbers, words, categorical=categorical), request)
+    return replace(raw, label=next((name for name in targets if name in raw.metadata), None))

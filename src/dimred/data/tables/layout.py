@@ -137,7 +137,7 @@ def _find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] |
 
     def merit(index: int) -> tuple[bool, int, int, bool]:
         cells, complete = aligned(index), len(rows[index].cells) >= width
-        return len(cells) == width, words(index), len(set(cells)), complete and bool(numeric)
+        return len(cells) == width, len(set(cells)), words(index), complete and bool(numeric)
 
     wide = [index for index in range(len(rows)) if len(aligned(index)) >= width]
     start = next(filter(is_data, wide), len(rows))
