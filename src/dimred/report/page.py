@@ -1,0 +1,161 @@
+"""`report.html`: one file that holds everything it shows."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import PurePath
+from typing import Any
+from urllib.parse import urlsplit
+
+import numpy as np
+from plotly.colors import sample_colorscale
+
+from dimred.advice.record import Recommendation, load_advice
+from dimred.data.prepared import Prepared
+from dimred.export import read_json
+from dimred.figures import palette
+from dimred.metrics.catalogue import Score
+from dimred.report.gallery import gather
+from dimred.report.paragraph import Paragraph, describe
+from dimred.report.points import bytes_per_point, pack_run, pack_samples, shown_rows, to_json
+from dimred.report.privacy import folder_remover
+from dimred.report.runs import Entry, compared_scores, first_pair, list_entries
+from dimred.report.templates import render
+from dimred.results import Results, Run
+
+PAGE_BYTES = 24_000_000
+"""What mail servers commonly accept. The maps show as many points as fit."""
+FIGURE_BYTES = 6_000_000
+LEAST_POINTS = 200
+"""Per map, even if very many runs then make the page larger."""
+_SHADES = 64
+
+
+@dataclass(frozen=True)
+class Part:
+    """What the report says about one data set."""
+
+    name: str
+    source: str
+    entries: list[Entry]
+    scores: dict[str, Score]
+    recommendations: list[Recommendation]
+    """The one chosen among the most runs comes first."""
+    notes: tuple[str, ...]
+    data: Prepared | None
+    """None, like `paragraph`, if no run finished."""
+    paragraph: Paragraph | None
+
+    @property
+    def finished(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.run.status == "ok"]
+
+
+def build_report(results: Results, folders: dict[str, str]) -> str:
+    """`folders` names each data set's folder of figures."""
+    provenance, hide_folders = read_json(results.root / "provenance.json"), folder_remover(results)
+    parts, figures = list(_parts(results, provenance)), results.root / "figures"
+    own, *standard = gather([figures, *(figures / folder for folder in folders.values())], FIGURE_BYTES)
+    catalogue = {
+        "datasets": [_for_menus(number, part, hide_folders) for number, part in enumerate(parts)],
+        "ramp": sample_colorscale(palette.CONTINUOUS, _SHADES),
+        "plainColor": palette.DISTINCT[0],
+    }
+    page = render(
+        "report.html.j2",
+        hide_folders,
+        parts=parts,
+        tally=Counter(
+            run.status if run.status != "ok" or not run.control else "control" for run in results.runs
+        ),
+        own_figures=own,
+        figures=dict(zip(folders, standard, strict=True)),
+        provenance=provenance,
+        catalogue=to_json(catalogue),
+        plotly=files("plotly").joinpath("package_data", "plotly.min.js").read_text("utf-8"),
+    )
+    head, tail = page.split("<!-- points -->", 1)
+    blocks = _blocks(parts, PAGE_BYTES - len(page.encode()))
+    return "".join(
+        [
+            head,
+            *(
+                f'<script type="application/json" id="{id_}">{to_json(block)}</script>\n'
+                for id_, block in blocks
+            ),
+            tail,
+        ]
+    )
+
+
+def _parts(results: Results, provenance: dict[str, Any]) -> Iterator[Part]:
+    advice = {each.name: each for each in load_advice(results.root).datasets}
+    for name, spec in results.config["datasets"].items():
+        if not (runs := [run for run in results.runs if run.dataset == name]):
+            continue
+        finished = [run for run in runs if run.status == "ok"]
+        found, notes = (advice[name].recommendations, advice[name].notes) if name in advice else ((), ())
+        rivals = Counter(run.k for run in finished if not run.control)
+        ordered = sorted(found, key=lambda each: (-rivals[each.k], each.k != 2))
+        data = results.data(name) if finished else None
+        paragraph = describe(data, spec, finished, found, provenance) if data else None
+        yield Part(
+            name,
+            _source(spec),
+            list_entries(runs, found),
+            compared_scores(runs),
+            ordered,
+            notes,
+            data,
+            paragraph,
+        )
+
+
+def _source(spec: dict[str, Any]) -> str:
+    """Of an address only the host and the file, since the rest may hold a password or a token."""
+    if spec["url"]:
+        address = urlsplit(spec["url"])
+        return f"{PurePath(address.path).name} from {address.hostname}"
+    if spec["path"]:
+        return ", ".join(PurePath(path).name for path in np.atleast_1d(spec["path"]))
+    if spec["openml"]:
+        return f"OpenML data set {spec['openml']}"
+    return (
+        f"scikit-learn's {spec['builtin']}"
+        if spec["builtin"]
+        else f"generated {spec['generator']}, seed {spec['seed']}"
+    )
+
+
+def _for_menus(number: int, part: Part, hide_folders: Callable[[str], str]) -> dict[str, Any]:
+    return {
+        "id": f"samples-{number}",
+        "n": len(part.data.ids) if part.data else 0,
+        "runs": [entry.for_menus(hide_folders) for entry in part.finished],
+        "start": first_pair(part.finished, next(iter(part.recommendations), None)),
+    }
+
+
+def _blocks(parts: list[Part], room: int) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The samples of each data set and the points of each run, by their id in the page."""
+    drawn: list[tuple[int, Prepared, list[Run]]] = [
+        (number, part.data, [entry.run for entry in part.finished])
+        for number, part in enumerate(parts)
+        if part.data
+    ]
+    candidates = [shown_rows(data, runs) for _, data, runs in drawn]
+    costs = [
+        bytes_per_point(data, runs, rows) for (_, data, runs), rows in zip(drawn, candidates, strict=True)
+    ]
+    limit = point_limit(list(map(len, candidates)), costs, room)
+    for (number, data, runs), rows in zip(drawn, candidates, strict=True):
+        yield f"samples-{number}", pack_samples(data, rows[-limit:])
+        yield from ((run.path, pack_run(run, rows[-limit:])) for run in runs)
+
+
+def point_limit(sizes: list[int], costs: list[float], room: float) -> int:
+    """The most points per map with which data sets of these sizes and costs per point fit into `room`."""
+    limits = range(LEAST_POINTS, max(sizes, default=0) + 1)
+    return LEAST_POINTS + bisect_right(limits[1:], room, key=lambda limit: np.minimum(sizes, limit) @ costs)

@@ -1,0 +1,111 @@
+"""A data set's runs as the report lists them, in its table and in the menus of its maps."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dimred.advice.record import Recommendation
+from dimred.metrics.catalogue import Score, find_score, score_columns
+from dimred.report.points import AXES
+from dimred.report.words import axis_titles, run_title, score_text, telling, value_text
+from dimred.results import Run
+
+_UNDER_MAP = ("trustworthiness", "distance_correlation", "knn_accuracy", "source_recovery")
+_CONTROL_NOTES = {
+    "shuffled": "A control: each column was shuffled on its own, so any pattern here comes from the method.",
+    "random_projection": "A control: the data seen from random directions.",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    run: Run
+    title: str
+    setting: dict[str, str]
+    """The parameters worth showing, besides k."""
+    badges: list[str]
+    best_in: set[str]
+    """The score columns in which no real run of the same dimension is better."""
+
+    @property
+    def id(self) -> str:
+        return self.run.path
+
+    def for_menus(self, hide_folders: Callable[[str], str]) -> dict[str, Any]:
+        run, scores = self.run, compared_scores([self.run])
+        seed = {} if run.seed is None else {"seed": str(run.seed)}
+        return {
+            "id": self.id,
+            "method": self.title,
+            "k": run.k,
+            "setting": {"k": str(run.k)} | {k: hide_folders(v) for k, v in self.setting.items()} | seed,
+            "axes": axis_titles(
+                run.method, min(run.k, AXES), run.traces() if "explained_variance" in scores else {}
+            ),
+            "scores": {
+                scores[name].title: score_text(run.scores[name]) for name in _UNDER_MAP if name in scores
+            },
+            "badges": self.badges,
+            "note": _CONTROL_NOTES.get(run.control or "", ""),
+        }
+
+
+def compared_scores(runs: list[Run]) -> dict[str, Score]:
+    """The scores that these runs have: first those that every method has, then the methods' own."""
+    found = {
+        name: score
+        for name in score_columns({n for run in runs for n in run.scores})
+        if (score := find_score(name))
+    }
+    return dict(sorted(found.items(), key=lambda item: item[1].needs == "method"))
+
+
+def list_entries(runs: list[Run], recommendations: Sequence[Recommendation]) -> list[Entry]:
+    names, badges, best_in = telling(runs), _badges(recommendations), _best_in(runs)
+    return [
+        Entry(
+            run,
+            run_title(run),
+            {name: value_text(run.parameters[name]) for name in names[run.method] if name in run.parameters},
+            badges[run.path],
+            best_in[run.path],
+        )
+        for run in runs
+    ]
+
+
+def _badges(recommendations: Sequence[Recommendation]) -> dict[str, list[str]]:
+    badges = defaultdict(list)
+    for each in recommendations:
+        badges[each.best.path].append("ranked first" if each.verdict == "no_better" else "recommended")
+        if each.best_global and len(each.front) > 1:
+            badges[each.best_local.path].append("best local")
+            badges[each.best_global.path].append("best global")
+    return badges
+
+
+def _best_in(runs: list[Run]) -> dict[str, set[str]]:
+    best, rivals = defaultdict(set), defaultdict(list)
+    for run in runs:
+        if run.status == "ok" and not run.control:
+            rivals[run.k, run.scores["score_distance"]].append(run)
+    for group in rivals.values():
+        for name, score in compared_scores(group).items():
+            values = {run.path: score.sign * run.scores[name] for run in group if name in run.scores}
+            top = max(values.values())
+            if score.needs != "method" and min(values.values()) < top:
+                for path in (path for path in values if values[path] == top):
+                    best[path].add(name)
+    return best
+
+
+def first_pair(entries: list[Entry], recommendation: Recommendation | None) -> list[int]:
+    """The two maps to open with: the recommended one, and the one that it is most telling to compare with."""
+    paths = [entry.id for entry in entries]
+    choices = (
+        [recommendation.best, recommendation.best_global, recommendation.best_local] if recommendation else []
+    )
+    controls = [check.path for check in recommendation.checks] if recommendation else []
+    wanted = list(dict.fromkeys([*(choice.path for choice in choices if choice), *controls, *paths]))
+    return [paths.index(path) for path in (wanted * 2)[:2]]

@@ -1,0 +1,66 @@
+"""How the pages name methods, settings and numbers."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dimred.arrays import Array
+from dimred.methods import MODULES, get_method
+from dimred.parameters import declared
+from dimred.results import Run, show, varying
+
+_AXES = {"pca": "PC", "kernel_pca": "Kernel PC", "ica": "IC"}
+
+
+def method_title(method: str) -> str:
+    if method in MODULES:
+        return get_method(method).title
+    return "Imported embedding" if method == "file" else method
+
+
+def run_title(run: Run) -> str:
+    return method_title(run.method) + (", shuffled data" if run.control == "shuffled" else "")
+
+
+def telling(runs: list[Run]) -> dict[str, list[str]]:
+    """Per method, the parameters worth showing besides k: those that vary, or are not at their default."""
+    names = {}
+    for method in dict.fromkeys(run.method for run in runs):
+        kin = [run for run in runs if run.method == method]
+        known = declared(get_method(method).settings) if method in MODULES else {}
+        chosen = {
+            name
+            for run in kin
+            for name, value in run.parameters.items()
+            if name not in known or value != known[name].default
+        }
+        shown = (chosen | varying(kin).keys()) - {"k"}
+        names[method] = [
+            name for name in dict.fromkeys(n for run in kin for n in run.parameters) if name in shown
+        ]
+    return names
+
+
+def value_text(value: Any) -> str:
+    """A parameter's value. One that the user left open is chosen by the method."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return "auto" if value is None else str(show(value))
+
+
+def score_text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.3f}" if abs(value) < 1000 else f"{value:.3g}"
+
+
+def series(items: Iterable[str]) -> str:
+    """a, b and c."""
+    *rest, last = items
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def axis_titles(method: str, k: int, traces: Mapping[str, Array]) -> list[str]:
+    """Of the first k axes, with their share of the variance where the method knows it."""
+    name = _AXES.get(method) or (method_title(method) if method in MODULES else "Component")
+    shares = [f" ({share:.1%})" for share in traces.get("variance_ratios", ())[:k]] or [""] * k
+    return [f"{name} {number}{share}" for number, share in enumerate(shares, start=1)]
