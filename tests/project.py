@@ -20,6 +20,20 @@ SMALL = {
     "datasets": {"a": {"path": "a.npy"}, "b": {"path": "b.npy"}},
     "experiments": [{"method": "pca"}, {"method": "ica", "datasets": ["a"]}],
 }
+FRAGILE = """
+import os, pathlib, signal
+
+class Fragile:
+    def __init__(self, n_components=2, fate="fine"):
+        self.k, self.fate = n_components, fate
+
+    def fit_transform(self, X):
+        if self.fate == "crash" and not pathlib.Path("mended").exists():
+            raise RuntimeError("the solver blew up")
+        if self.fate == "killed" and not pathlib.Path("mended").exists():
+            os.kill(os.getpid(), signal.SIGKILL)
+        return X[:, : self.k] * (float("nan") if self.fate == "nan" else 1)
+"""
 
 
 @dataclass
@@ -97,8 +111,12 @@ class Project:
         """Run on a copy of the package, which the test may edit. Compiled kernels come along."""
         package = self.folder.with_name(f"{self.folder.name}-source") / "dimred"
         shutil.copytree(REPOSITORY / "src" / "dimred", package)
-        self.environment = self.environment | {"PYTHONPATH": str(package.parent)}
+        self.import_from(package.parent)
         return package
+
+    def import_from(self, folder):
+        folders = [str(folder), *filter(None, [os.environ.get("PYTHONPATH")])]
+        self.environment = self.environment | {"PYTHONPATH": os.pathsep.join(folders)}
 
 
 def append(path, text):

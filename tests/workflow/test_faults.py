@@ -1,0 +1,124 @@
+"""Bad input, crashes and kills lose nothing, and leave nothing that passes for a result."""
+
+import os
+import random
+import resource
+import signal
+import time
+from contextlib import suppress
+
+import pytest
+
+from tests.project import FRAGILE, SMALL, TABLE, Project
+
+
+def test_a_mistake_in_the_config_is_one_line_before_any_job(project):
+    config = {"datasets": {"iris": {"builtin": "iris"}}, "experiments": [{"method": "tsne", "perplexty": 5}]}
+    text = project.configure(config).snakemake(ok=False).text
+    assert "experiments[0].perplexty: unknown key for tsne. Did you mean 'perplexity'?" in text
+    assert "Traceback" not in text
+    assert not project.results.exists()
+
+
+def test_an_experiment_with_no_possible_point_is_an_error_and_withdraws_the_old_table(finished):
+    finished.configure(SMALL | {"experiments": [{"method": "pca", "datasets": ["a"], "k": 9}]})
+    assert "experiments[0]: none of its runs is possible" in finished.table(ok=False).text
+    assert not (finished.folder / TABLE).exists()
+
+
+def test_trouble_in_a_file_is_said_at_the_end_on_the_terminal(project):
+    (project.folder / "t.csv").write_text("a,b\n1,2\n3,\n5,6\n")
+    project.configure({"datasets": {"t": {"path": "t.csv"}}, "experiments": [{"method": "pca"}]})
+    text = project.table(ok=False).text
+    assert "line 3, column b" in text.partition("The run failed.")[2]
+    assert "Traceback" not in text
+
+
+def test_failing_runs_fail_the_workflow_and_partial_reports_the_rest(finished):
+    (finished.folder / "fragile.py").write_text(FRAGILE)
+    fragile = {"method": "fragile.Fragile", "datasets": ["b"], "fate": ["fine", "crash", "killed", "nan"]}
+    finished.configure(SMALL | {"experiments": [*SMALL["experiments"], fragile]})
+    text = finished.table("--keep-going", ok=False).text
+    assert "the solver blew up" in text and "dimred run --partial" in text
+    assert not (finished.folder / TABLE).exists()
+
+    finished.dimred("run", "--partial")
+    rows = {row["fate"]: row for row in finished.rows(method="fragile.Fragile")}
+    assert [rows[fate]["status"] for fate in fragile["fate"]] == ["ok", "failed", "failed", "failed"]
+    assert "blew up" in rows["crash"]["reason"] and "memory" in rows["killed"]["reason"]
+    assert rows["crash"]["trustworthiness"] == "" and float(rows["fine"]["trustworthiness"]) > 0.5
+    assert "blew up" in (finished.results / "report.html").read_text()
+
+    (finished.folder / "mended").touch()
+    fragile["fate"].remove("nan")
+    finished.configure(SMALL | {"experiments": [*SMALL["experiments"], fragile]})
+    assert finished.table().jobs["reduce"] == 2
+    assert not finished.rows(status="failed")
+
+
+def test_a_full_disk_leaves_no_result_behind(project):
+    project.save("a.npy", shape=(3000, 3))
+    project.configure({"datasets": {"a": {"path": "a.npy"}}, "experiments": [{"method": "pca"}]})
+
+    def small_files():  # room for the prepared data and embedding.npy, but not for embedding.csv
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    process = project.start("dimred", "run", TABLE, preexec_fn=small_files)
+    assert "File too large" in process.communicate()[0]
+    assert process.returncode == 1
+    assert not list(project.results.rglob("embedding.*"))
+    project.dimred("run", TABLE)
+    assert project.embedding().shape == (3000, 2)
+
+
+def test_results_folder_of_somebody_else_is_refused(project):
+    project.save("a.npy"), project.save("b.npy")
+    (theirs := project.results / "figures" / "thesis.png").parent.mkdir(parents=True)
+    theirs.write_text("mine")
+    assert "was not made by dimred" in project.configure(SMALL).snakemake(ok=False).text
+    assert theirs.read_text() == "mine"
+
+
+def kill_and_resume(project, moments, target):
+    """Kill the whole process group at each moment, and check that no finished run is fitted again."""
+    finished = {}
+    for moment in moments:
+        process = project.start("dimred", "run", *target, start_new_session=True)
+        for line in process.stdout:  # count from the first job, however slowly the machine starts
+            if line.startswith(("Execute", "Nothing to be done")):
+                break
+        time.sleep(moment)
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        said = process.communicate()[0]
+        assert "Error" not in said, said
+        for manifest in project.results.glob("manifests/reduce/*/[!.]*.json"):
+            run = project.results / "runs" / manifest.parent.name / manifest.stem / "run.json"
+            finished.setdefault(run, run.stat().st_mtime_ns)
+    project.dimred("run", *target)
+    assert finished
+    assert {run: run.stat().st_mtime_ns for run in finished} == finished
+
+
+def test_killed_runs_resume_to_the_same_results(project, small):
+    project.save("a.npy", seed=1), project.save("b.npy", seed=2)
+    kill_and_resume(project.configure(SMALL), [0.1, 0.5, 0.7, 1.5, 3], [TABLE])
+    assert project.contents() == small.contents()
+
+
+@pytest.mark.system
+def test_twenty_kills_at_random_moments(tmp_path):
+    config = {
+        "seeds": [0, 1, 2],
+        "controls": True,
+        "datasets": {"wine": {"builtin": "wine"}, "roll": {"generator": "swiss_roll", "n": 4000}},
+        "experiments": [{"method": ["pca", "ica", "kernel_pca", "tsne", "umap"], "k": 2}],
+    }
+    calm, stormy = (Project(tmp_path / name).configure(config) for name in ("calm", "stormy"))
+    started = time.monotonic()
+    calm.dimred("run")
+    rng, span = random.Random(0), time.monotonic() - started
+    kill_and_resume(stormy, [rng.uniform(0, span / 7) for _ in range(20)], [])
+    everything = ("metrics.csv", "summary.csv", "report.html", "runs/*/*/[!.]*", "figures/**/*.png")
+    assert stormy.contents(*everything) == calm.contents(*everything)
+    assert not list(stormy.results.glob("cache/unfinished/*"))
