@@ -8,7 +8,7 @@ from dimred.arrays import Indices
 
 DISTINCT = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),  # of Okabe and Ito
-    *("#332288", "#e6d93a", "#882255", "#222222"),
+    *("#332288", "#ebde3c", "#882255", "#222222"),
 )
 """Colours that stay apart under the common kinds of colour blindness."""
 

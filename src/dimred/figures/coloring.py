@@ -1,0 +1,126 @@
+"""What colours the points, and the key that explains it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import matplotlib
+import numpy as np
+from matplotlib.colors import to_rgba_array
+
+from dimred.arrays import Array, Matrix
+from dimred.data.prepared import Prepared, natural_order
+from dimred.figures import palette, style
+from dimred.figures.plot import Scale, spanning
+from dimred.figures.sheet import Box, Sheet
+
+_MOST_KEYED = 120
+"""Classes that a key lists. It counts the others."""
+_LONGEST_NAME = 42.0
+_KEY_LINE = 3.0
+_SWATCH = 2.6
+_BAR = (28.0, 1.8)
+_OUTLYING = 0.005
+"""The share of values at each end that a colour scale leaves out, lest a few flatten all the rest."""
+
+
+@dataclass(frozen=True)
+class Coloring:
+    """Two colourings are equal when one key explains both."""
+
+    title: str
+    values: Array = field(compare=False)
+    """Per sample, a number for `scale` or an index into `names`. NaN and -1 are missing."""
+    names: tuple[str, ...] = ()
+    colors: tuple[str, ...] = ()
+    scale: Scale | None = None
+
+    @property
+    def missing(self) -> Array:
+        return np.isnan(self.values) if self.scale else self.values < 0
+
+    def rgba(self, rows: Array) -> Matrix:
+        if self.scale is None:
+            return to_rgba_array([*self.colors, palette.MISSING])[self.values[rows]]
+        colormap = matplotlib.colormaps[palette.CONTINUOUS].with_extremes(bad=palette.MISSING)
+        return colormap(self.scale.share(self.values[rows]))
+
+
+def plain(n: int) -> Coloring:
+    return Coloring("", np.zeros(n, int), colors=(style.ACCENT,))
+
+
+def by_label(data: Prepared) -> Coloring:
+    if data.label is None:
+        return plain(len(data.ids))
+    return by_columns(data.label, [data.metadata[data.label]])[0]
+
+
+def by_columns(title: str, columns: Sequence[Array], own: Mapping[str, str] | None = None) -> list[Coloring]:
+    """A colouring per column, all under one key. The columns are all text or all numbers."""
+    if columns[0].dtype != object:
+        known = np.concatenate([column[np.isfinite(column)] for column in columns]).astype(float)
+        if not known.size:
+            return [Coloring(title, np.full(len(column), -1)) for column in columns]
+        low, high = (
+            np.quantile(known, _OUTLYING, method="lower"),
+            np.quantile(known, 1 - _OUTLYING, method="higher"),
+        )
+        scale = spanning([low, high] if low < high else known, pad=0)
+        return [Coloring(title, column, scale=scale) for column in columns]
+    names = tuple(sorted(set().union(*columns) - {""}, key=natural_order))
+    colors = tuple(map((own or {}).get, names, palette.class_colors(len(names))))
+    code_of = {name: code for code, name in enumerate(names)} | {"": -1}
+    return [Coloring(title, np.fromiter(map(code_of.get, column), int), names, colors) for column in columns]
+
+
+def draw_key(sheet: Sheet, space: Box, coloring: Coloring) -> float:
+    """Draw the key downwards from the top of `space`, and return the height that it took."""
+    if coloring.scale:
+        return _color_bar(sheet, space, coloring, coloring.scale)
+    if not coloring.names:
+        return 0
+    entries = list(zip(coloring.names, coloring.colors, strict=True))
+    if len(entries) > _MOST_KEYED:
+        entries = [*entries[: _MOST_KEYED - 1], (f"{len(entries) - _MOST_KEYED + 1:,} more", "none")]
+    if coloring.missing.any():
+        entries.append(("missing", palette.MISSING))
+    return legend(sheet, space, coloring.title, entries)
+
+
+def legend(sheet: Sheet, space: Box, title: str, entries: Sequence[tuple[str, str]]) -> float:
+    """Named colours, on one centred line if they fit and else in columns. Returns the height taken."""
+    size = style.LABEL if len(entries) <= 24 else style.SMALL
+    names = [style.shorten(name, size, min(_LONGEST_NAME, space.width - 2 * _SWATCH)) for name, _ in entries]
+    widths = np.array([style.text_width(name, size) + 2 * _SWATCH for name in names])
+    title = style.shorten(title, style.LABEL, space.width - _SWATCH)
+    lead = style.text_width(title, style.LABEL) + _SWATCH if title else 0
+    if lead + widths.sum() - _SWATCH <= space.width:
+        left = space.left + (space.width - lead - widths.sum() + _SWATCH) / 2
+        xs, lines = left + lead + np.cumsum(widths) - widths, np.zeros(len(names))
+    else:
+        columns = int(np.clip((space.width + _SWATCH / 2) // widths.max(), 1, len(names)))
+        depth = -(-len(names) // columns)
+        column, line = np.divmod(np.arange(len(names)), depth)
+        left = space.left + max(0, (space.width - max(lead, (column[-1] + 1) * widths.max())) / 2)
+        xs, lines = left + column * widths.max(), line + bool(title)
+    ys = space.top + (lines + 0.5) * _KEY_LINE
+    sheet.text(left, space.top + _KEY_LINE / 2, title, color=style.MUTED)
+    sheet.dots(np.c_[xs + 0.9, ys], [color for _, color in entries], 1.7)
+    for x, y, name in zip(xs, ys, names, strict=True):
+        sheet.text(x + _SWATCH, y, name, size)
+    return (lines.max() + 1) * _KEY_LINE + 0.8
+
+
+def _color_bar(sheet: Sheet, space: Box, coloring: Coloring, scale: Scale) -> float:
+    length, thickness = min(_BAR[0], space.width - 8), _BAR[1]
+    bar = Box(space.centre[0] - length / 2, space.top + 0.6, length, thickness)
+    sheet.image(bar, matplotlib.colormaps[palette.CONTINUOUS](np.linspace(0, 1, 256)[None], bytes=True))
+    ticks = [(bar.left + length * scale.share(value), text) for value, text in scale.ticks(length)]
+    sheet.lines([[(x, bar.bottom), (x, bar.bottom + 0.5)] for x, _ in ticks], style.MUTED)
+    for x, text in ticks[
+        :: 2 if len(ticks) * style.text_width(ticks[0][1], style.SMALL) > 0.7 * length else 1
+    ]:
+        sheet.text(x, bar.bottom + 1.8, text, style.SMALL, "center", style.MUTED)
+    title = coloring.title + (" (grey: missing)" if coloring.missing.any() else "")
+    sheet.text(bar.centre[0], bar.bottom + 4.5, title, align="center", color=style.MUTED, room=space.width)
+    return thickness + 7.4

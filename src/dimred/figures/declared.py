@@ -1,0 +1,159 @@
+"""The figures that the config declares, each with the table of its source data."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dimred.advice.choose import OVERALL
+from dimred.advice.groups import Setting
+from dimred.advice.record import load_advice
+from dimred.arrays import Array, dense
+from dimred.data.outputs import is_whole
+from dimred.data.prepared import Prepared
+from dimred.errors import UserError, suggest
+from dimred.export import write_columns
+from dimred.figures import palette
+from dimred.figures.coloring import Coloring, by_columns, plain
+from dimred.figures.maps import View, draw_views
+from dimred.figures.picture import Picture
+from dimred.figures.sheet import Sheet, panel_letter
+from dimred.figures.spec import FigureSpec, PanelSpec, matching_runs
+from dimred.figures.study import Study
+from dimred.figures.views import LOCAL_TRUST, view_of, with_seed
+from dimred.results import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    description: str
+    run: Run
+    ids: Array
+    components: list[int]
+    color: str
+    """Empty where nothing colours the points."""
+    values: Array
+
+
+def draw_declared(studies: dict[str, Study], name: str, figure: FigureSpec, stem: Path) -> Picture:
+    """The figure, once its source data is written to `stem` with the ending `.csv`."""
+    panels = []
+    for number, (spec, wanted) in enumerate(figure.choices()):
+        try:
+            panels.append(_panel(studies[spec.dataset], figure, spec, wanted))
+        except UserError as error:
+            raise UserError(f"figures.{name}.panels[{number}]: {error}") from None
+    colorings = _colorings(panels, figure.palette or {})
+    classes = dict.fromkeys(name for coloring in colorings for name in coloring.names)
+    for unknown in (key for key in figure.palette or {} if key not in classes):
+        hint = suggest(unknown, classes) if classes else "Its panels are not coloured by class."
+        raise UserError(f"figures.{name}.palette: this figure has no class {unknown!r}. {hint}")
+    views = [
+        view_of(panel.run, coloring, panel.title, panel.components, ticks=True)
+        for panel, coloring in zip(panels, colorings, strict=True)
+    ]
+    sheet = Sheet(figure.width, figure.dpi)
+    draw_views(sheet, views, figure.per_row)
+    _write_source_data(stem.with_name(f"{stem.name}.csv"), panels, views)
+    caption = " ".join(f"({panel_letter(i)}) {panel.description}" for i, panel in enumerate(panels))
+    return Picture(stem.name, name, caption, sheet, figure.formats)
+
+
+def _panel(study: Study, figure: FigureSpec, spec: PanelSpec, wanted: dict[str, Any]) -> Panel:
+    run = _recommended(study, spec, wanted.get("k")) if spec.recommended else _named(study, spec, wanted)
+    components = [number - 1 for number in spec.components or (1, 2)[: run.k]]
+    if max(components) >= run.k:
+        raise UserError(f"components asks for number {max(components) + 1}, but the run has k = {run.k}.")
+    color = spec.color or figure.color or study.data.label or ""
+    values = _column(study.data, run, color) if color else np.full(len(study.data.ids), np.nan)
+    setting = next((study.titles[each] for each in study.settings if run in each.runs), "Random projection")
+    title = f"{run.dataset}: {setting}" if len(figure.datasets()) > 1 else setting
+    description = f"{run.dataset}, {len(values):,} samples: {with_seed(setting, run)}"
+    description += f", coloured by {color}." if color else "."
+    title = title if spec.title is None else spec.title
+    return Panel(title, description, run, study.data.ids, components, color, values)
+
+
+def _named(study: Study, spec: PanelSpec, wanted: dict[str, Any]) -> Run:
+    """The seed that was asked for, or the one that stands for its setting in the advice."""
+    runs = matching_runs(spec, wanted, study.results.runs)
+    finished = [run for run in runs if run.status == "ok"]
+    if not finished:
+        raise UserError(f"its run is {runs[0].status}: {runs[0].record['reason']}")
+    scores = (each.score for each in study.contests if any(finished[0] in s.runs for s in each.rivals))
+    return Setting(finished).representative(next(scores, OVERALL))
+
+
+def _recommended(study: Study, spec: PanelSpec, k: Any) -> Run:
+    found = [each for each in load_advice(study.results.root).recommendations if each.dataset == study.name]
+    if not (fitting := [each for each in found if k in (None, each.k)]):
+        others = f" There is one for k = {', '.join(str(each.k) for each in found)}." * bool(found)
+        raise UserError(f"{study.name} has no recommended run{f' with k = {k}' * (k is not None)}.{others}")
+    advice = min(fitting, key=lambda each: (each.k == 1, each.k))
+    choice = {True: advice.best, "local": advice.best_local, "global": advice.best_global}[spec.recommended]
+    path = (choice or advice.best).path
+    return next(run for run in study.results.runs if (run.dataset, run.path) == (study.name, path))
+
+
+def _column(data: Prepared, run: Run, name: str) -> Array:
+    if name in data.metadata:
+        column = data.metadata[name]
+        is_code = column.dtype != object and name != data.label and is_whole(column)
+        if is_code and len(np.unique(column)) <= len(palette.DISTINCT):  # such as batches or years
+            return np.array([f"{cell:.0f}" if cell == cell else "" for cell in column.tolist()], object)
+        return column
+    if name in data.feature_names:
+        return _unstandardized(data, data.feature_names.index(name))
+    if name == LOCAL_TRUST:
+        return run.score_arrays()[name]
+    hint = suggest(name, [*data.metadata, LOCAL_TRUST, *data.feature_names])
+    raise UserError(f"color: {run.dataset} has no column or feature {name!r}. {hint}")
+
+
+def _unstandardized(data: Prepared, feature: int) -> Array:
+    """A feature in its own units, after any normalisation and logarithm."""
+    values, steps = dense(data.X[:, [feature]])[:, 0].astype(float), data.preparation
+    if steps.factor is not None and steps.factor[feature]:
+        values /= steps.factor[feature]
+    if steps.mean is not None:
+        values += steps.mean[feature]
+    return values.astype(np.float32)  # which drops the rounding errors of the way there and back
+
+
+def _colorings(panels: list[Panel], own: dict[str, str]) -> list[Coloring]:
+    """Panels coloured by columns of one name share their classes or scale, also across data sets."""
+    groups: dict[tuple[str, bool], list[Panel]] = {}
+    for panel in panels:
+        groups.setdefault((panel.color, panel.values.dtype == object), []).append(panel)
+    found: dict[Panel, Coloring] = {}
+    for (color, _), group in groups.items():
+        title = "Local trustworthiness" if color == LOCAL_TRUST else color
+        found |= zip(group, by_columns(title, [panel.values for panel in group], own), strict=True)
+    return [found[panel] if panel.color else plain(len(panel.ids)) for panel in panels]
+
+
+def _write_source_data(path: Path, panels: list[Panel], views: list[View]) -> None:
+    """A row per point of each panel."""
+    sizes = [len(panel.ids) for panel in panels]
+
+    def each_panel(texts: Any) -> Array:
+        return np.array(list(texts), object).repeat(sizes)
+
+    columns = {
+        "panel": each_panel(map(panel_letter, range(len(panels)))),
+        "dataset": each_panel(panel.run.dataset for panel in panels),
+        "id": np.concatenate([panel.ids for panel in panels]),
+    }
+    for axis, name in enumerate("xyz"[: max(view.points.shape[1] for view in views)]):
+        parts = [view.points[:, axis : axis + 1].ravel() for view in views]
+        columns[name] = np.concatenate(
+            [
+                part if part.size else np.full(n, np.nan, part.dtype)
+                for part, n in zip(parts, sizes, strict=True)
+            ]
+        )
+    columns["color_by"] = each_panel(panel.color for panel in panels)
+    shortest = (p.values.astype(str).astype(float) if p.values.dtype == "f4" else p.values for p in panels)
+    write_columns(path, columns | {"color": np.concatenate(list(shortest))})

@@ -1,0 +1,182 @@
+"""Panels of points: an embedding of any size and dimension, at equal aspect."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby, product
+
+import numpy as np
+
+from dimred.arrays import Array, Matrix
+from dimred.figures import palette, style
+from dimred.figures.coloring import Coloring, draw_key
+from dimred.figures.plot import AXIS_BELOW, Plot, Scale, heading, title_height
+from dimred.figures.sheet import Box, Sheet, tag_box
+
+_DOT_SHARE = 0.42
+"""A dot's diameter over the mean spacing of the points: larger shows classes, smaller shows density."""
+_FINEST_DOT = 0.18
+"""Below this many millimetres points become pixels, whose cost does not grow with their number."""
+_AZIMUTH, _ELEVATION = np.radians(32), np.radians(20)
+_CAMERA = np.array(
+    [
+        [np.cos(_AZIMUTH), np.sin(_AZIMUTH), 0],
+        [-np.sin(_AZIMUTH) * np.sin(_ELEVATION), np.cos(_AZIMUTH) * np.sin(_ELEVATION), np.cos(_ELEVATION)],
+    ]
+).T
+"""Three components onto the page: the first runs to the right, the second away and the third up."""
+_NAMED_FROM = 38.0
+"""The side of the smallest panel with room for the names of classes."""
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    points: Matrix
+    """One, two or three columns."""
+    coloring: Coloring
+    title: str = ""
+    labels: Sequence[str] = ()
+    """One per column, or none."""
+    ticks: bool = False
+    reach: float | None = None
+    """Show this far from the origin. Unset, the panel fits its points."""
+
+
+def draw_views(sheet: Sheet, views: Sequence[View], columns: int, largest: float = np.inf) -> list[Plot]:
+    """Lettered square panels in rows. Neighbours that one key explains share it."""
+    left = 10.0 if any(view.ticks for view in views) else 4.5
+    side = min(sheet.room / columns - left - 2, largest)
+    width = side + left + 2
+    rows = [views[start : start + columns] for start in range(0, len(views), columns)]
+    plots = []
+    for row, following in zip(rows, [*rows[1:], []], strict=True):
+        titles = [style.wrap(view.title, style.TITLE, side + 1) for view in row]
+        below = max(AXIS_BELOW if view.ticks else 5 if view.labels else 2 for view in row)
+        above = title_height(max(1, *map(len, titles)))
+        strip = sheet.row(above + side + below).inset(left=(sheet.room - columns * width) / 2)
+        cells = [Box(strip.left + i * width, strip.top, width, strip.height) for i in range(len(row))]
+        for view, cell, title in zip(row, cells, titles, strict=True):
+            heading(sheet, cell.left + left, cell.top, title)
+            plots.append(draw_view(sheet, cell.inset(left, above, 2, below), view))
+        colorings = [view.coloring for view in row]
+        if (
+            not following
+            or colorings[: len(following)] != [view.coloring for view in following]
+            or (len(following) < len(row) and len(set(colorings)) > 1)
+        ):
+            _draw_keys(sheet, colorings, [cell.inset(left=left - 2) for cell in cells])
+    return plots
+
+
+def _draw_keys(sheet: Sheet, colorings: list[Coloring], cells: list[Box]) -> None:
+    heights = []
+    for coloring, group in groupby(zip(colorings, cells, strict=True), key=lambda pair: pair[0]):
+        under = [cell for _, cell in group]
+        space = Box(under[0].left, sheet.used, under[-1].right - under[0].left, 0)
+        heights.append(draw_key(sheet, sheet.row(0) if len(under) == len(cells) else space, coloring))
+    sheet.row(max(heights) + 1)
+
+
+def draw_view(sheet: Sheet, box: Box, view: View) -> Plot:
+    """One square panel. Three dimensions are seen from a corner, and one is spread out at random."""
+    points, walls = np.asarray(view.points, float), None
+    if points.shape[1] == 3:
+        walls = _far_edges(points) @ _CAMERA
+        points = points @ _CAMERA
+    x, y = _equal_scales(points if walls is None else walls.reshape(-1, 2), view)
+    if points.shape[1] == 1:
+        points, y = np.c_[points, _lanes(view.coloring)], Scale(-0.05, 1.05, marks=())
+    plot = Plot(sheet, box, x, y)
+    sheet.lines([box.outline], style.RULE)
+    if walls is not None:
+        sheet.lines(plot.at(walls[..., 0], walls[..., 1]), style.FAINT)
+    if view.labels:
+        across, *others = view.labels
+        plot.x_axis(across if walls is None else f"{across} × {others[0]}")
+        plot.y_axis(others[-1] if others else "")
+    places = plot.at(*points.T)
+    scatter(sheet, box, places, view.coloring)
+    if len(view.coloring.names) > len(palette.DISTINCT) and box.width >= _NAMED_FROM:
+        _name_classes(sheet, box, places, view.coloring)
+    return plot
+
+
+def _equal_scales(points: Matrix, view: View) -> tuple[Scale, Scale]:
+    columns = [points[:, 0], points[:, -1]] if view.reach is None else [np.array([-1, 1]) * view.reach] * 2
+    extent = 1.1 * max(map(np.ptp, columns)) or 2
+    x, y = (
+        Scale(
+            middle - extent / 2,
+            middle + extent / 2,
+            marks=None if view.ticks and view.points.shape[1] < 3 else (),
+        )
+        for middle in ((column.min() + column.max()) / 2 for column in columns)
+    )
+    return x, y
+
+
+def _far_edges(points: Matrix) -> Array:
+    """The nine edges of the points' bounding box that do not touch its corner nearest to the camera."""
+    ends = np.stack([points.min(axis=0), points.max(axis=0)])
+    corners = [np.array(corner) for corner in product((0, 1), repeat=3) if corner != (1, 0, 1)]
+    edges = [(a, b) for a, b in product(corners, repeat=2) if (a <= b).all() and (b - a).sum() == 1]
+    return ends[np.array(edges), np.arange(3)]
+
+
+def _lanes(coloring: Coloring) -> Array:
+    """Heights between 0 and 1 that mean nothing, but for a lane per class where classes are few."""
+    jitter = np.random.default_rng(0).uniform(-0.4, 0.4, len(coloring.values))
+    if not 0 < len(coloring.names) <= len(palette.DISTINCT):
+        return 0.5 + jitter
+    lanes = len(coloring.names) + coloring.missing.any()
+    return 1 - (coloring.values % lanes + 0.5 + jitter) / lanes
+
+
+def scatter(sheet: Sheet, box: Box, places: Matrix, coloring: Coloring) -> None:
+    """The points in shuffled order, as a raster, with dots that shrink as they get more."""
+    order = palette.drawing_order(len(places))
+    order = order[np.argsort(~coloring.missing[order], kind="stable")]
+    side = np.sqrt(box.width * box.height)
+    diameter = min(_DOT_SHARE * side / np.sqrt(len(places)), 0.7 + side / 60, 1.8)
+    if diameter < _FINEST_DOT:
+        _pixels(sheet, box, places[order], order, coloring)
+    else:
+        edge = "white" if diameter > 0.9 else None
+        sheet.dots(places[order], coloring.rgba(order), diameter * 1.12, edge, alpha=0.9, raster=True)
+
+
+def _pixels(sheet: Sheet, box: Box, places: Matrix, rows: Array, coloring: Coloring) -> None:
+    """Each pixel has the colour of the last point on it, and is more opaque the more points it holds."""
+    dot = 25.4 / sheet.dpi
+    size = dot * max(1, round(_FINEST_DOT / dot))
+    width, height = int(box.width / size), int(box.height / size)
+    x, y = ((places - (box.left, box.top)) / size).astype(int).T
+    pixel = y.clip(0, height - 1) * width + x.clip(0, width - 1)
+    last = np.zeros(width * height, int)
+    np.maximum.at(last, pixel, np.arange(len(pixel)))
+    counts = np.bincount(pixel, minlength=width * height)
+    filled = np.flatnonzero(counts)
+    rgba = coloring.rgba(rows[last[filled]])
+    crowded = max(3, np.quantile(counts[filled], 0.9))
+    rgba[:, 3] = np.interp(
+        np.log(counts[filled]), [0, np.log(crowded)], [max(0.35, 1.3 / np.sqrt(crowded)), 1]
+    )
+    image = np.zeros((width * height, 4), np.uint8)
+    image[filled] = np.rint(255 * rgba)
+    sheet.image(Box(box.left, box.top, width * size, height * size), image.reshape(height, width, 4))
+
+
+def _name_classes(sheet: Sheet, box: Box, places: Matrix, coloring: Coloring) -> None:
+    """Where colours are too many to tell apart, name the compact classes at their medians, largest first."""
+    sizes = np.bincount(coloring.values + 1)[1:]
+    taken: list[Box] = []
+    for code in np.argsort(-sizes, kind="stable")[: min(200, np.count_nonzero(sizes))]:
+        members = places[coloring.values == code]
+        x, y = np.median(members, axis=0)
+        name = style.shorten(coloring.names[code], style.SMALL, box.width / 4)
+        radius = np.median(np.hypot(*(members - (x, y)).T))
+        tag = tag_box(
+            x, y if radius > 2 else y - 1.5 * radius - 1.3, name
+        )  # above a class that it would hide
+        if radius < 0.08 * box.width and not any(tag.overlaps(other) for other in taken):
+            taken.append(tag)
+            sheet.tag(*tag.centre, name)

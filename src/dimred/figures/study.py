@@ -1,0 +1,82 @@
+"""One data set with its runs, as the standard figures see it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from dimred.advice.groups import Setting, group_runs
+from dimred.advice.recommend import Contest, contests
+from dimred.data.prepared import Prepared
+from dimred.figures.coloring import Coloring, by_label
+from dimred.figures.sheet import Sheet
+from dimred.figures.views import setting_titles
+from dimred.metrics.catalogue import find_score
+from dimred.results import Results
+
+T = TypeVar("T")
+
+WIDTH, DPI = 180.0, 160
+"""A journal's full width, at a resolution that keeps the report light."""
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    results: Results
+    name: str
+
+    @cached_property
+    def data(self) -> Prepared:
+        return self.results.data(self.name)
+
+    @cached_property
+    def coloring(self) -> Coloring:
+        return by_label(self.data)
+
+    @cached_property
+    def _groups(self) -> list[Setting]:
+        return group_runs([run for run in self.results.runs if run.dataset == self.name])
+
+    @cached_property
+    def settings(self) -> list[Setting]:
+        """Those with a finished run, controls aside."""
+        return [setting for setting in self._groups if not setting.first.control]
+
+    @cached_property
+    def titles(self) -> dict[Setting, str]:
+        return setting_titles(self.settings)
+
+    @cached_property
+    def contests(self) -> list[Contest]:
+        """The one with the most settings first, and of equals that nearest to two dimensions."""
+        found = contests(self.results, self._groups)[self.name]
+        return sorted(found, key=lambda each: (-len(each.rivals), abs(each.rivals[0].first.k - 2)))
+
+    def of_method(self, method: str) -> list[Setting]:
+        return [setting for setting in self.settings if setting.first.method == method]
+
+
+def new_sheet() -> Sheet:
+    return Sheet(WIDTH, DPI)
+
+
+def best_of_each_method(contest: Contest) -> list[Setting]:
+    best: dict[str, Setting] = {}
+    for setting in contest.ranked:
+        best.setdefault(setting.first.method, setting)
+    return list(best.values())
+
+
+def score_title(score: str) -> str:
+    described = find_score(score)
+    return described.title if described else score
+
+
+def spaced(items: list[T], most: int) -> list[T]:
+    """All the items, or `most` of them at even steps from the first to the last."""
+    return [items[i] for i in np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(int)]
+
+
+def sample_note(shown: int, total: int, noun: str) -> str:
+    return f" Shown are {shown} of {total:,} {noun}; metrics.csv has them all." if shown < total else ""

@@ -1,0 +1,88 @@
+"""The table of methods with their measured scores, as Markdown and LaTeX."""
+
+import re
+from collections.abc import Sequence
+
+from dimred.advice.groups import Setting
+from dimred.methods import get_method
+from dimred.metrics.catalogue import SCORES
+from dimred.results import Results
+
+_WORDS = {
+    "pca": ("Variance", "yes", "A first look; compressing or denoising"),
+    "kernel_pca": ("Variance in a kernel's feature space", "no", "Curved structure of a known scale"),
+    "ica": ("Independent, non-Gaussian sources", "yes", "Unmixing signals"),
+    "tsne": ("Nearest neighbours", "no", "Seeing clusters in detail"),
+    "umap": ("The graph of nearest neighbours", "no", "Compact clusters; more than three dimensions"),
+}
+"""What each method keeps, whether it is linear, and what it is for."""
+_MEASURED = (
+    ("digits", "trustworthiness"),
+    ("digits", "distance_correlation"),
+    ("digits", "knn_accuracy"),
+    ("uniform_sources", "source_recovery"),
+)
+_CAPTION = (
+    "The methods in two dimensions at their default settings, with the RBF kernel for kernel PCA. Source recovery "
+    "is measured on two mixed uniform sources, the other scores on the standardized digits. Higher is better. "
+    "Random methods have the mean ± the standard deviation over {seeds} seeds."
+)
+_LATEX = {
+    **{character: f"\\{character}" for character in "&%$#_{}"},
+    **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"},
+}
+
+
+def method_table(results: Results) -> tuple[list[list[str]], str]:
+    """The rows, heading first, and the caption."""
+    rows = [["Method", "Keeps", "Linear", "Use it for", *(SCORES[score].title for _, score in _MEASURED)]]
+    for method, words in _WORDS.items():
+        kernel = {"kernel": "rbf"} if method == "kernel_pca" else {}
+        cells = (
+            _measured(Setting(results.select(dataset=dataset, method=method, **kernel)), score)
+            for dataset, score in _MEASURED
+        )
+        rows.append([get_method(method).title, *words, *cells])
+    return rows, _CAPTION.format(seeds=len({run.seed for run in results.runs} - {None}))
+
+
+def _measured(setting: Setting, score: str) -> str:
+    sd = setting.sd(score)
+    return f"{setting.mean(score):.3f}" + ("" if sd is None else f" ± {sd:.3f}")
+
+
+def as_markdown(rows: Sequence[Sequence[str]], caption: str) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"([\\`*_$<>|\[\]&~])", r"\\\1", text)
+
+    head, *body = (f"| {' | '.join(map(escaped, row))} |" for row in rows)
+    return "\n".join([head, "|" + "---|" * len(rows[0]), *body, "", escaped(caption), ""])
+
+
+def as_latex(rows: Sequence[Sequence[str]], caption: str) -> str:
+    """A table as wide as the text, in which the second and fourth column wrap."""
+
+    def escaped(text: str) -> str:
+        return text.translate(str.maketrans(_LATEX))
+
+    head, *body = ([escaped(cell) for cell in row] for row in rows)
+    head = [
+        r"\shortstack[l]{" + cell.replace(" ", r"\\") + "}" if i >= 4 else cell for i, cell in enumerate(head)
+    ]
+    wrapped = r">{\raggedright\arraybackslash}X"
+    lines = [
+        r"% Needs \usepackage{booktabs,tabularx}",
+        r"\begin{table*}",
+        r"\scriptsize\setlength{\tabcolsep}{3pt}",
+        rf"\caption{{{escaped(caption)}}}",
+        rf"\begin{{tabularx}}{{\linewidth}}{{l{wrapped}l{wrapped}{'l' * (len(head) - 4)}}}",
+        r"\toprule",
+        " & ".join(head) + r" \\",
+        r"\midrule",
+        *(" & ".join(row) + r" \\" for row in body),
+        r"\bottomrule",
+        r"\end{tabularx}",
+        r"\end{table*}",
+    ]
+    return "\n".join(lines) + "\n"

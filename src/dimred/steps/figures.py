@@ -1,0 +1,40 @@
+"""Gather the standard figures of all data sets, and draw the figures that the config declares."""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from dimred.data.outputs import free_name
+from dimred.errors import UserError
+from dimred.export import slug
+from dimred.figures.picture import Picture, save_pictures
+from dimred.figures.spec import FigureSpec
+from dimred.parameters import resolve
+from dimred.results import Results
+from dimred.steps.job import Job
+
+
+def run(job: Job) -> None:
+    results, folder = Results(job.root, job.spec["index"]), job.out / "figures"
+    folder.mkdir()
+    for name, own in job.spec["folders"].items():
+        shutil.copytree(job.inputs[name], folder / own, ignore=shutil.ignore_patterns(".*"))
+    save_pictures(folder, _declared(results, folder) if results.config["figures"] else ())
+
+
+def _declared(results: Results, folder: Path) -> Iterator[Picture]:
+    from dimred.figures.declared import draw_declared
+    from dimred.figures.study import Study
+
+    studies = {run.dataset: Study(results, run.dataset) for run in results.runs}
+    taken: set[str] = set()
+    for name, keys in results.config["figures"].items():
+        stem = free_name(slug(name).lower(), taken)
+        taken.add(stem)
+        try:
+            yield draw_declared(studies, name, resolve(FigureSpec, keys), folder / stem)
+        except UserError as error:
+            if not any(run.failure for run in results.runs):
+                raise
+            print(f"Left out of the partial results: {error}", file=sys.stderr)
