@@ -101,6 +101,19 @@ def store(typing: Any, array: Any, at: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(typing: Any, array: Any, at: Any) -> Any:
+    """Start to bring a place into the cache. It may lie outside the array."""
+
+    def build(builder: Any, data: Any, at: Any) -> None:
+        address = _address(builder, data, at, ir.IntType(8))
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # for reading, all levels, as data
+
+    return _emit(types.void(array, at), build)
+
+
+@intrinsic
 def first(typing: Any, value: Any, count: Any) -> Any:
     """The first `count` lanes, and zeros in the rest."""
 

@@ -112,7 +112,7 @@ def meanwhile(work: Callable[[slice], T], n: int, size: int) -> Iterator[list[T]
 
     others = thread_count() - 1
     with _serial_blas(os.getpid()):
-        helpers = [_pool(others, os.getpid()).submit(take_blocks) for _ in range(min(others, len(results)))]
+        helpers = [_pool(others, os.getpid()).submit(take_blocks) for _ in results[1 : others + 1]]
         try:
             yield results
             with threads(1):

@@ -6,12 +6,14 @@ import numpy as np
 
 from dimred.arrays import Indices, Matrix, Vector
 from dimred.compiled import kernel
-from dimred.lanes import LANES, first, gather_pairs, load, splat, store, total
+from dimred.lanes import LANES, first, gather_pairs, load, prefetch, splat, store, total
 from dimred.methods.edges import Edges
 from dimred.parallel import map_blocks
 
 BLOCK_EDGES = 1 << 18
 """Edges in a block, on average: about 0.1 ms of work, against some 0.01 ms to hand it to a thread."""
+AHEAD = 1024
+"""Edges fetched before their turn: a large P streams from main memory at every step."""
 
 
 def block_rows(P: Edges) -> int:
@@ -53,6 +55,8 @@ def _attract(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Ma
         fx = fy = fz = splat(0)
         for edge in range(starts[i], starts[i + 1], LANES):
             dx, dy, dz = _offsets(Y, i, others, columns, edge)
+            prefetch(columns, edge + AHEAD)
+            prefetch(p, edge + AHEAD)
             pw = first(load(p, edge), starts[i + 1] - edge) / (1 + dx * dx + dy * dy + dz * dz)
             fx, fy, fz = fx + pw * dx, fy + pw * dy, fz + pw * dz
         pull[i, 0], pull[i, 1] = total(fx), total(fy)

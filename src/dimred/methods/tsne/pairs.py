@@ -13,7 +13,8 @@ from dimred.compiled import kernel
 from dimred.lanes import LANES, load, positive, splat, store
 from dimred.parallel import map_blocks
 
-BLOCK_ROWS = 2048
+BLOCK_ROWS, ALL_PAIRS_BLOCK_ROWS = 2048, 512
+"""Some 0.1 ms of work, for short and for long rows."""
 SLICES = 4
 """Cells per cutoff along the first axis: more trim the pairs out of range, and lengthen the sort."""
 
@@ -60,7 +61,7 @@ def add_pairs(sources: Cells, targets: Cells, potential: Vector, force: Matrix) 
         sums = np.empty((4, LANES), np.float32)
         _add_pairs(sources.points, sources.starts, sources.shape, fade, *block, sums, potential, force)
 
-    map_blocks(add, len(force), BLOCK_ROWS)
+    map_blocks(add, len(force), BLOCK_ROWS if fade else ALL_PAIRS_BLOCK_ROWS)
 
 
 @kernel()
@@ -109,25 +110,35 @@ def _add_pairs(
 ) -> None:
     """Each lane is one target. Sources out of its range add exact zeros, so its lane mates do not matter."""
     nx, ny, nz, length = shape[0], shape[1], shape[2], targets.shape[1]
-    twice_fade = fade + fade
+    twice_fade, deep = fade + fade, force.shape[1] == 3
     while begin < stop:
         strip, end = cell[begin] // nx, min(begin + LANES, stop)
         while cell[end - 1] >= (strip + 1) * nx:
             end -= 1
         left, right = max(cell[begin] % nx - SLICES, 0), min(cell[end - 1] % nx + SLICES + 1, nx)
         x, y, z = load(targets, begin), load(targets, length + begin), load(targets, 2 * length + begin)
-        height = fx = fy = fz = splat(0)
+        height = fx = fy = fz = dz = splat(0)
         for sz in range(max(strip // ny - 1, 0), min(strip // ny + 2, nz)):
             for sy in range(max(strip % ny - 1, 0), min(strip % ny + 2, ny)):
                 row = (sz * ny + sy) * nx
                 for j in range(np.uint64(starts[row + left]), np.uint64(starts[row + right])):
-                    dx, dy, dz = x - sources[0, j], y - sources[1, j], z - sources[2, j]
-                    spread = 1 + dx * dx + dy * dy + dz * dz
-                    w, u = 1 / spread, positive(1 - spread * fade)
-                    wuu = w * (u * u)
-                    push = wuu * (w + twice_fade)  # -d(w u³)/dr², since w u = w - fade
-                    height += wuu * u
-                    fx, fy, fz = fx + push * dx, fy + push * dy, fz + push * dz
+                    dx, dy = x - sources[0, j], y - sources[1, j]
+                    spread = 1 + dx * dx + dy * dy
+                    if deep:
+                        dz = z - sources[2, j]
+                        spread += dz * dz
+                    w = 1 / spread
+                    if fade:
+                        u = positive(1 - spread * fade)
+                        wuu = w * (u * u)
+                        height += wuu * u
+                        push = wuu * (w + twice_fade)  # -d(w u³)/dr², since w u = w - fade
+                    else:
+                        height += w
+                        push = w * w
+                    fx, fy = fx + push * dx, fy + push * dy
+                    if deep:
+                        fz += push * dz
         for column, value in enumerate((fx, fy, fz, height)):
             store(sums, column * LANES, value)
         for i in range(begin, end):

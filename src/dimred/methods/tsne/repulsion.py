@@ -19,8 +19,9 @@ MIN_NODES = 16  # across a map that is still small
 MAX_NODES = 1 << 22  # bounds the mesh's memory, at about 100 bytes a node
 HEADROOM = 1.08  # room for the map to grow: fewer new spectra, against larger transforms
 
-# Nanoseconds per pair, point, node (by dimension) and step. Fixed and not timed, so that results repeat.
-PAIR_COST, POINT_COST, NODE_COST, MESH_COST = 0.1, 25, {2: 20, 3: 40}, 100_000
+# Nanoseconds per pair, sorted point and node (by dimension): fixed and not timed, so that results repeat.
+PAIR_COST, POINT_COST, NODE_COST = 0.1, 25, {2: 17, 3: 36}
+MESH_COST = 500_000  # of using a mesh at all, which includes a step's share of importing SciPy
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ ALL_PAIRS = Split(math.inf, None)
 def choose_split(Y: Matrix, box: Matrix) -> Split:
     """The cheapest for this map. `box` holds the lowest and the highest corner of the region to cover."""
     n, d = Y.shape
-    all_pairs = (PAIR_COST * n - POINT_COST) * n - MESH_COST
+    all_pairs = PAIR_COST * n * n - MESH_COST
     if all_pairs < 0:
         return ALL_PAIRS
     extent = HEADROOM * (box[1] - box[0])
@@ -53,6 +54,8 @@ def choose_split(Y: Matrix, box: Matrix) -> Split:
         NODE_COST[d] * nodes + (cutoffs > 0) * POINT_COST * n + PAIR_COST * _pairs_within(Y, 1.5 * cutoffs)
     )
     best = np.where(nodes <= MAX_NODES, costs, np.inf).argmin()
+    if all_pairs < costs[best]:
+        return ALL_PAIRS
     return Split(cutoffs[best], build_mesh(extent, spacings[best], cutoffs[best]))
 
 
