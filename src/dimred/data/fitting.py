@@ -7,12 +7,10 @@ import numpy as np
 from dimred.arrays import Array, Data, Vector, dense, is_sparse
 from dimred.data.preparation import Preparation, block_rows, per_column
 from dimred.data.raw import Raw, check_dense_size, count, listing
-from dimred.data.spec import DatasetSpec
+from dimred.data.spec import MAX_DENSIFIED, DatasetSpec
 from dimred.errors import UserError
 from dimred.parallel import map_blocks, sum_blocks
 
-MAX_DENSIFIED = 250_000_000
-"""Sparse data with more values than this (1 GB in float32) is scaled but not centred."""
 _MAX_DOUBLE_PRECISION = 1 << 25
 """More integers than this become float32, which halves every later job's memory."""
 _ROUNDING = 4 * np.finfo(np.float64).eps

@@ -14,7 +14,7 @@ from dimred.data.formats import Format, format_of, members, tenx_files
 from dimred.data.raw import Raw, count, distinct, listing, text
 from dimred.data.readers import audio, matrices, singlecell, tabular
 from dimred.data.scratch import unpacked
-from dimred.data.spec import DatasetSpec, local
+from dimred.data.spec import GENERATOR_SHAPES, DatasetSpec, local
 from dimred.data.tables.roles import Request
 from dimred.errors import UserError
 
@@ -85,7 +85,7 @@ def _read_source(request: Request, downloaded: Path | None) -> Raw:
     if spec.builtin:
         return examples.builtin(spec.builtin)
     if spec.generator:
-        n = replace(spec, subsample=None, seed=0).size_hint()[0]
+        n = spec.n or GENERATOR_SHAPES[spec.generator][0]
         return examples.GENERATORS[spec.generator](np.random.default_rng(spec.seed), n, spec.noise)
     paths = [downloaded / spec.download["file"]] if downloaded and spec.download else spec.paths
     kind = spec.file_format

@@ -11,6 +11,9 @@ from dimred.errors import UserError
 from dimred.export import slug
 from dimred.parameters import declared, parameter
 
+MAX_DENSIFIED = 250_000_000
+"""Sparse data with more values than this (1 GB in float32) is scaled but not centred."""
+
 _SOURCES = ("builtin", "generator", "path", "url", "openml")
 _FILE = ("path", "url")
 _ONLY_WITH: dict[str, tuple[str, ...]] = {
@@ -30,7 +33,7 @@ _ONLY_WITH: dict[str, tuple[str, ...]] = {
 """A key needs one of these: another key, a format or a generator."""
 
 _BUILTIN_SHAPES = {"iris": (150, 4), "wine": (178, 13), "breast_cancer": (569, 30), "digits": (1797, 64)}
-_GENERATOR_SHAPES = {
+GENERATOR_SHAPES = {
     "gaussian": (500, 2),
     "rings": (400, 2),
     "swiss_roll": (1500, 3),
@@ -51,7 +54,8 @@ _BYTES_PER_VALUE = {"npy": 4, "parquet": 2, "text": 4, "excel": 3, "mtx": 8, "10
 """Low guesses, so that sizes come out high. Other formats may hold a value in every byte."""
 _COMPRESSION_RATIO = 4
 _UNKNOWN_VALUES = 50_000_000
-_GUESSED_FEATURES = 50
+_GUESSED_FEATURES, _WIDE_FEATURES = 50, 2000
+_SPARSE, _LOW_DENSITY = ("mtx", "10x", "h5ad", "npz"), 0.02
 
 
 @dataclass(frozen=True)
@@ -183,19 +187,25 @@ class DatasetSpec:
     def size_hint(self) -> tuple[int, int]:
         """Roughly the prepared (samples, features). For a file, only their product means much."""
         samples, features = self._shape_read()
-        return min(samples, self.subsample or samples), min(features, self.most_variable or features)
+        if self.subsample and self.subsample < samples:
+            if self.file_format:  # the file may be wide rather than long
+                features = min(features * samples // self.subsample, _WIDE_FEATURES)
+            samples = self.subsample
+        return samples, min(features, self.most_variable or features)
 
     def memory_mb(self) -> float:
         """What reading and preparing may take: the libraries, two copies of the values, and the ids."""
         samples, features = self._shape_read()
-        per_value = {"excel": 120, "mtx": 36, "10x": 36}.get(self.file_format or "", 16)
-        return 400 + samples * (features * per_value + 200) / 1e6
+        values = samples * features
+        densified = min(values / _LOW_DENSITY, MAX_DENSIFIED) if self.file_format in _SPARSE else 0
+        per_value = 120 if self.file_format == "excel" else 16
+        return 400 + (per_value * values + 4 * densified + 200 * samples) / 1e6
 
     def _shape_read(self) -> tuple[int, int]:
         if self.builtin:
             return _BUILTIN_SHAPES[self.builtin]
         if self.generator:
-            samples, features = _GENERATOR_SHAPES[self.generator]
+            samples, features = GENERATOR_SHAPES[self.generator]
             return self.n or samples, features
         files = [file for file in self.files().get("path", ()) if file.is_file()]
         size = sum(file.stat().st_size * (_COMPRESSION_RATIO if is_compressed(file) else 1) for file in files)

@@ -135,9 +135,14 @@ def _find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] |
         cells = aligned(index)
         return 2 * sum(bool(cells[j]) and not is_word(cells[j]) for j in numeric) > len(numeric)
 
-    def merit(index: int) -> tuple[bool, int, int, bool]:
-        cells, complete = aligned(index), len(rows[index].cells) >= width
-        return len(cells) == width, len(set(cells)), words(index), complete and bool(numeric)
+    def merit(index: int) -> tuple[int, ...]:
+        """Names fit the width, differ from each other, and, unlike a title, touch the row below."""
+        row, cells = rows[index], aligned(index)
+        shape = (len(cells) == width, len(set(cells)))
+        if not numeric:  # every row looks like names, and the first of equals wins
+            return shape
+        touching = index + 1 < len(rows) and rows[index + 1].line == row.line + 1
+        return *shape, words(index), touching, not row.cells[0].startswith("#"), len(row.cells) >= width
 
     wide = [index for index in range(len(rows)) if len(aligned(index)) >= width]
     start = next(filter(is_data, wide), len(rows))
