@@ -1,10 +1,11 @@
 """The neighbour graph of a data set, which t-SNE and UMAP start from and runs can share."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dimred.arrays import Data, Indices, Matrix
+from dimred.arrays import Data, Indices, Matrix, dense, is_sparse
 from dimred.errors import Impossible
 from dimred.methods import pca
 from dimred.methods.base import Cost, GraphRequest, Metric
@@ -113,11 +114,13 @@ def _components(request: GraphRequest, n: int, d: int) -> int | None:
 def _project(X: Data, metric: Metric, components: int) -> tuple[pca.Model, Matrix]:
     """PCA keeps distances but not angles, so for cosine and correlation it comes after the scaling."""
     rows = X if metric == "euclidean" else unit_rows(X, metric)
-    fit = pca.METHOD.run(rows, {"k": components})
     if metric != "correlation":
+        fit = pca.METHOD.run(rows, {"k": components})
         return fit.model, fit.embedding
-    axes = fit.model.components
-    model = replace(fit.model, components=axes - axes.mean(axis=1, keepdims=True))
+    # Sparse rows still have their means. Those sway the axes a little, where there is no room to remove them.
+    centred = unit_rows(dense(X), metric) if is_sparse(X) and math.prod(X.shape) <= AUTO_VALUES else rows
+    model = pca.METHOD.run(centred, {"k": components}).model
+    model = replace(model, components=model.components - model.components.mean(axis=1, keepdims=True))
     return model, model.transform(rows)
 
 

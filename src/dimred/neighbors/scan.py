@@ -16,6 +16,7 @@ from dimred.lanes import LANES, below, load, splat, store
 from dimred.parallel import map_blocks
 
 ROWS, WIDTH = 6, 2 * LANES  # a tile of queries by points, whose sums stay in vector registers
+BLOCK_VALUES = 2**19  # that a thread puts into panels at a time
 STRETCH = 64  # panels between looks at which queries are finished, as those among many copies soon are
 
 # A key is a squared distance's bits followed by a point's id, so keys sort by distance, then by id.

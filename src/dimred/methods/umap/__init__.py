@@ -12,7 +12,7 @@ from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
 from dimred.methods.start import pca_start
 from dimred.parameters import parameter
 
-START_SPREAD = 2.5  # of the start's first axis, in units of `spread`: about that of a finished map
+START_SPREAD = 3  # of the start's first axis, in units of `spread`: about that of a finished map
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,10 @@ class Settings:
         "auto takes 100, but only for data of over 250 million values.",
         at_least=1,
     )
-    init: Literal["pca", "random"] = parameter(
-        "pca", "The start: principal components with a seeded jitter, or seeded noise."
+    init: Literal["pca", "spectral", "random"] = parameter(
+        "pca",
+        "The start: principal components, which keep distances best; the graph's eigenvectors, which unroll "
+        "a curved sheet; or noise.",
     )
     epochs: int | Literal["auto"] = parameter(
         "auto", "Rounds of gradient descent. auto is 500 for up to 10,000 samples, else 200.", at_least=1
@@ -75,17 +77,19 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
     from dimred.methods.edges import symmetrize
     from dimred.methods.umap.fuzzy import fit_curve, memberships
     from dimred.methods.umap.layout import lay_out
+    from dimred.methods.umap.spectral import spectral_start
 
     graph = graph or build_graph(X, graph_request(settings))
     n, order, rng = len(graph.indices), graph.order, np.random.default_rng(seed)
-    if settings.init == "pca":
-        start = pca_start(graph.index.points, settings.k, rng)
-    else:
-        start = rng.normal(size=(n, settings.k))
     edges = symmetrize(graph.indices, memberships(graph.distances), overlap=1, order=order)
+    start = pca_start(graph.index.points, settings.k, rng)[order]
+    if settings.init == "spectral":
+        start = spectral_start(edges, start, rng)
+    elif settings.init == "random":
+        start = rng.normal(size=start.shape)
     a, b = fit_curve(settings.min_dist / settings.spread)
     Y = np.empty((n, settings.k), np.float32)
-    Y[order] = settings.spread * lay_out(edges, START_SPREAD * start[order], a, b, _epochs(settings, n), rng)
+    Y[order] = settings.spread * lay_out(edges, START_SPREAD * start, a, b, _epochs(settings, n), rng)
     Y = Y[graph.first_copy]
     model = Model(graph.index, Y, settings.n_neighbors, settings.spread, a, b)
     return Fit(Y, model, {"neighbor_search_recall": graph.recall})

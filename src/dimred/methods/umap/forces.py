@@ -13,7 +13,6 @@ from dimred.compiled import kernel
 from dimred.lanes import LANES, clip, floor, from_bits, load, splat, store, to_bits
 
 GROUP = 8 * LANES  # points that step together: enough independent work to hide the latency of a step
-NEGATIVES = 5  # random points that repel, for each neighbour that attracts
 MAX_FORCE = 4  # per axis
 SOFTENING = 1e-3  # keeps the repulsion between close points finite
 
@@ -68,8 +67,10 @@ def _interact(
 
 @kernel()
 def move(
+    ahead: Matrix,
     positions: Matrix,
-    moved: Matrix,
+    further: Matrix,
+    momentum: float,
     start: int,
     stop: int,
     a: float,
@@ -81,20 +82,19 @@ def move(
     crowd: Matrix,
     picks: Indices,
 ) -> None:
-    """Take the groups from `start` to `stop` from `positions` to `moved`, in one step per slot.
+    """An epoch with Nesterov's momentum for the groups from `start` to `stop`, in one step per slot.
 
-    In step s, point i of group g is pulled twice to `anchors[:, partners[g, slots[s], i]]`,
-    and then pushed from each `crowd[:, picks[g, s] + i]`.
+    The steps lead from `ahead` to the new `positions`, which the momentum extends to `further`.
+    In step s, point i of group g is pulled twice as hard as usual to `anchors[:, partners[g, slots[s], i]]`,
+    and then pushed from each of `crowd[:, picks[g, s] + i]`.
     """
-    own, partner = (
-        np.empty((len(positions), GROUP), np.float32),
-        np.empty((len(positions), GROUP), np.float32),
-    )
+    own = np.empty((len(ahead), GROUP), np.float32)
+    partner = np.empty((len(ahead), GROUP), np.float32)
     scratch = np.empty((2, GROUP), np.float32)
     for group in range(start, stop):
         for axis in range(len(own)):
-            for i in range(GROUP):
-                own[axis, i] = positions[axis, np.uint64(group * GROUP + i)]
+            for at in range(0, GROUP, LANES):
+                store(own, axis * GROUP + at, load(ahead, axis * ahead.shape[1] + group * GROUP + at))
         for step in range(len(slots)):
             for axis in range(len(own)):
                 for i in range(GROUP):
@@ -103,8 +103,10 @@ def move(
             for negative in range(picks.shape[2]):
                 _interact(own, crowd, picks[group, step, negative], a, b, rates[step], False, scratch)
         for axis in range(len(own)):
-            for i in range(GROUP):
-                moved[axis, np.uint64(group * GROUP + i)] = own[axis, i]
+            for at in range(0, GROUP, LANES):
+                here, place = load(own, axis * GROUP + at), axis * ahead.shape[1] + group * GROUP + at
+                store(further, place, here + momentum * (here - load(positions, place)))
+                store(positions, place, here)
 
 
 @kernel()

@@ -10,14 +10,16 @@ import numpy as np
 
 from dimred.arrays import Array, Indices, Matrix, Vector
 from dimred.methods.edges import Edges
-from dimred.methods.umap.forces import GROUP, NEGATIVES, draw_partners, move
+from dimred.methods.umap.forces import GROUP, draw_partners, move
 from dimred.parallel import map_blocks, thread_count
 from dimred.progress import advance
 
-STEPS = 6  # per point and epoch; umap-learn's mean at 15 neighbours
-RATE = 0.25  # at the first epoch; it falls to 0
-FALL = 1
-SLOTS_PER_EDGE = 3  # how finely a point's table of partners follows the weights
+STEPS = 4  # per point and epoch: more get further, but against ever staler positions
+NEGATIVES = 5  # random points that push, for each neighbour that pulls
+RATE = 0.2  # of the first epoch: higher parts clusters more, and keeps less of the start's arrangement
+MOMENTUM = 0.75  # lets whole clusters travel, which single steps against fixed neighbours hardly can
+SETTLING = 0.3  # the last share of the epochs, which does without momentum so that its noise dies down
+SLOTS_PER_EDGE = 3  # how finely a point's table of partners follows the weights, at 4 bytes a slot
 CROWD = 8192  # points drawn per epoch to push the others: few enough to stay in cache
 PLACING_STEPS, PLACING_RATE = 200, 0.05
 LEAST_GROUPS = 20  # per block: less work is not worth waking a thread for
@@ -25,15 +27,18 @@ GOLDEN = (5**0.5 - 1) / 2
 
 
 def lay_out(edges: Edges, start: Matrix, a: float, b: float, epochs: int, rng: np.random.Generator) -> Matrix:
-    n = len(start)
+    """The map of a symmetric fuzzy graph."""
+    n, crowd_size = len(start), min(len(start), CROWD)
     partners = _partners(edges, rng.random(n), epochs * STEPS)
-    slots = _slot_order(partners, epochs * STEPS).reshape(epochs, STEPS)
-    positions, groups, size = _by_axis(start), len(partners), min(n, CROWD)
-    for epoch in range(epochs):
-        rates = np.full(STEPS, RATE * (1 - epoch / epochs) ** FALL, np.float32)
-        crowd = positions.take(rng.integers(n, size=size + GROUP), axis=1)
-        picks = rng.integers(size, size=(groups, STEPS, NEGATIVES))
-        positions = _moved(positions, a, b, rates, positions, partners, slots[epoch], crowd, picks)
+    ahead = _by_axis(start)
+    positions = ahead.copy()
+    for epoch, slots in enumerate(_slot_order(partners, epochs * STEPS).reshape(epochs, STEPS)):
+        left = 1 - epoch / epochs
+        rates = np.full(STEPS, RATE * left**2, np.float32)
+        crowd = ahead.take(rng.integers(n, size=crowd_size + GROUP), axis=1)
+        picks = rng.integers(crowd_size, size=(len(partners), STEPS, NEGATIVES))
+        plan = rates, ahead, partners, slots, crowd, picks
+        ahead = _step(ahead, positions, MOMENTUM * (left > SETTLING), a, b, plan)
         advance("UMAP", epoch + 1, epochs)
     return positions[:, :n].T
 
@@ -53,7 +58,7 @@ def place(indices: Indices, weights: Matrix, embedding: Matrix, a: float, b: flo
     rates = np.linspace(PLACING_RATE, 0, PLACING_STEPS, dtype=np.float32)
     start = _by_axis(np.median(embedding[indices[:, :5]], axis=1))
     slots = _slot_order(partners, PLACING_STEPS)
-    return _moved(start, a, b, rates, anchors, partners, slots, crowd, picks)[:, :n].T
+    return _step(start, start.copy(), 0.0, a, b, (rates, anchors, partners, slots, crowd, picks))[:, :n].T
 
 
 def _by_axis(points: Matrix) -> Matrix:
@@ -78,9 +83,14 @@ def _slot_order(partners: Indices, steps: int) -> Indices:
     return (np.arange(steps) * GOLDEN % 1 * partners.shape[1]).astype(np.int64)
 
 
-def _moved(positions: Matrix, a: float, b: float, *plan: Array) -> Matrix:
-    """The positions after the steps of `plan`, which holds the last arguments of `move`."""
-    moved, groups = np.empty_like(positions), positions.shape[1] // GROUP
-    size = max(LEAST_GROUPS, -(-groups // (2 * thread_count())))
-    map_blocks(lambda part: move(positions, moved, part.start, part.stop, a, b, *plan), groups, size)
-    return moved
+def _step(
+    ahead: Matrix, positions: Matrix, momentum: float, a: float, b: float, plan: tuple[Array, ...]
+) -> Matrix:
+    """Call `move` on all groups, with `plan` as its last arguments. Returns where the next epoch starts."""
+    further, groups = np.empty_like(ahead), ahead.shape[1] // GROUP
+
+    def work(part: slice) -> None:
+        move(ahead, positions, further, momentum, part.start, part.stop, a, b, *plan)
+
+    map_blocks(work, groups, max(LEAST_GROUPS, -(-groups // (2 * thread_count()))))
+    return further
