@@ -54,12 +54,17 @@ def rank(rivals: list[Setting], score: str) -> list[Setting]:
     Equals are ordered by a second score (neighbour accuracy is often perfect for many, so the silhouette
     decides), and then the simpler method goes first.
     """
-    second, methods = "silhouette" if score.startswith("knn_accuracy") else OVERALL, [*MODULES]
+    second = (
+        "silhouette"
+        if score.startswith("knn_accuracy")
+        else {LOCAL: GLOBAL, GLOBAL: LOCAL}.get(score, OVERALL)
+    )
+    methods = [*MODULES]
 
     def badness(setting: Setting) -> tuple[float, ...]:
         method = setting.first.method
         simplicity = methods.index(method) if method in methods else len(methods)
-        return -_merit(setting, score), -_merit(setting, second), simplicity
+        return -_merit(setting, score), -_merit(setting, second) if setting.has(second) else 0, simplicity
 
     return sorted((setting for setting in rivals if setting.has(score)), key=badness)
 
@@ -75,9 +80,9 @@ def ties(ranked: list[Setting], score: str) -> list[Setting]:
 
 
 def front(rivals: list[Setting]) -> list[Setting]:
-    """The settings that no other beats on one of the local and global scores without trailing on the other."""
+    """The settings that no other matches on both the local and the global score and beats on one."""
     kept: list[Setting] = []
-    for setting in sorted(rank(rivals, GLOBAL), key=lambda setting: -_merit(setting, LOCAL)):
+    for setting in rank([setting for setting in rivals if setting.has(GLOBAL)], LOCAL):
         if not kept or _merit(setting, GLOBAL) > _merit(kept[-1], GLOBAL):
             kept.append(setting)
     return kept

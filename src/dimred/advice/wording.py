@@ -13,6 +13,8 @@ from dimred.metrics.catalogue import SCORES, find_score
 from dimred.results import show, varying
 
 LISTED = 3
+DROP = 3
+"""The ratio of successive variances that counts as a sharp drop."""
 STRONG = 0.25
 """The share of a component's variance from which a metadata column is pointed out."""
 _CONTROLS = {"shuffled": "its shuffled control", "random_projection": "a random projection"}
@@ -65,8 +67,8 @@ def tie(winner: Setting, tied: list[Setting], best: Choice) -> str:
 def agreement(setting: Setting) -> Iterator[str]:
     if found := setting.agreement:
         yield (
-            f"Two seeds share {found['seed_neighbor_overlap']:.0%} of their nearest neighbours and, once aligned, "
-            f"{1 - found['seed_procrustes']:.0%} of their layout."
+            f"Two seeds share {found['seed_neighbor_overlap']:.0%} of their nearest neighbours "
+            f"and, once aligned, {1 - found['seed_procrustes']:.0%} of their layout."
         )
 
 
@@ -158,7 +160,11 @@ def components(found: Components, n: int) -> Iterator[str]:
     if found.significant:
         yield f"Parallel analysis{rows} finds {count(found.significant, 'principal component')} above chance."
     else:
-        yield f"Parallel analysis{rows} finds no principal component above chance; curved structure may still exist."
+        yield f"Parallel analysis{rows} finds no component above chance; it cannot see curved structure."
+    ratios = found.variance_ratios
+    later = range(found.significant + 1, len(ratios) // 2 + 1) if found.significant else ()
+    if drops := [j for j in later if ratios[j - 1] > max(DROP * ratios[j], 1e-6)]:
+        yield f"Strong components hide weak ones from that test: the variance drops sharply only after {drops[-1]}."
     needed = found.thresholds["0.95"]
     enough = count(needed, "component") if needed else f"more than {len(found.variance_ratios)} components"
     yield f"Keeping 95% of the variance takes {enough}."

@@ -17,6 +17,8 @@ from dimred.parallel import map_blocks
 
 SINGLE_RUNGS, BANDS = 128, 384
 """Rungs for large data. More shrink the error of interpolating between them, and grow the file."""
+LEVEL = 1e-6
+"""Squared distances this close, relatively, are equal as far as float32 can tell."""
 CURVE_POINTS = 100
 
 
@@ -96,7 +98,7 @@ def _between_rungs(
         map_blocks(lambda part: data.paired(queries[part], others[part]), len(queries), size)
     )
     estimates = [
-        (np.interp(x * (1 - 1e-6), rungs, ranks) + np.interp(x * (1 + 1e-6), rungs, ranks)) / 2
+        (np.interp(x * (1 - LEVEL), rungs, ranks) + np.interp(x * (1 + LEVEL), rungs, ranks)) / 2
         for x, rungs in zip(found.astype(float), squares, strict=True)
     ]
     return np.maximum(estimates, np.count_nonzero(ladder.tops == np.arange(1, len(ranks) + 1)) + 1)

@@ -1,17 +1,18 @@
 """Scores that compare the distances between all pairs of queries in the data and in the embedding."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix, Vector
+from dimred.arrays import Indices, Vector
 from dimred.metrics.points import Points
 from dimred.metrics.ranks import midranks
 from dimred.metrics.sampling import Estimate, error_by_groups
 from dimred.parallel import map_blocks
 
 SHEPARD_PAIRS = 3000
-BLOCK_ROWS = 128
+BLOCK_ROWS = 48
 
 
 @dataclass(frozen=True)
@@ -19,22 +20,21 @@ class Pairs:
     """The pairs (1, 0), (2, 0), (2, 1), (3, 0), ... of some queries."""
 
     lengths: Vector
-    """In float32, as shares of the longest."""
-    longest: float
+    """In float32, as multiples of `unit`, so that no scale of the data is out of range."""
+    unit: float
     ranks: Vector
 
 
 def measure_pairs(points: Points, queries: Indices) -> Pairs:
-    squared = points.toward(queries)
+    squared, unit = points.toward(queries), float(points.distance(np.array(1.0)))
+    lengths = np.empty(_before(len(queries)), np.float32)
 
-    def earlier(part: slice) -> Vector:
-        block: Matrix = squared(queries[part])
-        return points.distance(np.concatenate([row[:i] for i, row in enumerate(block, part.start)]))
+    def fill(part: slice) -> None:
+        earlier = np.concatenate([row[:i] for i, row in enumerate(squared(queries[part]), part.start)])
+        lengths[_before(part.start) : _before(part.stop)] = points.distance(earlier) / unit
 
-    parts = map_blocks(earlier, len(queries), BLOCK_ROWS)
-    longest = max(float(part.max()) for part in parts)
-    lengths = np.concatenate([np.divide(part, longest or 1, out=part) for part in parts], dtype=np.float32)
-    return Pairs(lengths, longest, midranks(lengths))
+    map_blocks(fill, len(queries), BLOCK_ROWS)
+    return Pairs(lengths, unit, midranks(lengths))
 
 
 def pair_scores(data: Pairs, embedding: Pairs, queries: int) -> dict[str, Estimate]:
@@ -51,7 +51,7 @@ def pair_scores(data: Pairs, embedding: Pairs, queries: int) -> dict[str, Estima
     if data.ranks.any():
         error = error_by_groups(correlation, queries)
         scores["distance_correlation"] = Estimate(_cosine(data.ranks, embedding.ranks), error)
-    if data.longest:
+    if data.lengths.any():
         error = error_by_groups(stress, queries)
         scores["stress"] = Estimate(_stress(data.lengths, embedding.lengths), error)
     return scores
@@ -61,12 +61,17 @@ def shepard(pairs: Pairs) -> Vector:
     """The distances of a seeded sample of the pairs, which is the same in data and embedding."""
     count = len(pairs.lengths)
     chosen = np.random.default_rng(0).choice(count, min(count, SHEPARD_PAIRS), replace=False)
-    return pairs.lengths[chosen].astype(float) * pairs.longest
+    return pairs.lengths[chosen].astype(float) * pairs.unit
+
+
+def _before(query: Any) -> Any:
+    """The number of pairs among the queries before this one."""
+    return query * (query - 1) // 2
 
 
 def _within(group: slice) -> Indices:
     later, earlier = (group.start + rows for rows in np.tril_indices(group.stop - group.start, -1))
-    return later * (later - 1) // 2 + earlier
+    return _before(later) + earlier
 
 
 def _cosine(a: Vector, b: Vector) -> float:

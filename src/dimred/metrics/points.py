@@ -8,7 +8,7 @@ import numpy as np
 
 from dimred.arrays import Array, Data, Indices, Matrix, Vector, dense, is_sparse
 from dimred.neighbors.space import Space, fit_space
-from dimred.parallel import blocks
+from dimred.parallel import blocks, map_blocks
 
 MAX_COPY = 2**26
 """Values in the largest float64 copy that is kept (512 MB). More are converted anew for every block."""
@@ -64,15 +64,18 @@ class DensePoints:
     def toward(self, columns: Rows) -> Callable[[Rows], Matrix]:
         # |x - y|² = (-2x, 1, |x|²) · (y, |y|², 1): one matrix product, of centred rows lest it cancel.
         Y = self.X[columns]
-        kept = self._lift(Y) if Y.size <= MAX_COPY else None
+        parts = blocks(len(Y), 1 + 2**17 // self.width)
+        kept = np.empty((self.width + 2, len(Y))) if Y.size <= MAX_COPY else None
+        if kept is not None:
+            map_blocks(lambda part: np.copyto(kept[:, part], self._lift(Y[part]).T), len(Y), parts[0].stop)
 
         def squared(rows: Rows) -> Matrix:
             lifted = self._lift(self.X[rows])
             left = np.hstack([-2 * lifted[:, :-2], lifted[:, :-3:-1]])
             if kept is not None:
-                return left @ kept.T
+                return left @ kept
             result = np.empty((len(left), len(Y)))
-            for part in blocks(len(Y), 1 + 2**17 // self.width):
+            for part in parts:
                 np.matmul(left, self._lift(Y[part]).T, out=result[:, part])
             return result
 

@@ -50,18 +50,21 @@ def key_columns(keys: Array) -> Indices:
 
 
 def key_squares(keys: Array) -> Matrix:
-    return (keys & ~_INDEX).view(np.float64)
+    return (keys & ~_INDEX).view(np.float64).astype(np.float32)
 
 
 def midranks(values: Vector) -> Vector:
     """Ranks of non-negative float32 values, about their mean. Equal values share their mean rank."""
-    keys = values.view(np.int32).astype(np.int64)
-    keys <<= 32
-    keys |= np.arange(len(keys))
+    keys = np.arange(len(values))
+    keys.view(np.float32)[1::2] = values  # the upper half of each key
     keys.sort()
-    order = keys & (2**32 - 1)
-    keys >>= 32
-    starts = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
-    ranks = np.empty_like(values)
-    ranks[order] = np.repeat(((starts[1:] + starts[:-1] - len(keys)) / 2).astype(np.float32), np.diff(starts))
-    return ranks
+    ordered, ranks = keys.view(np.int32)[1::2], np.arange(len(keys), dtype=np.float32)
+    bounds = np.flatnonzero(np.diff(ordered[1:] == ordered[:-1], prepend=False, append=False))
+    firsts, sizes = bounds[::2], bounds[1::2] - bounds[::2] + 1
+    tied = np.repeat(firsts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    ranks[tied] = np.repeat(firsts + (sizes - 1) / 2, sizes)
+    ranks -= (len(keys) - 1) / 2
+    keys &= 2**32 - 1
+    unsorted = np.empty_like(values)
+    unsorted[keys] = ranks
+    return unsorted
