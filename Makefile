@@ -4,7 +4,7 @@ CORES ?= 8
 UV := .tools/bin/uv
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: run setup test lint docs benchmark
+.PHONY: run setup test test-system lint docs benchmark
 
 run: setup
 	.venv/bin/snakemake --cores $(CORES)
@@ -13,7 +13,12 @@ setup: $(UV)
 	$(UV) sync --locked --inexact --python $(PYTHON)
 
 test: setup
-	.venv/bin/pytest -n auto --dist worksteal $(PYTEST)
+	.venv/bin/pytest -n auto --maxprocesses 8 --dist worksteal -m "not system"
+
+# Slurm, clean installs and twenty kills. It needs root and the Debian packages that .ci/run installs.
+test-system: $(UV)
+	$(UV) sync --locked --inexact --python $(PYTHON) --extra slurm --extra cluster
+	.venv/bin/pytest -m system
 
 lint: setup
 	.venv/bin/ruff check .

@@ -20,7 +20,7 @@ from dimred.errors import UserError, suggest
 S = TypeVar("S")
 
 REQUIRED: Any = MISSING
-_NOUNS = {bool: "true or false", int: "a whole number", float: "a number", str: "text", NoneType: "null"}
+_NOUNS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
 @dataclass(frozen=True)
@@ -103,13 +103,16 @@ def alternatives(kind: Any) -> tuple[Any, ...]:
 
 def describe(kind: Any) -> str:
     """A type in a user's words."""
-    if len(alternatives(kind)) > 1:
-        return " or ".join(map(describe, alternatives(kind)))
-    if get_origin(kind) is Literal:
-        return " or ".join(map(str, get_args(kind)))
-    if get_origin(kind) is tuple:
-        return f"a list (each {describe(get_args(kind)[0])})"
-    return _NOUNS.get(kind, "keys with values")
+    words: list[str] = []
+    for option in alternatives(kind):
+        if get_origin(option) is tuple:
+            words += [describe(get_args(option)[0]), "a list of such"]
+        elif get_origin(option) is Literal:
+            words += map(str, get_args(option))
+        elif option is not NoneType and not (option is int and float in alternatives(kind)):
+            words.append(_NOUNS.get(option, "keys with values"))
+    *others, last = dict.fromkeys(words)
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def coerce(kind: Any, value: Any, where: str) -> Any:

@@ -24,7 +24,7 @@ def runs(*experiments, **top):
         ({"experiments": ["pca"]}, r"experiments\[0\]: expected keys with values"),
         ({"experiments": [{"k": 2}]}, r"experiments\[0\].method: this key is required"),
         ({"experiments": [{"method": "t-sne"}]}, "unknown method 't-sne'. Did you mean 'tsne'?"),
-        ({"experiments": [{"method": "pca", "k": "two"}]}, r"experiments\[0\].k: expected a whole number"),
+        ({"experiments": [{"method": "pca", "k": "two"}]}, r"experiments\[0\].k: expected a number"),
         ({"experiments": [{"method": "pca", "k": True}]}, r"experiments\[0\].k: expected"),
         ({"experiments": [{"method": "pca", "k": [2, 0]}]}, r"experiments\[0\].k: must be above 0"),
         ({"experiments": [{"method": "pca", "k": []}]}, "the list is empty"),

@@ -1,0 +1,26 @@
+# Generated from pyproject.toml by `make docs`.
+name: dimred
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - charset-normalizer>=3.4
+  - jinja2>=3.1
+  - matplotlib-base>=3.10
+  - numba>=0.61
+  - numpy>=2.1
+  - pandas>=2.2
+  - plotly>=6
+  - pooch>=1.8
+  - pyarrow>=18
+  - pygments>=2.18
+  - pyyaml>=6
+  - scikit-learn>=1.6
+  - scipy>=1.15
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  - pip:
+      - snakemake>=9.27,<10
+      - -e .

@@ -1,0 +1,125 @@
+"""Write the files that follow from the declarations: `python -m tools.generate`, or `make docs`.
+
+A test fails when they have drifted.
+"""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import is_dataclass
+from pathlib import Path
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
+
+from dimred.data.spec import DatasetSpec
+from dimred.experiment.config import Sections
+from dimred.experiment.grid import Scope
+from dimred.figures.spec import FigureSpec, PanelSpec
+from dimred.methods import MODULES, get_method
+from dimred.metrics.settings import ScoreSettings
+from dimred.parameters import REQUIRED, Parameter, alternatives, declared, describe
+
+ROOT = Path(__file__).parents[1]
+JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", NoneType: "null"}
+CONDA_NAMES = {"matplotlib": "matplotlib-base"}
+
+
+def generated() -> dict[Path, str]:
+    page = ROOT / "docs" / "config.md"
+    return {
+        page: reference(page.read_text()),
+        ROOT / "workflow" / "schemas" / "config.schema.json": json.dumps(schema(), indent=1) + "\n",
+        ROOT / "environment.yml": environment(),
+    }
+
+
+def reference(page: str) -> str:
+    """Fill in each table between its two markers."""
+    methods = (f"### `{name}`\n\n{table(get_method(name).settings)}" for name in MODULES)
+    kinds = (Sections, DatasetSpec, Scope, ScoreSettings, FigureSpec, PanelSpec)
+    tables = {kind.__name__: table(kind) for kind in kinds} | {"methods": "\n".join(methods)}
+    marked = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+    return marked.sub(lambda match: match[1] + tables[match[2]] + match[3], page)
+
+
+def table(kind: Any) -> str:
+    lines = ["| Key | Default | Values | Meaning |", "|---|---|---|---|"]
+    for name, each in declared(kind).items():
+        default = "required" if each.default is REQUIRED else f"`{json.dumps(each.default)}`".replace('"', "")
+        values = "; ".join(filter(None, [describe(each.type), each.bounds]))
+        only = "".join(f" Only with `{key}: {value}`." for key, value in each.when.items())
+        cells = [f"`{name}`", default.replace("`null`", "unset"), values, each.meaning + only]
+        lines.append("| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |")
+    return "\n".join(lines) + "\n"
+
+
+def schema() -> dict[str, Any]:
+    """For editors. The workflow itself checks the config against the declarations."""
+    whole = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | of_type(Sections)
+    experiment = of_type(Scope) | {"additionalProperties": True, "allOf": list(method_schemas())}
+    whole["properties"]["experiments"] = {"type": "array", "items": experiment}
+    whole["properties"]["pathvars"] = {"type": "object"}
+    return whole
+
+
+def method_schemas() -> Iterator[dict[str, Any]]:
+    for name in MODULES:
+        keys: dict[str, Any] = dict.fromkeys(declared(Scope), True)
+        for key, each in declared(get_method(name).settings).items():
+            keys[key] = {"description": each.meaning} | one_or_list(of_type(each.type, each))
+        then = {"properties": keys, "additionalProperties": False}
+        yield {"if": {"properties": {"method": {"const": name}}}, "then": then}
+
+
+def of_type(kind: Any, limits: Parameter | None = None) -> dict[str, Any]:
+    if len(alternatives(kind)) > 1:
+        return {"anyOf": [of_type(option, limits) for option in alternatives(kind)]}
+    if get_origin(kind) is Literal:
+        return {"enum": list(get_args(kind))}
+    if get_origin(kind) is tuple:
+        return one_or_list(of_type(get_args(kind)[0], limits))
+    if get_origin(kind) is dict:
+        return {"type": "object", "additionalProperties": of_type(get_args(kind)[1])}
+    if is_dataclass(kind):
+        keys = declared(kind)
+        return {
+            "type": "object",
+            "properties": {k: {"description": v.meaning} | of_type(v.type, v) for k, v in keys.items()},
+            "required": [name for name, each in keys.items() if each.default is REQUIRED],
+            "additionalProperties": False,
+        }
+    if kind in (int, float) and limits:
+        bounds = {"minimum": limits.at_least, "exclusiveMinimum": limits.above, "maximum": limits.at_most}
+        return {"type": JSON_TYPES[kind]} | {word: at for word, at in bounds.items() if at is not None}
+    if kind is str:
+        return {"type": ["string", "number"]}
+    return {"type": JSON_TYPES[kind]} if kind in JSON_TYPES else {}
+
+
+def one_or_list(item: dict[str, Any]) -> dict[str, Any]:
+    return {"anyOf": [item, {"type": "array", "items": item}]}
+
+
+def environment() -> str:
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    conda, pip = [f"python{project['requires-python']}", "pip"], ["-e ."]
+    for requirement in project["dependencies"]:
+        name = re.split("[<>=]", requirement)[0]
+        if name == "snakemake":  # conda-forge does not carry it
+            pip.insert(0, requirement)
+        else:
+            conda.append(requirement.replace(name, CONDA_NAMES.get(name, name)))
+    lines = [
+        "# Generated from pyproject.toml by `make docs`.",
+        "name: dimred",
+        "channels:",
+        "  - conda-forge",
+    ]
+    lines += ["  - nodefaults", "dependencies:", *(f"  - {each}" for each in conda), "  - pip:"]
+    return "\n".join([*lines, *(f"      - {each}" for each in pip), ""])
+
+
+if __name__ == "__main__":
+    for path, text in generated().items():
+        path.write_text(text)
