@@ -100,6 +100,7 @@ def read_config(values: Mapping[str, Any]) -> Config:
         for dataset in sorted(figure.datasets() - config.datasets.keys()):
             hint = suggest(dataset, config.datasets)
             raise UserError(f"figures.{name}: there is no data set {dataset!r}. {hint}")
+        figure.check(config.runs, f"figures.{name}")
     for key, paths in config.input_files().items():
         for path in paths:
             if not path.is_file():
