@@ -19,7 +19,7 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
     from starlette.middleware.trustedhost import TrustedHostMiddleware
 
     from dimred.report.explorer import build
-    from dimred.report.live import compute
+    from dimred.report.live import try_setting
     from dimred.report.templates import ASSETS
 
     examples = {
@@ -29,7 +29,7 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
     }
     print("Loading the methods ...", flush=True)
     for method in MODULES:  # so that no first click waits for compiled code
-        compute("iris", examples["iris"], method, {}, 0)
+        try_setting("iris", examples["iris"], method, {}, 0)
     app = build(datasets | {name: spec for name, spec in examples.items() if name not in datasets})
     try:
         # Each choice is spelled out, because Gradio would otherwise take it from the environment.
@@ -42,7 +42,9 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
             run_history=False,
             # Another site's page must not reach the data by pointing its own name at this machine.
             app_kwargs={"middleware": [Middleware(TrustedHostMiddleware, [_LOOPBACK, "localhost"])]},
-            theme=gradio.themes.Default("blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]),
+            theme=gradio.themes.Default(
+                primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]
+            ),
             css_paths=ASSETS / "explorer.css",
             footer_links=[],
             inbrowser=open_browser,

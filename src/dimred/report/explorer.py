@@ -11,86 +11,99 @@ from dimred.experiment.grid import Scope
 from dimred.methods import MODULES, get_method
 from dimred.metrics.catalogue import find_score, score_columns
 from dimred.parameters import Parameter, alternatives, declared, resolve
-from dimred.report.live import Outcome, compute
+from dimred.report.live import Trial, try_setting
 from dimred.report.projection import projection
 from dimred.report.templates import render
-from dimred.report.words import axis_titles
+from dimred.report.words import axis_titles, value_text
+
+State = dict[Any, Any]
+"""A value for each of some of the page's components."""
 
 _UNFOLDED = 4
 """How many of a method's parameters show at first. They are declared with the most telling first."""
-_EIGENVALUES = 10
+_LATEST_ONLY: dict[str, Any] = {"trigger_mode": "always_last", "queue": False, "api_visibility": "private"}
+
+
+class Controls:
+    """Every method has its own section of controls, and only that of the chosen method shows."""
+
+    def __init__(self, datasets: Mapping[str, DatasetSpec]) -> None:
+        self.datasets = datasets
+        self.dataset = gr.Dropdown(list(datasets), label="Data set", filterable=False)
+        titles = [(get_method(name).title, name) for name in MODULES]
+        self.method = gr.Radio(titles, value="pca", label="Method")
+        self.k = gr.Radio([1, 2, 3], value=2, label="Components")
+        self.sections, self.parameters = {}, {}
+        for name in MODULES:
+            with gr.Column(visible=False) as self.sections[name]:
+                self.parameters[name] = _parameter_controls(name)
+        self.seed = gr.Number(0, label="seed", visible=False)
+        own = (control for controls in self.parameters.values() for control in controls.values())
+        self.inputs: set[Any] = {self.dataset, self.method, self.k, self.seed, *own}
+
+    def applying(self, state: State) -> dict[str, Any]:
+        """The values of the chosen method's parameters that apply, given the others."""
+        values = {name: state[control] for name, control in self.parameters[state[self.method]].items()}
+        known = declared(get_method(state[self.method]).settings)
+        return {name: values[name] for name in values if known[name].when.items() <= values.items()}
+
+    def arrange(self, state: State) -> State:
+        method, applying = state[self.method], self.applying(state)
+        shown: State = {section: name == method for name, section in self.sections.items()}
+        shown |= {control: name in applying for name, control in self.parameters[method].items()}
+        shown[self.seed] = get_method(method).random
+        return {part: gr.update(visible=visible) for part, visible in shown.items()}
+
+    def trial(self, state: State) -> Trial:
+        name, method = state[self.dataset], state[self.method]
+        values = {key: value for key, value in self.applying(state).items() if value not in ("", None)}
+        seed = state[self.seed] if get_method(method).random else None
+        (seed,) = resolve(Scope, {"method": method, "seeds": seed}).seeds or (0,)
+        return try_setting(name, self.datasets[name], method, values | {"k": state[self.k]}, seed)
 
 
 def build(datasets: Mapping[str, DatasetSpec]) -> gr.Blocks:
     with gr.Blocks(title="dimred explore", analytics_enabled=False, fill_width=True) as app, gr.Row():
         with gr.Column(scale=0, min_width=320):
             gr.Markdown("## dimred explore")
-            dataset = gr.Dropdown(list(datasets), label="Data set", filterable=False)
-            method = gr.Radio(
-                [(get_method(name).title, name) for name in MODULES], value="pca", label="Method"
-            )
-            k = gr.Radio([1, 2, 3], value=2, label="Components")
-            sections, controls = {}, {}
-            for name in MODULES:
-                with gr.Column(visible=False) as sections[name]:
-                    controls[name] = _controls(name)
-            seed = gr.Number(0, label="seed", visible=False)
+            controls = Controls(datasets)
         with gr.Column(min_width=320):
-            problem = gr.HTML(visible=False)
+            problem = gr.HTML(visible=False, padding=False)
             with gr.Tab("Projection"):
                 plot = gr.Plot(show_label=False)
             with gr.Tab("Metrics"):
                 metrics = gr.HTML()
             config = gr.Code(
-                language="yaml", label="For config.yaml", show_line_numbers=False, interactive=False
+                language="yaml", label="For config.yaml", show_line_numbers=False, elem_id="config"
             )
-        inputs = {dataset, method, k, seed, *(box for own in controls.values() for box in own.values())}
 
-        def applying(state: dict[Any, Any]) -> dict[str, Any]:
-            """The values of the chosen method's parameters that apply, given the others."""
-            values = {name: state[box] for name, box in controls[state[method]].items()}
-            known = declared(get_method(state[method]).settings)
-            return {name: values[name] for name in values if known[name].when.items() <= values.items()}
-
-        def arrange(state: dict[Any, Any]) -> dict[Any, Any]:
-            shown = {section: name == state[method] for name, section in sections.items()}
-            shown |= {box: name in applying(state) for name, box in controls[state[method]].items()}
-            shown[seed] = get_method(state[method]).random
-            return {part: gr.update(visible=visible) for part, visible in shown.items()}
-
-        def redraw(state: dict[Any, Any]) -> tuple[Any, ...]:
-            values = {name: value for name, value in applying(state).items() if value is not None}
+        def redraw(state: State) -> tuple[Any, ...]:
             try:
-                (number,) = resolve(Scope, {"method": state[method], "seeds": state[seed] or 0}).seeds or ()
-                name = state[dataset]
-                outcome = compute(name, datasets[name], state[method], values | {"k": state[k]}, number)
+                trial = controls.trial(state)
             except UserError as error:
-                return (
-                    gr.update(value=render("explorer.html.j2", problem=str(error)), visible=True),
-                    None,
-                    "",
-                    "",
-                )
-            titles = axis_titles(state[method], state[k], outcome.fit.traces)
-            figure = projection(outcome.data, outcome.fit.embedding, titles)
-            return gr.update(visible=False), figure, _metrics(outcome), outcome.config
+                return gr.update(value=render("explorer.html.j2", problem=error), visible=True), None, "", ""
+            titles = axis_titles(state[controls.method], state[controls.k], trial.fit.traces)
+            figure = projection(trial.data, trial.fit.embedding, titles)
+            return gr.update(visible=False), figure, _metrics(trial), trial.config
 
-        changes = [app.load, *(control.change for control in inputs)]
-        latest: dict[str, Any] = {"trigger_mode": "always_last", "api_visibility": "private"}
-        gr.on(changes, arrange, inputs, [*sections.values(), *inputs], show_progress="hidden", **latest)
+        inputs, outputs = controls.inputs, [problem, plot, metrics, config]
+        choices = [control.change for control in inputs if isinstance(control, gr.Radio)]
         gr.on(
-            changes,
-            redraw,
+            choices,
+            controls.arrange,
             inputs,
-            [problem, plot, metrics, config],
-            show_progress="minimal",
-            show_progress_on=plot,
-            **latest,
+            [*controls.sections.values(), *inputs],
+            show_progress="hidden",
+            **_LATEST_ONLY,
+        )
+        changes = [app.load, *(control.change for control in inputs)]
+        gr.on(
+            changes, redraw, inputs, outputs, show_progress="minimal", show_progress_on=plot, **_LATEST_ONLY
         )
     return app
 
 
-def _controls(method: str) -> dict[str, Any]:
+def _parameter_controls(method: str) -> dict[str, Any]:
     known = declared(get_method(method).settings)
     names = [name for name in known if name != "k" and not isinstance(known[name].default, tuple)]
     controls = {name: _control(name, known[name]) for name in names[:_UNFOLDED]}
@@ -101,31 +114,20 @@ def _controls(method: str) -> dict[str, Any]:
 
 
 def _control(name: str, parameter: Parameter) -> Any:
-    """A number's box may be empty, which stands for the default."""
+    """Numbers are typed as in the config, so `auto` and `null` work too. An empty box is the default."""
     kinds, default = alternatives(parameter.type), parameter.default
     words: dict[str, Any] = {"label": name, "info": parameter.meaning}
     if bool in kinds:
         return gr.Checkbox(default, **words)
     if int not in kinds and float not in kinds:
         return gr.Radio(list(parameter.choices), value=default, **words)
-    number = default if isinstance(default, int | float) else None
-    step = 0.1 if float in kinds and (number or 0) < 5 else 1
-    return gr.Number(number, placeholder="auto" if number is None else str(number), step=step, **words)
+    return gr.Textbox("", placeholder=value_text(default), max_lines=1, **words)
 
 
-def _metrics(outcome: Outcome) -> str:
-    traces = outcome.fit.traces
-    ratios = traces.get("variance_ratios", ())[:_EIGENVALUES]
-    # PCA keeps the eigenvalues of its k components in the model; the shares give the further ones.
-    eigenvalues = traces.get(
-        "eigenvalues",
-        ratios * outcome.fit.model.variances[0] / ratios[0]
-        if hasattr(outcome.fit.model, "variances")
-        else (),
-    )
+def _metrics(trial: Trial) -> str:
     return render(
         "explorer.html.j2",
-        scores=[(find_score(column), outcome.scores[column]) for column in score_columns(outcome.scores)],
-        spectrum=list(zip(eigenvalues, ratios, strict=False)),
-        corner=traces.get("kernel_corner", ()),
+        scores=[(find_score(column), trial.scores[column]) for column in score_columns(trial.scores)],
+        spectrum=trial.spectrum,
+        corner=trial.fit.traces.get("kernel_corner", ()),
     )

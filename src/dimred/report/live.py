@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,27 +20,38 @@ from dimred.methods.base import Fit, GraphRequest
 from dimred.methods.graph import Graph, build_graph
 from dimred.metrics.scorer import Scorer
 from dimred.parameters import applicable, declared, resolve
-from dimred.results import show
+from dimred.steps.reduce import check_origin
 
 LONGEST_FIT_SECONDS = 300
 """A fit cannot be interrupted, and the page waits for it."""
+_EIGENVALUES = 10
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Trial:
     data: Prepared
     fit: Fit[Any]
     scores: dict[str, Any]
     config: str
     """The lines of `config.yaml` that give this embedding."""
 
+    @property
+    def spectrum(self) -> list[tuple[float, float]]:
+        """The top eigenvalues with their shares of the variance, for the methods that have them."""
+        traces = self.fit.traces
+        if "variance_ratios" not in traces:
+            return []
+        shares = traces["variance_ratios"][:_EIGENVALUES]
+        first = (traces["eigenvalues"] if "eigenvalues" in traces else self.fit.model.variances)[0]
+        return list(zip(shares * first / shares[0], shares, strict=True))
 
-def compute(name: str, spec: DatasetSpec, method_name: str, values: Mapping[str, Any], seed: int) -> Outcome:
-    method, data = get_method(method_name), _prepared(spec)
+
+def try_setting(dataset: str, spec: DatasetSpec, name: str, values: Mapping[str, Any], seed: int) -> Trial:
+    """Fit and score the method `name`."""
+    method, data = get_method(name), _prepared(spec)
     settings = resolve(method.settings, values)
     method.check(settings, *data.X.shape)
-    if data.uncentred and method.needs_origin(settings):
-        raise Impossible("This setting needs centred data. Set most_variable or subsample for the data set.")
+    check_origin(method, settings, data)
     if (seconds := method.cost(settings, *data.X.shape).seconds) > LONGEST_FIT_SECONDS:
         raise Impossible(
             f"This fit would take about {seconds / 60:,.0f} minutes. "
@@ -48,19 +60,19 @@ def compute(name: str, spec: DatasetSpec, method_name: str, values: Mapping[str,
     fit = method.run(data.X, settings, seed, _graph(spec, method.graph(settings)) if method.graph else None)
     scores = _scorer(spec, getattr(settings, "metric", "euclidean")).score(fit.embedding).columns
 
-    defaults = {key: parameter.default for key, parameter in declared(method.settings).items()}
-    chosen = {key: show(value) for key, value in applicable(settings).items() if value != defaults[key]}
-    experiment = {"method": method_name, "datasets": [name], "k": settings.k} | chosen
-    config = {
-        "datasets": {name: spec.given()},
-        "experiments": [experiment | ({"seeds": [seed]} if method.random else {})],
-    }
-    return Outcome(
-        data,
-        fit,
-        dict(fit.facts) | scores,
-        yaml.safe_dump(config, sort_keys=False, allow_unicode=True, default_flow_style=None),
-    )
+    known = declared(method.settings)
+    chosen = {key: value for key, value in applicable(settings).items() if value != known[key].default}
+    experiment = {"method": name, "datasets": [dataset], "k": settings.k} | chosen
+    experiment |= {"seeds": [seed]} if method.random else {}
+    config = f"datasets:\n  {_flow({dataset: spec.given()})[1:-1]}\nexperiments:\n  - {_flow(experiment)}\n"
+    return Trial(data, fit, {**fit.facts, **scores}, config)
+
+
+def _flow(entry: dict[str, Any]) -> str:
+    """YAML on one line."""
+    return yaml.safe_dump(
+        entry, sort_keys=False, allow_unicode=True, default_flow_style=True, width=inf
+    ).strip()
 
 
 @lru_cache(maxsize=4)

@@ -49,6 +49,11 @@ class Part:
     paragraph: Paragraph | None
 
     @property
+    def tally(self) -> Counter[str]:
+        runs = (entry.run for entry in self.entries)
+        return Counter("control" if run.control and not run.failure else run.status for run in runs)
+
+    @property
     def finished(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.run.status == "ok"]
 
@@ -67,9 +72,7 @@ def build_report(results: Results, folders: dict[str, str]) -> str:
         "report.html.j2",
         hide_folders,
         parts=parts,
-        tally=Counter(
-            run.status if run.status != "ok" or not run.control else "control" for run in results.runs
-        ),
+        total=sum((part.tally for part in parts), Counter()),
         own_figures=own,
         figures=dict(zip(folders, standard, strict=True)),
         provenance=provenance,

@@ -1,7 +1,8 @@
 """A data set's methods paragraph: what was done, with the real parameters, versions and citations."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib.metadata import packages_distributions
 from typing import Any
 
 from dimred.advice.record import Recommendation
@@ -17,9 +18,12 @@ _TRUSTWORTHINESS = (
     "Venna, J. and Kaski, S. (2001). Neighborhood preservation in nonlinear projection methods: "
     "an experimental study. Artificial Neural Networks, ICANN 2001, 485-491."
 )
-_MOST_VALUES = 8
-"""More values of one parameter are given by their number and ends."""
-_LIBRARIES = ("NumPy", "SciPy", "Numba", "scikit-learn")
+_RNX = (
+    "Lee, J. A., Peluffo-Ordóñez, D. H. and Verleysen, M. (2015). Multi-scale similarities in stochastic "
+    "neighbour embedding: reducing dimensionality while preserving both local and global structure. "
+    "Neurocomputing 169, 246-261."
+)
+_LIBRARIES = ("NumPy", "SciPy", "Numba")
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,8 @@ def describe(
     references: list[str] = []
 
     def cite(reference: str) -> str:
-        references.extend({reference} - {"", *references})
+        if reference and reference not in references:
+            references.append(reference)
         return f" [{references.index(reference) + 1}]" if reference else ""
 
     real = [run for run in runs if not run.control] or runs
@@ -49,43 +54,46 @@ def describe(
         for method in dict.fromkeys(run.method for run in real)
         if (kin := [run for run in real if run.method == method])
     ]
-    libraries = provenance["libraries"]
-    versions = {"Python": provenance["python"]} | {
-        title: libraries.get(title.lower()) for title in _LIBRARIES
-    }
+    libraries = {name.lower(): version for name, version in provenance["libraries"].items()}
+    versions = [f"Python {provenance['python']}"] + [
+        f"{name} {libraries[name.lower()]}"
+        for name in dict.fromkeys([*_LIBRARIES, *_outside_libraries(real)])
+        if name.lower() in libraries
+    ]
     sentences = [
-        *_preparation(data, spec),
+        _preparation(data, spec),
         f"We computed {count(len(real), 'embedding')} by {series(grids)}.",
-        *_scoring(real, cite(_TRUSTWORTHINESS)),
+        *_scoring(real, cite),
         *_controls(runs),
         *map(_choice, advice),
         f"The analysis ran in dimred {libraries['dimred-pipeline']} under Snakemake {libraries['snakemake']}"
-        f"{cite(_SNAKEMAKE)}, with {series(f'{name} {version}' for name, version in versions.items() if version)}.",
+        f"{cite(_SNAKEMAKE)}, with {series(versions)}.",
     ]
     return Paragraph(" ".join(sentences), references)
 
 
-def _preparation(data: Prepared, spec: dict[str, Any]) -> Iterator[str]:
+def _preparation(data: Prepared, spec: dict[str, Any]) -> str:
     total = "the median total" if spec["normalize"] is True else f"a total of {spec['normalize']:,g}"
+    gaps = "samples with missing values were dropped"
+    if spec["missing"] != "drop":
+        gaps = f"missing values were replaced by the feature's {spec['missing']}"
     steps = {
-        "classes": f"only the classes {series(spec['classes'] or [''])} were kept",
-        "missing": "samples with missing values were dropped"
-        if spec["missing"] == "drop"
-        else f"missing values were replaced by the feature's {spec['missing']}",
-        "subsample": f"samples were drawn at random (seed {spec['seed']})",
+        "classes": f"only the classes {', '.join(spec['classes'])} were kept",
+        "missing": gaps,
+        "subsample": f"at most {spec['subsample'] or 0:,} samples were drawn at random (seed {spec['seed']})",
         "normalize": f"each sample was scaled to {total}",
         "log1p": "values were transformed to log(1 + x)",
         "most_variable": "the most variable features were kept",
-        "standardize": "features were scaled to unit variance"
-        if data.uncentred
-        else "features were standardized to zero mean and unit variance",
+        "standardize": f"features were scaled to {'' if data.uncentred else 'zero mean and '}unit variance",
     }
-    n, d = data.X.shape
-    shape = f"{count(n, 'sample')} with {count(d, 'feature')}"
-    if done := [text for key, text in steps.items() if spec[key]]:
-        yield f"We analysed {shape}, after {series(done)}."
-    else:
-        yield f"We analysed {shape}, without rescaling."
+    (n, d), done = data.X.shape, [text for key, text in steps.items() if spec[key]]
+    how = f"after {series(done)}" if done else "as they were"
+    return f"We analysed {count(n, 'sample')} with {count(d, 'feature')}, {how}."
+
+
+def _outside_libraries(runs: list[Run]) -> list[str]:
+    packages = sorted({run.method.partition(".")[0] for run in runs if "." in run.method})
+    return [name for package in packages for name in packages_distributions().get(package, ())]
 
 
 def _grid(runs: list[Run]) -> str:
@@ -94,7 +102,7 @@ def _grid(runs: list[Run]) -> str:
     for run in runs:
         for name, value in _stated(run.parameters | {"k": run.k, "seed": run.seed}, run).items():
             axes.setdefault(name, {})[value] = None
-    return f" ({'; '.join(f'{name} = {_values(list(values))}' for name, values in axes.items())})"
+    return " (" + "; ".join(f"{name} = {', '.join(values)}" for name, values in axes.items()) + ")"
 
 
 def _stated(parameters: dict[str, Any], run: Run) -> dict[str, str]:
@@ -109,25 +117,15 @@ def _stated(parameters: dict[str, Any], run: Run) -> dict[str, str]:
     }
 
 
-def _values(values: list[str]) -> str:
-    return (
-        ", ".join(values)
-        if len(values) <= _MOST_VALUES
-        else f"{len(values)} values from {values[0]} to {values[-1]}"
-    )
-
-
-def _scoring(runs: list[Run], citation: str) -> Iterator[str]:
+def _scoring(runs: list[Run], cite: Callable[[str], str]) -> Iterator[str]:
     notes = runs[0].scores
     if "score_sample" in notes:
         distances = series(sorted({run.scores["score_distance"].replace("euc", "Euc") for run in runs}))
-        sampled = (
-            f", at {notes['score_sample']:,} random query points" if "trustworthiness_se" in notes else ""
-        )
+        sampled = f", at {notes['score_sample']:,} random points" if "trustworthiness_se" in notes else ""
         yield (
-            f"Each was scored against the prepared data under {distances} distance{sampled}: local structure by "
-            f"trustworthiness{citation} at {count(notes['score_neighbors'], 'neighbour')}, and global structure by "
-            "the Spearman correlation of pairwise distances."
+            f"Each was compared with the prepared data under {distances} distance{sampled}, by "
+            f"trustworthiness{cite(_TRUSTWORTHINESS)} at {count(notes['score_neighbors'], 'neighbour')}, "
+            f"the area under the R_NX curve{cite(_RNX)} and the Spearman correlation of pairwise distances."
         )
 
 
@@ -141,8 +139,9 @@ def _controls(runs: list[Run]) -> Iterator[str]:
 
 
 def _choice(recommendation: Recommendation) -> str:
-    best = recommendation.best
-    seed = "" if best.seed is None else f"; we report seed {best.seed}"
-    ties = f", within the spread of {count(len(best.ties), 'other setting')}" if best.ties else ""
+    best, space = recommendation.best, count(recommendation.k, "dimension")
+    spread = "; mean ± s.d. over seeds" if "±" in measured(best) else ""
+    ties = f", with no clear lead over {count(len(best.ties), 'other setting')}" if best.ties else ""
     doubt = ", but was no better than its shuffled control" if recommendation.verdict == "no_better" else ""
-    return f"In {count(recommendation.k, 'dimension')}, {best.title} ranked first ({measured(best)}{ties}){doubt}{seed}."
+    seed = "" if best.seed is None else f"; we report seed {best.seed}"
+    return f"In {space}, {best.title} ranked first ({measured(best)}{spread}){ties}{doubt}{seed}."

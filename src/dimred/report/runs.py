@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from dimred.advice.record import Recommendation
@@ -11,7 +12,7 @@ from dimred.report.points import AXES
 from dimred.report.words import axis_titles, run_title, score_text, telling, value_text
 from dimred.results import Run
 
-_UNDER_MAP = ("trustworthiness", "distance_correlation", "knn_accuracy", "source_recovery")
+_UNDER_MAP = ("rnx_auc", "trustworthiness", "distance_correlation", "source_recovery")
 _CONTROL_NOTES = {
     "shuffled": "A control: each column was shuffled on its own, so any pattern here comes from the method.",
     "random_projection": "A control: the data seen from random directions.",
@@ -62,7 +63,16 @@ def compared_scores(runs: list[Run]) -> dict[str, Score]:
 
 
 def list_entries(runs: list[Run], recommendations: Sequence[Recommendation]) -> list[Entry]:
+    """By dimension and then best first, with skipped and failed runs after them and controls last."""
     names, badges, best_in = telling(runs), _badges(recommendations), _best_in(runs)
+    ranked_by = {each.k: each.best.score for each in recommendations}
+
+    def place(run: Run) -> tuple[Any, ...]:
+        name = ranked_by.get(run.k, "")
+        score = find_score(name) if name in run.scores else None
+        merit = score.sign * run.scores[name] if score else -inf
+        return bool(run.control), run.status != "ok", run.k or 0, -merit
+
     return [
         Entry(
             run,
@@ -71,7 +81,7 @@ def list_entries(runs: list[Run], recommendations: Sequence[Recommendation]) -> 
             badges[run.path],
             best_in[run.path],
         )
-        for run in runs
+        for run in sorted(runs, key=place)
     ]
 
 

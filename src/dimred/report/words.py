@@ -8,7 +8,7 @@ from dimred.methods import MODULES, get_method
 from dimred.parameters import declared
 from dimred.results import Run, show, varying
 
-_AXES = {"pca": "PC", "kernel_pca": "Kernel PC", "ica": "IC"}
+_AXES = {"pca": "PC", "kernel_pca": "KPC", "ica": "IC"}
 
 
 def method_title(method: str) -> str:
@@ -31,7 +31,7 @@ def telling(runs: list[Run]) -> dict[str, list[str]]:
             name
             for run in kin
             for name, value in run.parameters.items()
-            if name not in known or value != known[name].default
+            if name not in known or show(value) != show(known[name].default)
         }
         shown = (chosen | varying(kin).keys()) - {"k"}
         names[method] = [
@@ -61,6 +61,6 @@ def series(items: Iterable[str]) -> str:
 
 def axis_titles(method: str, k: int, traces: Mapping[str, Array]) -> list[str]:
     """Of the first k axes, with their share of the variance where the method knows it."""
-    name = _AXES.get(method) or (method_title(method) if method in MODULES else "Component")
+    name = _AXES.get(method, f"{method_title(method)} " if method in MODULES else "Dimension ")
     shares = [f" ({share:.1%})" for share in traces.get("variance_ratios", ())[:k]] or [""] * k
-    return [f"{name} {number}{share}" for number, share in enumerate(shares, start=1)]
+    return [f"{name}{number}{share}" for number, share in enumerate(shares, start=1)]

@@ -54,7 +54,6 @@ const actions = {
   },
   "[data-copy]": (button) => copy(button, button.parentNode.querySelector(".paste").innerText),
   ".runs th": sortBy,
-  "figure img": (image) => image.closest("figure").classList.toggle("large"),
 };
 
 document.addEventListener("click", ({ target }) => {
@@ -65,5 +64,4 @@ for (const canvas of all("[data-run] canvas")) {
   const [index, run] = findRun(canvas.closest("[data-run]").dataset.run);
   drawThumbnail(canvas, datasets[index], run);
 }
-document.body.classList.add("live");
 choose(0);

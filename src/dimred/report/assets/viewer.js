@@ -9,7 +9,7 @@ class Viewer {
     this.root = root;
     this.part = (name) => root.querySelector(`.${name}`);
     this.panels = [...root.querySelectorAll(".panel")].map((panel) => new Panel(panel, this));
-    this.drawn = Promise.resolve();
+    this.drawn = new Promise((resume) => addEventListener("load", resume)); // Plotly comes last in the page
     this.part("colour").onchange = () => this.draw();
     this.part("clear").onclick = () => this.select(null);
     this.part("copy-ids").onclick = ({ target }) => copy(target, this.selectedIds().join("\n"));
