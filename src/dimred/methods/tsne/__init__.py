@@ -15,8 +15,9 @@ from dimred.parameters import parameter
 from dimred.progress import advance
 
 NEIGHBORS_PER_PERPLEXITY = 3
-MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 12 GB
+MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 11 GB
 MAX_FRAME_VALUES = 1_000_000_000  # 4 GB
+EDGE_BYTES = 20  # at the peak, per neighbour: its conditional, and both directions before they merge
 START_SPREAD = 0.01
 KL_STEPS = 25  # between two values of the KL trace, each of which costs about one step
 
@@ -33,7 +34,8 @@ class Settings:
     exaggeration: float = parameter(
         1.0,
         "Factor on the attraction after the early steps. About 4 gives clusters as tight as UMAP's.",
-        above=0,
+        at_least=1,
+        at_most=1000,
     )
     metric: Metric = parameter("euclidean", "Distance between samples.")
     pca: int | None = parameter(
@@ -49,9 +51,14 @@ class Settings:
     )
     steps: int = parameter(250, "Gradient steps in all, the early ones included.", at_least=0)
     early_steps: int = parameter(100, "Steps with early exaggeration.", at_least=0)
-    early_exaggeration: float = parameter(12.0, "Factor on the attraction in the early steps.", above=0)
+    early_exaggeration: float = parameter(
+        12.0, "Factor on the attraction in the early steps.", at_least=1, at_most=1000
+    )
     learning_rate: float | Literal["auto"] = parameter(
-        "auto", "Step size, as in scikit-learn. auto is n / (4 × the current exaggeration).", above=0
+        "auto",
+        "Step size, as in scikit-learn. auto is n / (4 × the current exaggeration).",
+        above=0,
+        at_most=10**9,
     )
     momentum: float = parameter(
         0.85, "Share of each step that carries over to the next.", at_least=0, at_most=0.99
@@ -70,6 +77,10 @@ class Settings:
             raise UserError("perplexity is an empty list. Give at least one number.")
         if max(self.frames, default=0) > self.steps:
             raise UserError(f"frames asks for step {max(self.frames)}, but steps is {self.steps}.")
+        # One spelling for one run.
+        scales = tuple(sorted(self.perplexities))
+        object.__setattr__(self, "perplexity", scales if len(scales) > 1 else scales[0])
+        object.__setattr__(self, "frames", tuple(sorted(set(self.frames))))
 
     @property
     def perplexities(self) -> tuple[float, ...]:
@@ -84,11 +95,13 @@ class Model:
     exaggeration: float
 
     def transform(self, X: Data) -> Matrix:
-        """Place each new row in the fixed map, on its own."""
+        """Place each new row in the fixed map, on its own. A training row lands on its fitted place."""
+        from dimred.methods.tsne.affinities import conditionals
         from dimred.methods.tsne.placing import place
 
-        found = self.index.query(X, _neighbor_count(self.perplexities))
-        return place(*found, self.embedding, self.perplexities, self.exaggeration)
+        indices, distances = self.index.query(X, _neighbor_count(self.perplexities))
+        Y = place(indices, conditionals(distances, self.perplexities), self.embedding, self.exaggeration)
+        return np.where(distances[:, :1] == 0, self.embedding[indices[:, 0]], Y)
 
 
 def _neighbor_count(perplexities: tuple[float, ...]) -> int:
@@ -106,19 +119,12 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
     from dimred.methods.tsne.optimizer import Schedule, descend
 
     graph = graph or build_graph(X, graph_request(settings))
-    n, order, rng = len(graph.indices), graph.order, np.random.default_rng(seed)
-    if settings.init == "pca":
-        start = START_SPREAD * pca_start(graph.index.points, settings.k, rng)
-    else:
-        start = rng.normal(0, START_SPREAD, (n, settings.k))
+    order, start = graph.order, _start(graph.index.points, settings, np.random.default_rng(seed))
     P = joint(graph.indices, conditionals(graph.distances, settings.perplexities), order)
-    factors = _exaggerations(settings)
-    rates = (
-        n / (4 * factors)
-        if settings.learning_rate == "auto"
-        else np.full_like(factors, settings.learning_rate)
+    exaggerations, rates = _exaggerations_and_rates(settings, len(order))
+    schedule = Schedule(
+        exaggerations, rates, settings.momentum, settings.accelerate, settings.neighbors == "all"
     )
-    schedule = Schedule(factors, rates, settings.momentum, settings.accelerate, settings.neighbors == "all")
 
     rows = np.argsort(order)[graph.first_copy]  # back to the input's order, with equal rows in one place
     kl, frames = {}, {}
@@ -133,16 +139,26 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
     if frames:
         traces |= {"frame_steps": np.array(list(frames)), "frames": np.stack(list(frames.values()))}
     model = Model(graph.index, Y[rows, : settings.k], settings.perplexities, settings.exaggeration)
-    return Fit(
-        model.embedding, model, {"kl": kl[settings.steps], "neighbor_search_recall": graph.recall}, traces
-    )
+    facts = {"kl": kl[settings.steps], "neighbor_search_recall": graph.recall}
+    return Fit(model.embedding, model, facts, traces)
 
 
-def _exaggerations(settings: Settings) -> Vector:
-    """One per step. Fading over the second half of the early steps tears fewer clusters than a jump does."""
+def _start(points: Matrix, settings: Settings, rng: np.random.Generator) -> Matrix:
+    if settings.init == "pca":
+        return START_SPREAD * pca_start(points, settings.k, rng)
+    if not np.ptp(points, axis=0).any():
+        raise Impossible("All rows are equal, so there is nothing to lay out.")
+    return rng.normal(0, START_SPREAD, (len(points), settings.k))
+
+
+def _exaggerations_and_rates(settings: Settings, n: int) -> tuple[Vector, Vector]:
+    """One of each per step. When accelerating, the second half of the early steps is a geometric fade."""
     left = settings.early_steps - np.arange(settings.steps)
     share = np.clip(2 * left / max(settings.early_steps, 1) if settings.accelerate else left, 0, 1)
-    return settings.early_exaggeration**share * settings.exaggeration ** (1 - share)
+    exaggerations = settings.early_exaggeration**share * settings.exaggeration ** (1 - share)
+    if settings.learning_rate == "auto":
+        return exaggerations, n / (4 * exaggerations)
+    return exaggerations, np.full(settings.steps, settings.learning_rate)
 
 
 def check(settings: Settings, n: int, d: int) -> None:
@@ -150,6 +166,15 @@ def check(settings: Settings, n: int, d: int) -> None:
         raise Impossible(
             f"perplexity = {perplexity:g} needs more than {perplexity + 1:g} samples, but the data has "
             f"{n} sample(s). Use a perplexity below {max(n - 1, 0)}, such as a third of that."
+        )
+    if settings.neighbors == "all" and n > MAX_ALL_PAIRS:
+        raise Impossible(
+            f"neighbors = all is limited to {MAX_ALL_PAIRS:,} samples; {n:,} would need about "
+            f"{(8 + EDGE_BYTES) * n * n / 1e9:,.0f} GB. Use neighbors: nearest, or set subsample for the data set."
+        )
+    if (values := len(settings.frames) * n * settings.k) > MAX_FRAME_VALUES:
+        raise Impossible(
+            f"{len(settings.frames):,} frames of {n:,} samples take {4 * values / 1e9:,.0f} GB. Record fewer."
         )
     check_graph(graph_request(settings), n, d)
 

@@ -8,15 +8,17 @@ import numpy as np
 
 from dimred.arrays import Matrix, Vector
 from dimred.compiled import kernel
+from dimred.errors import Impossible
 from dimred.methods.edges import Edges
 from dimred.methods.tsne.attraction import attract, block_rows
 from dimred.methods.tsne.repulsion import ALL_PAIRS, build_field, choose_split
 from dimred.parallel import map_blocks, meanwhile
 
-GAIN_RISE, GAIN_FALL, MIN_GAIN = np.float32([0.2, 0.8, 0.01])  # Jacobs' rule, as t-SNE has always used it
+GAIN_RISE, GAIN_FALL, MIN_GAIN = np.array([0.2, 0.8, 0.01], np.float32)  # the values usual in t-SNE
 MAX_STEP = np.float32(5)  # along an axis, so that no point is shot out of the map
 SCALE_RATE = 0.13  # the step size for the logarithm of the map's scale: larger gives wider, grainier maps
 MIN_EXTENT = 1e-3  # a map that exaggeration shrinks below this is blown up again, before float32 loses it
+MAX_EXTENT, MIN_CROWDING = 1e7, 1e-6  # past this extent, or below this Z / n, float32 cannot follow the map
 SPLIT_STEPS = 25  # the split of the repulsion is chosen anew at least this often
 BLOCK_ROWS = 1 << 15
 
@@ -45,14 +47,22 @@ def descend(P: Edges, start: Matrix, schedule: Schedule) -> Iterator[tuple[Matri
             potential, push = build_field(Y, box, split).at(Y)
         push[:, k:] = 0
         Z = float(potential.sum(dtype=np.float64)) - n
+        _require_together(MIN_CROWDING * n < Z, step)
         yield Y, Z
         if step < len(schedule.rates):
             box = _take_step(Y, velocity, gains, pull, push, Z, schedule, step)
-            if (extent := (box[1] - box[0])[:k]).min() < MIN_EXTENT:
-                zoom = np.maximum(1, 2 * MIN_EXTENT / np.maximum(extent, MIN_EXTENT**3))
+            extent = (box[1] - box[0])[:k]
+            _require_together(extent.max() < MAX_EXTENT, step + 1)
+            if extent.min() < MIN_EXTENT:
+                zoom = np.clip(2 * MIN_EXTENT / (extent + 1e-12), 1, None)
                 Y[:, :k] = (Y[:, :k] - box.mean(axis=0)[:k]) * zoom
                 velocity[:, :k] *= zoom
                 box = bounding_box(Y)
+
+
+def _require_together(together: bool, step: int) -> None:
+    if not together:
+        raise Impossible(f"The map flew apart in step {step}. Lower learning_rate, or set it to auto.")
 
 
 def _take_step(
@@ -69,9 +79,8 @@ def _take_step(
     exaggeration, rate = schedule.exaggerations[step], 4 * schedule.rates[step]
     # Plain descent spends most of its steps on slowly inflating the map, so the scale gets a step of its own.
     pressure = np.vdot(Y, push) / (Z * exaggeration) - np.vdot(Y, pull) if schedule.accelerate else 0
-    factors = np.float32(
-        [rate * exaggeration, rate / Z, schedule.momentum, 1 + SCALE_RATE * max(pressure, 0)]
-    )
+    growth = 1 + SCALE_RATE * max(pressure, 0)
+    factors = np.array([rate * exaggeration, rate / Z, schedule.momentum, growth], np.float32)
 
     def move(rows: slice) -> Matrix:
         arrays = (array[rows].ravel() for array in (Y, velocity, gains, pull, push))

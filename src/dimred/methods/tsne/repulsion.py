@@ -62,9 +62,9 @@ def choose_split(Y: Matrix, box: Matrix) -> Split:
 def _pairs_within(Y: Matrix, reaches: Vector) -> Vector:
     """Estimates how many pairs are closer than each reach along every axis."""
     n = len(Y)
-    some, others = Y[:: n // 31].T, Y[1 :: n // 499].T
-    gaps = abs(some.copy()[:, :, None] - others.copy()[:, None, :]).max(axis=0)
-    return n * n * np.searchsorted(np.sort(gaps, axis=None), reaches) / gaps.size
+    some, others = Y.take(np.random.default_rng(0).integers(n, size=(2, 4000 + n // 4)), axis=0)
+    gaps = np.maximum.reduce(list(abs(some - others).T))
+    return n * n * np.searchsorted(np.sort(gaps), reaches) / len(gaps)
 
 
 @dataclass(frozen=True)
