@@ -18,6 +18,12 @@ def test_a_sheet_is_joined_by_id_not_by_order(load):
     assert "1 id only in the sample sheet: 09." in data.summary
 
 
+@pytest.mark.parametrize("top", ["id,group", "Study,\n,\nid,group", "# a note\nid,group", ",group", "group"])
+def test_a_sheet_without_numbers_finds_its_header(load, top):
+    Path("s.csv").write_text(f"{top}\nb,x\na,y\n")
+    assert load("t.csv", "id,u\na,1\nb,2\n", metadata="s.csv").metadata["group"].tolist() == ["y", "x"]
+
+
 def test_ids_that_do_not_match_are_named(load):
     Path("s.csv").write_text("id,group\n01,x\n2,y\n03,z\n")
     with pytest.raises(

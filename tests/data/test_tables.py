@@ -222,6 +222,8 @@ def test_a_truncated_archive_is_refused(load):
 def test_a_misspelt_column_gets_a_suggestion(load):
     with pytest.raises(UserError, match=r"label: there is no column 'Site'\. Did you mean 'site'"):
         load("t.csv", CLEAN, label="Site")
+    with pytest.raises(UserError, match="id: there is no column 'id'"):
+        load("t.csv", "a,b\n1,2\n3,5\n", id="id")
 
 
 def test_transposed_with_a_row_of_labels(load, any_parser):
@@ -232,7 +234,7 @@ def test_transposed_with_a_row_of_labels(load, any_parser):
 
 
 def test_transposed_with_columns_about_the_genes(load):
-    text = "gene_id\tabout\tlength\tA\tB\n7157\tp53\t900\t1\t2\n672\tBRCA1\t800\t3\t4\n"
+    text = "gene_id\tabout\tlength\tA\tB\n7157\tp53\t900\t1\t2\n672\tBRCA1\t800\t3\t4\nTotal\t\t\t4\t6\n"
     data = load("t.tsv", text, transpose=True, exclude="length")
     assert_array_equal(data.X, [[1, 3], [2, 4]])
     assert (data.feature_names, data.ids.tolist()) == (("7157", "672"), ["A", "B"])

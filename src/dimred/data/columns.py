@@ -32,12 +32,12 @@ def set_aside(raw: Raw, spec: DatasetSpec) -> Raw:
 
 def check_names(raw: Raw, spec: DatasetSpec) -> None:
     """Every column that the config names must exist."""
-    known = {raw.id_name, *raw.metadata, *raw.ignored}
-    for key, names in {"id": [spec.id], "label": [spec.label], "exclude": list(spec.exclude)}.items():
-        for name in names:
-            if name is not None and name not in known:
-                hint = suggest(name, [*raw.metadata, *raw.names])
-                raise UserError(f"{key}: there is no column {name!r}. {hint}")
+    present = {*raw.metadata} if raw.ids is None else {raw.id_name, *raw.metadata}
+    for key, name in [("id", spec.id), ("label", spec.label), *(("exclude", name) for name in spec.exclude)]:
+        if name is not None and name not in present and (key == "label" or name not in raw.ignored):
+            raise UserError(
+                f"{key}: there is no column {name!r}. {suggest(name, [*raw.metadata, *raw.names])}"
+            )
 
 
 def with_label(raw: Raw, spec: DatasetSpec) -> Raw:

@@ -135,7 +135,7 @@ def _duplicate_rows(X: Data) -> int:
     projection = np.concatenate(map_blocks(project, X.shape[0], block_rows(X)))
     ordered = np.sort(projection)
     suspects = np.flatnonzero(np.isin(projection, ordered[1:][ordered[1:] == ordered[:-1]]))
-    return len(suspects) - len({hash(content(row)) for row in suspects})
+    return len(suspects) - len({hash(content(row)) for row in suspects.tolist()})
 
 
 def _describe(prepared: Prepared, raw: Raw) -> Iterator[str]:

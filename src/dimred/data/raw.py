@@ -92,12 +92,16 @@ def numbered(count: int) -> list[str]:
 def distinct(names: Iterable[str]) -> list[str]:
     """The names in order, repeats numbered."""
     names = list(names)
-    taken, result = set(names), dict[str, None]()
+    taken, numbers, result = set(names), dict[str, int](), []
     for name in names:
-        unique = free_name(name, taken) if name in result else name
+        unique = name
+        while name in numbers and unique in taken:
+            numbers[name] += 1
+            unique = f"{name}_{numbers[name]}"
+        numbers.setdefault(name, 1)
         taken.add(unique)
-        result[unique] = None
-    return list(result)
+        result.append(unique)
+    return result
 
 
 def text(cells: Iterable[str]) -> Array:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -101,7 +102,7 @@ def _read_source(request: Request, downloaded: Path | None) -> Raw:
 def _read_beside(name: str, spec: DatasetSpec, features: Collection[str] | None = None) -> Raw:
     """A second file of the data set, to which the keys about the first one's layout do not apply."""
     kind = format_of(local(name))
-    shared = {"encoding": spec.encoding, "decimal": spec.decimal} if kind == "text" else {}
+    shared: dict[str, Any] = {"encoding": spec.encoding, "decimal": spec.decimal} if kind == "text" else {}
     return _read_files([local(name)], kind, Request(DatasetSpec(path=name, **shared), features))
 
 

@@ -29,7 +29,7 @@ def read_npy(path: Path, request: Request) -> Raw:
 
 def read_npz(path: Path, request: Request) -> Raw:
     """SciPy's sparse matrix; or one matrix, with each vector of its length as metadata."""
-    with np.lib.npyio.NpzFile(path, allow_pickle=False) as archive:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
         if {"format", "shape", "data"} <= set(archive):
             from scipy.sparse import load_npz
 

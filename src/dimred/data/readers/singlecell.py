@@ -13,6 +13,8 @@ from dimred.data.raw import Raw, distinct, listing, text
 from dimred.data.readers.extras import needs_extra
 from dimred.data.readers.matrices import as_column, from_array, matrix_market
 from dimred.data.scratch import unpacked
+from dimred.data.tables.cells import clean
+from dimred.data.tables.layout import split_rows
 from dimred.data.tables.roles import Request
 from dimred.errors import UserError, suggest
 
@@ -34,7 +36,7 @@ def read_10x(folder: Path, request: Request) -> Raw:
             f"the matrix has {X.shape[0]:,} cells and {X.shape[1]:,} genes, but there are "
             f"{len(barcodes):,} barcodes and {len(features):,} features. Are the files from one run?"
         )
-    kinds = text(row[2] if len(row) > 2 else _GENES for row in features)
+    kinds = text(row[2].title() if len(row) > 2 else _GENES for row in features)
     symbols, notes = text(row[:2][-1] for row in features), []
     if 0 < (genes := kinds == _GENES).sum() < len(kinds):
         X, symbols = X[:, genes], symbols[genes]
@@ -44,7 +46,7 @@ def read_10x(folder: Path, request: Request) -> Raw:
 
 def _tab_separated(path: Path) -> list[list[str]]:
     with unpacked(path) as plain:
-        return [line.split("\t") for line in plain.read_text("utf-8-sig").splitlines() if line]
+        return [list(map(clean, row.cells)) for row in split_rows(plain.read_text("utf-8-sig"), "\t")]
 
 
 def read_h5ad(path: Path, request: Request) -> Raw:

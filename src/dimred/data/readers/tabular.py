@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from dimred.arrays import Array
 from dimred.data.raw import Raw, check_dense_size, listing
 from dimred.data.readers.extras import needs_extra
 from dimred.data.scratch import scratch_file
@@ -31,7 +32,6 @@ def read_excel(path: Path, request: Request) -> Raw:
     with path.open("rb") as file:
         book = CalamineWorkbook.from_filelike(file)
     sheet, decimal = _choose_sheet(book, request.spec.sheet), request.spec.decimal or "."
-    which = [f"Read the sheet {sheet.name}, of {listing(book.sheet_names)}."] * (len(book.sheet_names) > 1)
     with scratch_file() as copy:
         with copy.open("w", encoding="utf-8", newline="") as target:
             rows = sheet.to_python(skip_empty_area=False)
@@ -39,7 +39,10 @@ def read_excel(path: Path, request: Request) -> Raw:
                 [_spell(cell, decimal) for cell in row] for row in rows
             )
         spec = replace(request.spec, format="text", sheet=None, encoding="utf-8", decimal=decimal)
-        return read_text(copy, replace(request, spec=spec)).noting(*which)
+        raw = read_text(copy, replace(request, spec=spec))
+    if len(book.sheet_names) > 1:
+        return raw.noting(f"Read the sheet {sheet.name}, of {listing(book.sheet_names)}.")
+    return raw
 
 
 def _choose_sheet(book: Any, name: str | None) -> Any:
@@ -90,7 +93,9 @@ def read_parquet(path: Path, request: Request) -> Raw:
     head = [cells(column[:_HEAD_ROWS]) if is_quantity(column.type) else [] for column in stored.columns]
     numeric = [j for j in numeric_columns(header, head, request) if is_quantity(kinds[j])]
     single = bool(numeric) and all(types.is_float32(kinds[j]) for j in numeric)
-    numbers = np.empty((stored.num_rows, len(numeric)), np.float32 if single else np.float64, order="F")
+    numbers: Array = np.empty(
+        (stored.num_rows, len(numeric)), np.float32 if single else np.float64, order="F"
+    )
     for position, j in enumerate(numeric):
         numbers[:, position] = stored[j].to_numpy()
     words = {j: to_words(cells(stored[j])) for j in sorted(set(range(len(header))).difference(numeric))}

@@ -61,7 +61,7 @@ def split_rows(text: str, delimiter: str, first_line: int = 1, strict: bool = Tr
 def find_layout(start: bytes, spec: DatasetSpec) -> Layout:
     """The layout of the table that begins with these UTF-8 lines."""
     lines = start.splitlines(keepends=True)[:_HEAD_LINES]
-    enough = np.searchsorted(np.cumsum([len(line) for line in lines]), _HEAD_CHARACTERS)
+    enough = int(np.searchsorted(np.cumsum([len(line) for line in lines]), _HEAD_CHARACTERS))
     text = b"".join(lines[: max(enough, _HEAD_LINES_AT_LEAST)]).decode("utf-8-sig")
     if len(_CONTROL.findall(text)) > 1 + len(text) / 50:
         raise UserError(NOT_TEXT)
@@ -138,11 +138,12 @@ def _find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] |
     def merit(index: int) -> tuple[int, ...]:
         """Names fit the width, differ from each other, and, unlike a title, touch the row below."""
         row, cells = rows[index], aligned(index)
-        shape = (len(cells) == width, len(set(cells)))
+        fits, variety, uncommented = len(cells) == width, len(set(cells)), not row.cells[0].startswith("#")
         if not numeric:  # every row looks like names, and the first of equals wins
-            return shape
+            names_ids = bool(cells[0] and ID_NAME.fullmatch(cells[0]))
+            return fits, all(cells[1:]), variety, names_ids, uncommented
         touching = index + 1 < len(rows) and rows[index + 1].line == row.line + 1
-        return *shape, words(index), touching, not row.cells[0].startswith("#"), len(row.cells) >= width
+        return fits, variety, words(index), touching, uncommented, len(row.cells) >= width
 
     wide = [index for index in range(len(rows)) if len(aligned(index)) >= width]
     start = next(filter(is_data, wide), len(rows))

@@ -1,8 +1,8 @@
 """Which columns of a table are features, which one is the id, and which are metadata."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from typing import NoReturn
 
@@ -101,6 +101,7 @@ def refuse_stray(cell: str, row: str, column: str, decimal: str) -> NoReturn:
 
 def to_raw(table: Table, request: Request) -> Raw:
     """Samples in rows, each column in its role."""
+    table = _without_totals(table)
     if request.spec.transpose:
         return _transposed(table, request)
     names, known = table.names, _known_features(table.names, request)
@@ -126,23 +127,20 @@ def to_raw(table: Table, request: Request) -> Raw:
     order = sorted([*table.numeric, *late])
     X = table.numbers
     if late:
-        X = np.insert(
-            X, np.searchsorted(table.numeric, list(late)), np.column_stack([*late.values()]), axis=1
-        )
-    columns = [names[j] for j in order]
-    raw = Raw(
+        positions = np.searchsorted(table.numeric, list(late))
+        X = np.insert(X, positions, np.column_stack(list(late.values())), axis=1)
+    columns, id_name = [names[j] for j in order], _id_name(table, id_column)
+    return Raw(
         X,
         columns,
         ids=None if id_column is None else table.words[id_column],
-        id_name=_id_name(table, id_column),
+        id_name=id_name,
         metadata=metadata,
         headless=table.header is None,
         aside=aside,
-        notes=table.notes
-        + (() if id_column is None else (f"Ids from column {_id_name(table, id_column)}.",)),
+        notes=table.notes if id_column is None else (*table.notes, f"Ids from column {id_name}."),
         place=lambda row, column: f"{table.row(row)}, column {columns[column]}",
     )
-    return _without_totals(raw, table)
 
 
 def _known_features(names: list[str], request: Request) -> set[str] | None:
@@ -198,15 +196,17 @@ def _id_name(table: Table, j: int | None) -> str:
     return table.names[j]
 
 
-def _without_totals(raw: Raw, table: Table) -> Raw:
-    """A last row that is called a total, and is one, is no sample."""
-    if len(raw.X) < 3 or not any(_TOTAL.fullmatch(words[-1]) for words in table.words.values()):
-        return raw
-    given = np.isfinite(raw.X[-1])
-    agrees = np.isclose(np.nansum(raw.X[:-1], axis=0), raw.X[-1], rtol=1e-2)
-    if 2 * (agrees & given).sum() < given.sum():
-        return raw
-    return raw.take(np.arange(len(raw.X) - 1)).noting(f"Dropped the totals in {table.row(len(raw.X) - 1)}.")
+def _without_totals(table: Table) -> Table:
+    """A last row that is called a total, and is one, is no data."""
+    numbers = table.numbers
+    if len(numbers) < 3 or not any(_TOTAL.fullmatch(words[-1]) for words in table.words.values()):
+        return table
+    agrees = np.isclose(np.nansum(numbers[:-1], axis=0), numbers[-1], rtol=1e-2)
+    if 2 * agrees.sum() < np.isfinite(numbers[-1]).sum():
+        return table
+    words = {j: cells[:-1] for j, cells in table.words.items()}
+    note = f"Dropped the totals in {table.row(len(numbers) - 1)}."
+    return replace(table, numbers=numbers[:-1], words=words, notes=(*table.notes, note))
 
 
 def _transposed(table: Table, request: Request) -> Raw:
@@ -223,8 +223,12 @@ def _transposed(table: Table, request: Request) -> Raw:
     def pick(cells: Sequence[str]) -> Array:
         return text(cells[j] for j in table.numeric)
 
-    titles: Iterable[str] = (cells[naming or 0] for cells in table.word_rows)
-    rows = dict(zip(distinct(titles), table.word_rows, strict=True))
+    notes = list(table.notes)
+    if unused:
+        notes.append(f"Columns that are no samples: {listing(names[j] for j in unused)}.")
+    if naming is None:
+        notes.append(f"No column names the features. If {names[0]} does, set it as id.")
+    rows = dict(zip(distinct(cells[naming or 0] for cells in table.word_rows), table.word_rows, strict=True))
     return Raw(
         table.numbers.T,
         None if naming is None else distinct(table.words[naming]),
@@ -232,7 +236,6 @@ def _transposed(table: Table, request: Request) -> Raw:
         metadata={name: to_metadata(pick(cells), table.decimal) for name, cells in rows.items()},
         aside=dict.fromkeys(rows, "text or dates"),
         ignored=tuple(names[j] for j in table.words),
-        notes=table.notes
-        + ((f"Columns that are no samples: {listing(names[j] for j in unused)}.",) * bool(unused)),
+        notes=tuple(notes),
         place=lambda row, column: f"{table.row(column)}, column {names[table.numeric[row]]}",
     )
