@@ -24,7 +24,7 @@ lint: setup
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/snakefmt --check Snakefile workflow
+	.venv/bin/snakefmt --check Snakefile workflow benchmarks/plain
 
 docs: setup
 	.venv/bin/python -m tools.generate

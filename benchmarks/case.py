@@ -8,7 +8,7 @@ from typing import Any
 
 CACHE = Path(__file__).parent / "cache"
 OURS = "dimred"
-MODULES = ("decompositions", "scores", "reading", "maps")
+MODULES = ("decompositions", "scores", "reading", "maps", "workflow")
 """Each defines `CASES`."""
 
 Output = Mapping[str, Any]
@@ -41,7 +41,7 @@ class Case:
     name: str
     title: str
     data: Callable[[float], tuple[Any, ...]]
-    """The contestants' arguments at a scale of the full size. Every process calls it, so it caches on disk."""
+    """The contestants' arguments at a scale of the full size. Every process calls it, so it must cache."""
     contestants: tuple[Contestant, ...]
     """One of them is called `OURS`."""
     speedup: float | None = None
