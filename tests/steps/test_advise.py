@@ -102,7 +102,7 @@ def test_pure_noise_is_no_better_than_its_shuffled_control_and_clusters_are(stud
     assert ("no better than its shuffled control" in found.headline) == (not planted)
     assert [row["versus_shuffled"] for row in study.table("summary.csv")] == [verdict, verdict, "", ""]
     notes = " ".join(study.advice.datasets[0].notes)
-    assert ("drops sharply only after 3" if planted else "no component above chance") in notes
+    assert ("drops sharply only after component 3" if planted else "no component above chance") in notes
 
 
 def test_a_control_that_embeds_perfectly_proves_nothing(study):
@@ -160,7 +160,7 @@ def test_dimensions_distances_and_awkward_names_get_files_of_their_own(study):
     files = [found.file.removeprefix("recommended/") for found in study.advise(rank_by="silhouette")]
     assert files == ["A_b_k1.csv", "a_b_2_k1.csv", "a_b_2_k2.csv", "a_b_2_k2_cosine.csv"]
     assert sorted(path.name for path in (study.out / "recommended").iterdir()) == sorted(files)
-    assert "ranked apart" in study.advice.datasets[1].notes[0]
+    assert "ranked apart" in " ".join(study.advice.datasets[1].notes)
     assert "needs a label" in study.advice.recommendations[0].warnings[0]
 
 

@@ -10,7 +10,9 @@ from dimred.methods import MODULES
 LOCAL, GLOBAL, OVERALL = "trustworthiness", "distance_correlation", "rnx_auc"
 DECIMALS = 6
 """Scores that agree this far are equal: PCA and linear kernel PCA differ only by rounding."""
-ERRORS = 4
+NEGLIGIBLE = 0.001
+"""A lead that nobody would act on, however well the seeds agree."""
+ERRORS = 5
 """Standard errors by which a setting must lead a control. Points are not independent, and the best of
 many settings is tested, so two would pass noise too often."""
 SATURATED = 0.99
@@ -70,13 +72,17 @@ def rank(rivals: list[Setting], score: str) -> list[Setting]:
 
 
 def ties(ranked: list[Setting], score: str) -> list[Setting]:
-    """The settings that trail the first by no more than the two spreads, added in quadrature."""
+    """The settings that trail the first by no more than their spread, or by too little to matter."""
     best, *others = ranked
-    return [
-        other
-        for other in others
-        if _merit(best, score) - _merit(other, score) <= hypot(best.spread(score), other.spread(score))
-    ]
+    return [each for each in others if lead(best, each, score) <= max(spread(best, each, score), NEGLIGIBLE)]
+
+
+def lead(first: Setting, second: Setting, score: str) -> float:
+    return _merit(first, score) - _merit(second, score)
+
+
+def spread(first: Setting, second: Setting, score: str) -> float:
+    return hypot(first.spread(score), second.spread(score))
 
 
 def front(rivals: list[Setting]) -> list[Setting]:
@@ -93,6 +99,8 @@ def _merit(setting: Setting, score: str) -> float:
 
 
 def _check(setting: Setting, control: Setting, score: str) -> Check:
+    if score == "silhouette":  # all points' silhouettes rise and fall together, unseen by their spread
+        score = "knn_accuracy"
     if score not in setting.errors or score not in control.errors:
         score = OVERALL
     value, floor, kind = setting.mean(score), control.mean(score), str(control.first.control)
@@ -101,7 +109,7 @@ def _check(setting: Setting, control: Setting, score: str) -> Check:
     verdict: Verdict = "no_better"
     if setting.first.scores["score_sample"] < LEAST_SAMPLES:
         verdict = "inconclusive"
-    elif _merit(setting, score) - _merit(control, score) > margin:
+    elif lead(setting, control, score) > margin:
         verdict = "better"
     elif kind == "shuffled" and control.mean(LOCAL) >= SATURATED:
         verdict = "inconclusive"

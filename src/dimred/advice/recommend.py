@@ -108,8 +108,7 @@ class Contest:
                 yield wording.tie(winner, ties(self.ranked, self.score), best)
             else:
                 yield f"Next is {self.titles[others[0]]}, with {others[0].mean(self.score):.3f}."
-        if len(winner.runs) > 1:
-            yield f"Seed {best.seed} has the middle score of {len(winner.runs)} seeds: typical, not lucky."
+        yield from wording.typical(best.seed, len(winner.runs))
 
     def _warnings(self, winner: Setting, checks: dict[str, Check]) -> Iterator[str]:
         n, d = self.inspector.data.X.shape
@@ -158,6 +157,8 @@ def advise(results: Results, by_dataset: dict[str, list[Contest]]) -> Iterator[D
         notes, components = [], None
         if not own:
             notes.append(f"{name}: no run finished with scores, so there is nothing to recommend.")
+        elif not (own[0].controls.shuffled or own[0].controls.projections):
+            notes.append("No controls ran, so the scores have no floor. Set controls: true to get one.")
         if len({each.distance for each in recommendations}) > 1:
             notes.append("Runs under different distances answer different questions, and are ranked apart.")
         if name in results.datasets:

@@ -47,7 +47,7 @@ class Choice:
     sd: float | None
     """Over the seeds; None for a single run."""
     ties: tuple[str, ...]
-    """The titles of the settings that trail by no more than the spread over seeds and sampling."""
+    """The titles of the settings that trail by no more than their spread, or negligibly."""
 
 
 @dataclass(frozen=True)

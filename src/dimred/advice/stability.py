@@ -41,7 +41,7 @@ def expected_correlations(S: Matrix) -> Vector:
 
     For large n, symmetric FastICA leaks source j into component i with variance
     (γ_i + γ_j + τ_j²) / (n (τ_i + τ_j)²), where τ = |E[s g(s) - g'(s)]| and γ = E[g(s)²] - E[s g(s)]²,
-    here with g = tanh. A Gaussian source has τ = 0, so two of them cannot be told apart. Each τ is first
+    here with g = tanh. A Gaussian source has τ = 0, so two of them cannot be told apart. Each τ² is first
     reduced by what a search among k directions finds in Gaussian data by chance.
     """
     n, k = S.shape
@@ -52,7 +52,8 @@ def expected_correlations(S: Matrix) -> Vector:
         return np.array([(s * g).sum(axis=0), (g * g).sum(axis=0)])
 
     sg, gg = sum_blocks(sums, n, 4096) / n
-    tau = np.maximum(np.abs(sg - (1 - gg)) - (2 + np.sqrt(2 * k)) * _gaussian_deviation() / np.sqrt(n), 0)
+    chance = (2 + np.sqrt(2 * k)) * _gaussian_deviation() / np.sqrt(n)
+    tau = np.sqrt(np.maximum((sg - (1 - gg)) ** 2 - chance**2, 0))
     gamma = np.maximum(gg - sg**2, 1e-12)
     with np.errstate(divide="ignore"):
         leaks = (gamma[:, None] + gamma + tau**2) / (n * (tau[:, None] + tau) ** 2)

@@ -12,7 +12,7 @@ from dimred.metrics.catalogue import score_columns
 
 Row = dict[str, Any]
 
-SUMMARY = ("control", "score_distance", "runs", "rank", "best_for", "tied_with_best", "on_front")
+SUMMARY = ("control", "score_distance", "runs", "ranked_by", "rank", "best_for", "tied_with_best", "on_front")
 SUMMARY += ("versus_shuffled", "versus_random_projection", "representative_seed", "path")
 SUMMARY += ("seed_neighbor_overlap", "seed_procrustes")
 ASSOCIATIONS = ("seed", "path", "component", "column", "measure", "explained", "samples")
@@ -51,6 +51,7 @@ def _standings(contest: Contest) -> Iterator[tuple[Setting, Row]]:
             row
             | _shown_by(setting, contest.score)
             | {
+                "ranked_by": contest.score,
                 "rank": places.get(setting),
                 "best_for": " ".join(role for role, winner in winners.items() if setting in winner),
                 "tied_with_best": setting in tied,

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from dimred.advice.associations import Association
-from dimred.advice.choose import LEAST_SAMPLES
+from dimred.advice.choose import LEAST_SAMPLES, NEGLIGIBLE, lead
 from dimred.advice.groups import Setting
 from dimred.advice.record import Check, Choice, Components, FrontPoint
 from dimred.advice.stability import STABLE, Stability
@@ -51,17 +51,25 @@ def headline(dataset: str, k: int, distance: str, best: Choice, doubted: bool) -
     )
     what = best.title if best.seed is None else f"{best.title}, seed {best.seed}"
     if doubted:
-        return f"{where}: even the best setting, {what}, is no better than its shuffled control."
+        return f"{where}: the best setting, {what}, is no better than its shuffled control."
     return f"{where}: use {what}."
 
 
 def tie(winner: Setting, tied: list[Setting], best: Choice) -> str:
     others = listing(best.ties, LISTED)
-    if any(setting.sd(best.score) for setting in (winner, *tied)):
-        return f"Its lead over {others} is within the seeds' spread: count them as equally good."
-    if winner.spread(best.score):
-        return f"Its lead over {others} is within the sampling error: count them as equally good."
-    return f"It ties with {others}."
+    if all(lead(winner, each, best.score) <= NEGLIGIBLE for each in tied):
+        return f"It ties with {others}."
+    within = (
+        "the seeds' spread" if any(each.sd(best.score) for each in (winner, *tied)) else "the sampling error"
+    )
+    return f"Its lead over {others} is within {within}: count them as equally good."
+
+
+def typical(seed: int | None, seeds: int) -> Iterator[str]:
+    if seeds == 2:
+        yield f"Seed {seed} is not the luckier of the two seeds."
+    elif seeds > 2:
+        yield f"Seed {seed} is the typical one of {seeds} seeds, not the luckiest."
 
 
 def agreement(setting: Setting) -> Iterator[str]:
@@ -81,26 +89,23 @@ def trade_off(local: Choice, overall: Choice, front: Sequence[FrontPoint]) -> It
         )
         return
     for kind, choice in (("Local", local), ("Global", overall)):
-        tied = f"; {listing(choice.ties, LISTED)} within the spread" if choice.ties else ""
-        yield f"{kind} structure is kept best by {choice.title} ({measured(choice)}{tied})."
+        tied = f"; level with {listing(choice.ties, LISTED)}" if choice.ties else ""
+        yield f"{kind} structure is kept best by {choice.title}, with {measured(choice)}{tied}."
     if between := [point.title for point in front[1:-1]]:
         yield f"Between them on the trade-off front: {listing(between, LISTED)}."
 
 
 def control(check: Check) -> str:
-    name, figures = (
-        _CONTROLS[check.control],
-        f"{noun(check.score)} {check.value:.3f} against {check.control_value:.3f}",
-    )
+    name = _CONTROLS[check.control]
+    figures = f"{noun(check.score)} {check.value:.3f} against {check.control_value:.3f}"
     if check.verdict == "better":
         return f"It is clearly better than {name} ({figures})."
-    if check.verdict == "no_better":
-        so = ": clusters or trends in this picture may be artefacts" if check.control == "shuffled" else ""
-        return f"It is no better than {name} ({figures}, where chance allows {check.margin:.3f}){so}."
-    return (
-        f"It is no better than {name} ({figures}), which says little here: "
-        "the data has so few dimensions that even shuffled it embeds almost perfectly."
-    )
+    if check.verdict == "inconclusive":
+        return f"Shuffling cannot test it: even shuffled, this data embeds almost perfectly ({figures})."
+    finding = f"It is no better than {name} ({figures}; a lead of {check.margin:.3f} could be chance)."
+    if check.control == "shuffled":
+        return f"{finding} What the picture shows may be an artefact, or the work of single features."
+    return finding
 
 
 def too_few(n: int) -> str:
@@ -164,7 +169,7 @@ def components(found: Components, n: int) -> Iterator[str]:
     ratios = found.variance_ratios
     later = range(found.significant + 1, len(ratios) // 2 + 1) if found.significant else ()
     if drops := [j for j in later if ratios[j - 1] > max(DROP * ratios[j], 1e-6)]:
-        yield f"Strong components hide weak ones from that test: the variance drops sharply only after {drops[-1]}."
+        yield f"It can overlook weaker ones: the variance drops sharply only after component {drops[-1]}."
     needed = found.thresholds["0.95"]
     enough = count(needed, "component") if needed else f"more than {len(found.variance_ratios)} components"
     yield f"Keeping 95% of the variance takes {enough}."

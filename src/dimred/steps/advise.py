@@ -38,5 +38,7 @@ def run(job: Job) -> None:
 def _write(path: Path, rows: Iterable[tables.Row], last: Sequence[str]) -> None:
     """The columns that name a setting come first."""
     rows = list(rows)
-    parameters = [name for row in rows for name in row if name not in last]
+    parameters = [
+        name for row in sorted(rows, key=lambda row: row["method"]) for name in row if name not in last
+    ]
     write_rows(path, rows, ["dataset", "method", "k", *parameters, *last])
