@@ -9,12 +9,15 @@ datasets:
   iris: {builtin: iris}
   wine: {builtin: wine}
   breast_cancer: {builtin: breast_cancer}
-  digits: {builtin: digits}
+  digits: {builtin: digits, standardize: false} # pixels share one unit
 
 experiments:
   - {method: pca, datasets: [gaussian, rings, iris, wine, breast_cancer, digits]}
   - {method: kernel_pca, datasets: [rings], sigma: 0.35}
-  - {method: kernel_pca, datasets: [iris, wine, breast_cancer, digits], kernel: [linear, poly, rbf], degree: 2}
+  - method: kernel_pca
+    datasets: [iris, wine, breast_cancer, digits]
+    kernel: [linear, poly, rbf]
+    degree: 2
   - method: tsne # as in the textbook: all pairs, a random start, plain gradient steps
     datasets: [digits_0_to_3]
     seeds: [0]
@@ -26,7 +29,7 @@ experiments:
     early_exaggeration: 4
     learning_rate: 100
     momentum: 0
-    gains: false
+    accelerate: false
     frames: [0, 10, 20, 30, 50, 100, 300, 1000]
   # The table of methods
   - {method: [pca, kernel_pca, ica, tsne, umap], datasets: [digits, uniform_sources], k: 2}

@@ -9,7 +9,7 @@ from dimred.advice.record import load_components
 from dimred.arrays import Matrix, Vector
 from dimred.data.raw import count
 from dimred.figures import style
-from dimred.figures.coloring import draw_key, legend
+from dimred.figures.coloring import add_key, add_legend
 from dimred.figures.maps import draw_view
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, spanning
@@ -35,8 +35,7 @@ def scree(study: Study) -> Iterator[Picture]:
     sheet.shapes(plot.at(numbers[:, None] + [-0.4, -0.4, 0.4, 0.4], np.outer(observed, [0, 1, 1, 0])), colors)
     plot.line((numbers[:, None] + [-0.5, 0.5]).ravel(), chance.repeat(2), style.CONTRAST)
     plot.axes("Principal component", "Variance (%)")
-    entries = [("above chance", style.ACCENT), ("parallel analysis", style.CONTRAST)]
-    legend(sheet, Box(left.right - 50, left.top - 1, 50, 0), "", entries)
+    add_legend(sheet, [("above chance", style.ACCENT), ("parallel analysis", style.CONTRAST)])
 
     kept = 100 * np.cumsum(found.variance_ratios)
     numbers = np.arange(1, len(kept) + 1)
@@ -49,9 +48,9 @@ def scree(study: Study) -> Iterator[Picture]:
     needed = found.thresholds["0.95"] or f"more than {len(kept)}"
     sampled = f" It ran on {found.parallel_rows:,} rows." if found.parallel_rows < len(study.data.ids) else ""
     caption = (
-        f"(a) The scree plot. The line is what a component reaches by chance, from {found.permutations} copies "
-        f"of the data with shuffled columns: {count(found.significant, 'component')} above it.{sampled} "
-        f"(b) The variance of the first components together. 95% (dashed) takes {needed}."
+        f"(a) The scree plot. The line is what a component reaches by chance, from {found.permutations} "
+        f"copies of the data with shuffled columns: {count(found.significant, 'component')} above "
+        f"it.{sampled} (b) The variance of the first components together. 95% (dashed) takes {needed}."
     )
     yield Picture("scree", "How many components", caption, sheet)
 
@@ -81,10 +80,10 @@ def loadings(study: Study) -> Iterator[Picture]:
         draw_view(sheet, square, view)
     for box, component in zip(boxes, weights, strict=True):
         _bars(sheet, box, component, names)
-    sheet.row(draw_key(sheet, sheet.row(0), study.coloring))
+    add_key(sheet, study.coloring)
     caption = (
-        f"(a) The samples, with arrows along the loadings of the {min(_ARROWS, len(names))} features that weigh "
-        "most in this plane. The arrows share one arbitrary scale. "
+        f"(a) The samples, with arrows along the loadings of the {min(_ARROWS, len(names))} features that "
+        "weigh most in this plane. The arrows share one arbitrary scale. "
     ) * (run.k > 1) + f"The bars are the {min(_LOADINGS, len(names))} largest loadings of each component."
     yield Picture("loadings", "Loadings and biplot", caption, sheet)
 

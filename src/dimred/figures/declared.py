@@ -15,13 +15,13 @@ from dimred.data.prepared import Prepared
 from dimred.errors import UserError, suggest
 from dimred.export import write_columns
 from dimred.figures import palette
-from dimred.figures.coloring import Coloring, by_columns, plain
+from dimred.figures.coloring import LOCAL_TRUST, Coloring, by_columns, plain
 from dimred.figures.maps import View, draw_views
 from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet, panel_letter
 from dimred.figures.spec import FigureSpec, PanelSpec, matching_runs
 from dimred.figures.study import Study
-from dimred.figures.views import LOCAL_TRUST, view_of, with_seed
+from dimred.figures.views import view_of, with_seed
 from dimred.results import Run
 
 
@@ -123,15 +123,18 @@ def _unstandardized(data: Prepared, feature: int) -> Array:
 
 
 def _colorings(panels: list[Panel], own: dict[str, str]) -> list[Coloring]:
-    """Panels coloured by columns of one name share their classes or scale, also across data sets."""
-    groups: dict[tuple[str, bool], list[Panel]] = {}
+    """Columns of one name get one key, also across data sets, if they hold numbers or share a class."""
+    classes = {
+        panel: set(panel.values) - {""} if panel.values.dtype == object else {None} for panel in panels
+    }
+    found = {panel: plain(len(panel.ids)) for panel in panels if not panel.color}
     for panel in panels:
-        groups.setdefault((panel.color, panel.values.dtype == object), []).append(panel)
-    found: dict[Panel, Coloring] = {}
-    for (color, _), group in groups.items():
-        title = "Local trustworthiness" if color == LOCAL_TRUST else color
-        found |= zip(group, by_columns(title, [panel.values for panel in group], own), strict=True)
-    return [found[panel] if panel.color else plain(len(panel.ids)) for panel in panels]
+        if panel not in found:
+            kin = [
+                p for p in panels if p is panel or (p.color == panel.color and classes[p] & classes[panel])
+            ]
+            found |= zip(kin, by_columns(panel.color, [p.values for p in kin], own), strict=True)
+    return [found[panel] for panel in panels]
 
 
 def _write_source_data(path: Path, panels: list[Panel], views: list[View]) -> None:

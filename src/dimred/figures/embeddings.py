@@ -7,7 +7,7 @@ from dimred.advice.agreement import align
 from dimred.advice.choose import LOCAL
 from dimred.advice.groups import Setting, recipe
 from dimred.figures import style
-from dimred.figures.coloring import by_columns, draw_key
+from dimred.figures.coloring import LOCAL_TRUST, add_key, by_columns
 from dimred.figures.maps import View, draw_view, draw_views
 from dimred.figures.picture import Picture
 from dimred.figures.plot import heading
@@ -16,7 +16,6 @@ from dimred.figures.spec import balanced
 from dimred.figures.study import Study, new_sheet, sample_note, spaced
 from dimred.figures.views import (
     COMPONENT_NAMES,
-    LOCAL_TRUST,
     setting_titles,
     shown_components,
     view_of,
@@ -38,7 +37,7 @@ def recommended(study: Study) -> Iterator[Picture]:
     run, components = winner.representative(contest.score), shown_components(winner.first.k)
     title = with_seed(setting_titles(contest.rivals)[winner], run)
     view = view_of(run, study.coloring, title, components)
-    (trust,) = by_columns("Local trustworthiness", [run.score_arrays()[LOCAL_TRUST]])
+    (trust,) = by_columns(LOCAL_TRUST, [run.score_arrays()[LOCAL_TRUST]])
     views = [view, replace(view, coloring=trust, title="Where to doubt it")]
     caption = (
         f"(a) {title}, the recommended run for k = {run.k}. (b) The same map by local trustworthiness: "
@@ -46,7 +45,7 @@ def recommended(study: Study) -> Iterator[Picture]:
     )
     if control := _shuffled(study, winner):
         views.append(view_of(control, study.coloring, "The same on shuffled data", components))
-        caption += " (c) The same setting after shuffling each feature on its own: any pattern here is false."
+        caption += " (c) The same setting with each feature shuffled on its own: the patterns of mere chance."
     sheet = new_sheet()
     draw_views(sheet, views, len(views), largest=62)
     yield Picture("recommended", "The recommended embedding", caption + _dimension_note([run]), sheet)
@@ -94,8 +93,7 @@ def seed_grid(study: Study) -> Iterator[Picture]:
                 box = Box(left + column * cell, top, cell - _GAP, cell - _GAP)
                 draw_view(sheet, box, view)
                 _corner_score(sheet, box, run)
-        space = sheet.row(1)
-        sheet.row(draw_key(sheet, replace(space, top=space.bottom), study.coloring))
+        add_key(sheet, study.coloring)
         caption = (
             "A row per setting and a column per seed. Believe what all seeds show. Maps without fixed axes "
             "are turned or mirrored to match the first seed, and each is on its own scale." + _SCORE_NOTE
@@ -135,7 +133,7 @@ def _corner_score(sheet: Sheet, box: Box, run: Run) -> None:
 
 def _dimension_note(runs: list[Run]) -> str:
     notes = {
-        1: " With k = 1, height only spreads the points out.",
+        1: " With k = 1, height only spreads the points out, in a lane per class if these are few.",
         3: " With k = 3, the box around the points is seen from a corner.",
         4: " With k above 3, the first two components are drawn.",
     }

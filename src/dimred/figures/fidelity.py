@@ -8,15 +8,15 @@ from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, contest, front
 from dimred.advice.groups import Setting, recipe
 from dimred.advice.recommend import Contest
 from dimred.figures import palette, style
-from dimred.figures.coloring import legend
+from dimred.figures.coloring import add_legend
 from dimred.figures.picture import Picture
-from dimred.figures.plot import Plot, Scale, chart_row, spanning
+from dimred.figures.plot import Plot, Scale, chart_row, for_scores
 from dimred.figures.sheet import Box, Sheet
 from dimred.figures.study import Study, best_of_each_method, new_sheet, sample_note, spaced
 from dimred.figures.views import method_name, setting_titles
 from dimred.methods import MODULES
 
-_MOST_CONTESTS, _MOST_DIAGRAMS, _MOST_NAMED = 3, 4, 12
+_MOST_CONTESTS, _MOST_DIAGRAMS, _MOST_NAMED = 3, 4, 8
 _SHEPARD_BINS = 12
 
 
@@ -37,35 +37,42 @@ def trade_off(study: Study) -> Iterator[Picture]:
         left, right = chart_row(sheet, titles, 46, [1.25, 1])
         _front(sheet, left, each, colors)
         entries |= _rnx_curves(sheet, right, each, colors)
-    sheet.row(legend(sheet, sheet.row(0), "", list(entries.items())))
+    add_legend(sheet, entries.items())
     caption = (
-        "Left: each setting's mean over seeds, with whiskers of one standard deviation. Higher and further right "
-        "is better; the dashed line joins the settings that no other beats on both. Right: the share of "
-        "neighbours kept beyond chance (R_NX) at each neighbourhood size, for the best setting of each method."
+        "Left: each setting's mean over seeds, with whiskers of one standard deviation. Higher and further "
+        "right is better; the dashed line joins the settings that no other beats on both. Right: the share "
+        "of neighbours kept beyond chance (R_NX) at each neighbourhood size, for each method's best setting."
     )
+    if any(len(each.rivals) > _MOST_NAMED for each in contests):
+        caption += f" Among more than {_MOST_NAMED} settings, the worst quarter by each score is left out."
     yield Picture("trade_off", "Local against global structure", caption, sheet)
 
 
 def _front(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) -> None:
-    rivals, best = [setting for setting in among.ranked if setting.has(GLOBAL)], front(among.rivals)
+    """A few settings are all named. Of many, those on the front get a number, and a line below the panel."""
+    rivals, best = [setting for setting in among.rivals if setting.has(GLOBAL)], front(among.rivals)
+    if many := len(rivals) > _MOST_NAMED:
+        floors = {score: np.quantile([s.mean(score) for s in rivals], 0.25) for score in (LOCAL, GLOBAL)}
+        rivals = [s for s in rivals if s in best or all(s.mean(score) >= floors[score] for score in floors)]
     x, y, dx, dy = np.array(
         [(s.mean(GLOBAL), s.mean(LOCAL), s.sd(GLOBAL) or 0, s.sd(LOCAL) or 0) for s in rivals]
     ).T
-    plot = Plot(sheet, box, spanning([x - dx, x + dx], 0.1, 0.02), spanning([y - dy, y + dy], 0.12, 0.01))
+    plot = Plot(sheet, box, for_scores(x, dx), for_scores(y, dy))
     plot.axes("Distance correlation (global)", "Trustworthiness (local)")
     plot.line([s.mean(GLOBAL) for s in best], [s.mean(LOCAL) for s in best], style.RULE, 0.7, dashed=True)
     shades = [colors[setting.first.method] for setting in rivals]
     plot.whiskers(x, y, dx, 0, shades)
     plot.whiskers(x, y, 0, dy, shades)
     places, titles = plot.at(x, y), setting_titles(among.rivals)
-    sheet.dots(places[::-1], shades[::-1], 2.0 if len(rivals) <= 30 else 1.4, edge="white")
-    named = list(dict.fromkeys([rivals[0], *best, *(rivals if len(rivals) <= _MOST_NAMED else [])]))
-    tags = [
-        (titles[setting], places[rivals.index(setting)])
-        for setting in named[:_MOST_NAMED]
-        if setting in rivals
-    ]
-    sheet.tags(box.inset(right=-2), tags, avoid=places)
+    sheet.dots(places, shades, 1.5 if many else 2.0, edge="white")
+    names = {setting: titles[setting] for setting in [*best, *rivals]}
+    if many:
+        names = {setting: str(number) for number, setting in enumerate(spaced(best, _MOST_NAMED), start=1)}
+        key = ";\n".join(f"{number}: {titles[setting]}" for setting, number in names.items())
+        for line in style.wrap(key, style.SMALL, sheet.width - 2 * box.left, most=_MOST_NAMED):
+            sheet.text(box.left, sheet.row(style.line_height(style.SMALL)).centre[1], line, style.SMALL)
+        sheet.row(2)
+    sheet.tags(box.inset(right=-2), [(name, places[rivals.index(s)]) for s, name in names.items()], places)
 
 
 def _rnx_curves(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) -> dict[str, str]:
@@ -79,8 +86,9 @@ def _rnx_curves(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) 
     curves += [(setting, colors[setting.first.method]) for setting in reversed(best_of_each_method(among))]
     arrays = [setting.representative(among.score).score_arrays() for setting, _ in curves]
     largest, lowest = max(2, arrays[-1]["rnx_sizes"].max()), min(each["rnx"].min() for each in arrays)
-    decades = [(10**power, f"{10**power:,}") for power in range(int(np.log10(largest)) + 1)]
-    plot = Plot(sheet, box, Scale(1, largest, log=True, marks=decades), Scale(min(0, lowest), 1.02))
+    sizes = [1, 2, 5, 10, 20, 50] if largest < 100 else [10**power for power in range(8)]
+    marks = [(size, f"{size:,}") for size in sizes if size <= largest]
+    plot = Plot(sheet, box, Scale(1, largest, log=True, marks=marks), Scale(min(0, lowest), 1.02))
     plot.axes("Neighbourhood size", "R_NX")
     for each, (_, color) in zip(arrays, curves, strict=True):
         plot.line(each["rnx_sizes"], each["rnx"], color, 1.1)
@@ -107,9 +115,9 @@ def shepard(study: Study) -> Iterator[Picture]:
         if GLOBAL in run.scores:
             sheet.text(box.left + 1.5, box.top + 1.2, f"ρ = {run.scores[GLOBAL]:.2f}", style.SMALL)
     caption = (
-        f"Distances in the map against distances in the data for {len(x):,} pairs of samples, for the best setting "
-        f"of each method at k = {run.k}. A narrow rising band means that distances can be read from the map. "
-        f"ρ is Spearman's correlation{', and the line the running median' * many}."
+        f"Distances in the map against distances in the data for {len(x):,} pairs of samples, for the best "
+        f"setting of each method at k = {run.k}. A narrow rising band means that distances can be read from "
+        f"the map. ρ is Spearman's correlation{', and the line the running median' * many}."
     )
     yield Picture("shepard", "Shepard diagrams", caption, sheet)
 
@@ -129,7 +137,7 @@ def kl_trace(study: Study) -> Iterator[Picture]:
     plot.axes("Step", "KL divergence")
     sheet.lines([plot.at(trace["kl_steps"], trace["kl"]) for trace, _ in traces], [c for _, c in traces], 0.7)
     entries = [(study.titles[setting], color) for setting, color in zip(shown, colors, strict=True)]
-    sheet.row(legend(sheet, sheet.row(0), "", entries))
+    add_legend(sheet, entries)
     caption = (
         "The KL divergence of each run, with early exaggeration shaded. A line that still falls at the end "
         "asks for more steps. Values at different perplexities cannot be compared."

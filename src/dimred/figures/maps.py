@@ -1,15 +1,16 @@
 """Panels of points: an embedding of any size and dimension, at equal aspect."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby, product
 
 import numpy as np
 
 from dimred.arrays import Array, Matrix
 from dimred.figures import palette, style
-from dimred.figures.coloring import Coloring, draw_key
-from dimred.figures.plot import AXIS_BELOW, Plot, Scale, heading, title_height
+from dimred.figures.coloring import Coloring, add_key, draw_key
+from dimred.figures.plot import Plot, Scale, heading, spanning, title_height
 from dimred.figures.sheet import Box, Sheet, tag_box
 
 _DOT_SHARE = 0.42
@@ -38,80 +39,93 @@ class View:
     """One per column, or none."""
     ticks: bool = False
     reach: float | None = None
-    """Show this far from the origin. Unset, the panel fits its points."""
+    """Show this far from the origin, and lines through it. Unset, the panel fits its points."""
+
+    @property
+    def dimensions(self) -> int:
+        return self.points.shape[1]
+
+    def flat(self) -> Matrix:
+        """The points in the page's plane. Three dimensions are seen from a corner; one is spread out."""
+        if self.dimensions == 1:
+            return np.c_[self.points, _lanes(self.coloring)]
+        return self.points @ _CAMERA if self.dimensions == 3 else self.points
+
+    @cached_property
+    def walls(self) -> Array:
+        return _far_edges(self.points) @ _CAMERA
+
+    @cached_property
+    def scales(self) -> tuple[Scale, Scale]:
+        """Of equal length, so that a distance is the same in any direction."""
+        shown = self.walls.reshape(-1, 2) if self.dimensions == 3 else self.points[:, [0, -1]]
+        if self.reach:
+            shown = np.array([[-self.reach] * 2, [self.reach] * 2])
+        extent = 1.1 * float(np.ptp(shown, axis=0).max())
+        x, y = (
+            replace(spanning(column, 0, extent), marks=None if self.ticks and self.dimensions < 3 else ())
+            for column in shown.T
+        )
+        return x, y if self.dimensions > 1 else Scale(-0.05, 1.05, marks=())
 
 
 def draw_views(sheet: Sheet, views: Sequence[View], columns: int, largest: float = np.inf) -> list[Plot]:
     """Lettered square panels in rows. Neighbours that one key explains share it."""
-    left = 10.0 if any(view.ticks for view in views) else 4.5
+    ticks = max(view.scales[1].tick_width(sheet.room / columns) for view in views)
+    left = max(4.5, ticks + 4.5 * any(view.labels for view in views))
     side = min(sheet.room / columns - left - 2, largest)
     width = side + left + 2
     rows = [views[start : start + columns] for start in range(0, len(views), columns)]
     plots = []
     for row, following in zip(rows, [*rows[1:], []], strict=True):
         titles = [style.wrap(view.title, style.TITLE, side + 1) for view in row]
-        below = max(AXIS_BELOW if view.ticks else 5 if view.labels else 2 for view in row)
+        below = 2 + max(3.2 * (view.scales[0].marks is None) + 3.2 * bool(view.labels) for view in row)
         above = title_height(max(1, *map(len, titles)))
         strip = sheet.row(above + side + below).inset(left=(sheet.room - columns * width) / 2)
         cells = [Box(strip.left + i * width, strip.top, width, strip.height) for i in range(len(row))]
         for view, cell, title in zip(row, cells, titles, strict=True):
             heading(sheet, cell.left + left, cell.top, title)
             plots.append(draw_view(sheet, cell.inset(left, above, 2, below), view))
-        colorings = [view.coloring for view in row]
-        if (
-            not following
-            or colorings[: len(following)] != [view.coloring for view in following]
-            or (len(following) < len(row) and len(set(colorings)) > 1)
-        ):
+        colorings, next_colorings = ([view.coloring for view in each] for each in (row, following))
+        if colorings != next_colorings and not (following and len({*colorings, *next_colorings}) == 1):
             _draw_keys(sheet, colorings, [cell.inset(left=left - 2) for cell in cells])
     return plots
 
 
 def _draw_keys(sheet: Sheet, colorings: list[Coloring], cells: list[Box]) -> None:
-    heights = []
+    """Each below its panels; but one of many classes gets the whole width, below the others."""
+    wide = [each for each in dict.fromkeys(colorings) if len(each.names) > len(palette.DISTINCT)]
+    wide, height = colorings[:1] if len(set(colorings)) == 1 else wide, 0.0
     for coloring, group in groupby(zip(colorings, cells, strict=True), key=lambda pair: pair[0]):
-        under = [cell for _, cell in group]
-        space = Box(under[0].left, sheet.used, under[-1].right - under[0].left, 0)
-        heights.append(draw_key(sheet, sheet.row(0) if len(under) == len(cells) else space, coloring))
-    sheet.row(max(heights) + 1)
+        if coloring not in wide:
+            under = [cell for _, cell in group]
+            space = Box(under[0].left, sheet.used, under[-1].right - under[0].left, 0)
+            height = max(height, draw_key(sheet, space, coloring))
+    sheet.row(height)
+    for coloring in wide:
+        add_key(sheet, coloring)
+    sheet.row(1.5)
 
 
 def draw_view(sheet: Sheet, box: Box, view: View) -> Plot:
-    """One square panel. Three dimensions are seen from a corner, and one is spread out at random."""
-    points, walls = np.asarray(view.points, float), None
-    if points.shape[1] == 3:
-        walls = _far_edges(points) @ _CAMERA
-        points = points @ _CAMERA
-    x, y = _equal_scales(points if walls is None else walls.reshape(-1, 2), view)
-    if points.shape[1] == 1:
-        points, y = np.c_[points, _lanes(view.coloring)], Scale(-0.05, 1.05, marks=())
-    plot = Plot(sheet, box, x, y)
+    """One square panel."""
+    plot = Plot(sheet, box, *view.scales)
     sheet.lines([box.outline], style.RULE)
-    if walls is not None:
-        sheet.lines(plot.at(walls[..., 0], walls[..., 1]), style.FAINT)
-    if view.labels:
-        across, *others = view.labels
-        plot.x_axis(across if walls is None else f"{across} × {others[0]}")
-        plot.y_axis(others[-1] if others else "")
-    places = plot.at(*points.T)
-    scatter(sheet, box, places, view.coloring)
+    if view.dimensions == 3:
+        sheet.lines(plot.at(view.walls[..., 0], view.walls[..., 1]), style.FAINT)
+    if view.reach:
+        sheet.lines(
+            plot.at([[plot.x.low, plot.x.high], [0, 0]], [[0, 0], [plot.y.low, plot.y.high]]), style.FAINT
+        )
+    if view.labels or view.ticks:
+        across, *others = view.labels or [""] * view.dimensions
+        plot.x_axis(f"{across} × {others[0]}" if view.dimensions == 3 else across)
+        plot.y_axis(others[-1] if others else "Jitter")
+    places = plot.at(*view.flat().T)
+    _scatter(sheet, box, places, view.coloring)
     if len(view.coloring.names) > len(palette.DISTINCT) and box.width >= _NAMED_FROM:
         _name_classes(sheet, box, places, view.coloring)
     return plot
-
-
-def _equal_scales(points: Matrix, view: View) -> tuple[Scale, Scale]:
-    columns = [points[:, 0], points[:, -1]] if view.reach is None else [np.array([-1, 1]) * view.reach] * 2
-    extent = 1.1 * max(map(np.ptp, columns)) or 2
-    x, y = (
-        Scale(
-            middle - extent / 2,
-            middle + extent / 2,
-            marks=None if view.ticks and view.points.shape[1] < 3 else (),
-        )
-        for middle in ((column.min() + column.max()) / 2 for column in columns)
-    )
-    return x, y
 
 
 def _far_edges(points: Matrix) -> Array:
@@ -124,19 +138,19 @@ def _far_edges(points: Matrix) -> Array:
 
 def _lanes(coloring: Coloring) -> Array:
     """Heights between 0 and 1 that mean nothing, but for a lane per class where classes are few."""
-    jitter = np.random.default_rng(0).uniform(-0.4, 0.4, len(coloring.values))
+    jitter = 0.8 * ((palette.drawing_order(len(coloring.values)) + 0.5) / len(coloring.values) - 0.5)
     if not 0 < len(coloring.names) <= len(palette.DISTINCT):
         return 0.5 + jitter
     lanes = len(coloring.names) + coloring.missing.any()
     return 1 - (coloring.values % lanes + 0.5 + jitter) / lanes
 
 
-def scatter(sheet: Sheet, box: Box, places: Matrix, coloring: Coloring) -> None:
+def _scatter(sheet: Sheet, box: Box, places: Matrix, coloring: Coloring) -> None:
     """The points in shuffled order, as a raster, with dots that shrink as they get more."""
     order = palette.drawing_order(len(places))
     order = order[np.argsort(~coloring.missing[order], kind="stable")]
     side = np.sqrt(box.width * box.height)
-    diameter = min(_DOT_SHARE * side / np.sqrt(len(places)), 0.7 + side / 60, 1.8)
+    diameter = min(_DOT_SHARE * side / np.sqrt(len(places)), 0.6 + side / 80, 1.6)
     if diameter < _FINEST_DOT:
         _pixels(sheet, box, places[order], order, coloring)
     else:
@@ -174,9 +188,8 @@ def _name_classes(sheet: Sheet, box: Box, places: Matrix, coloring: Coloring) ->
         x, y = np.median(members, axis=0)
         name = style.shorten(coloring.names[code], style.SMALL, box.width / 4)
         radius = np.median(np.hypot(*(members - (x, y)).T))
-        tag = tag_box(
-            x, y if radius > 2 else y - 1.5 * radius - 1.3, name
-        )  # above a class that it would hide
-        if radius < 0.08 * box.width and not any(tag.overlaps(other) for other in taken):
+        lift = 0 if radius > 2 else 1.5 * radius + 1.3  # lest the name hide a small class
+        tag = tag_box(x, y - lift, name)
+        if radius < 0.08 * box.width and box.holds(tag.outline).all() and not any(map(tag.overlaps, taken)):
             taken.append(tag)
             sheet.tag(*tag.centre, name)

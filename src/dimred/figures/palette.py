@@ -8,7 +8,7 @@ from dimred.arrays import Indices
 
 DISTINCT = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),  # of Okabe and Ito
-    *("#332288", "#ebde3c", "#882255", "#222222"),
+    *("#332288", "#9646f5", "#882255", "#222222"),
 )
 """Colours that stay apart under the common kinds of colour blindness."""
 
@@ -18,6 +18,8 @@ CONTINUOUS = "viridis"
 MISSING = "#c8c8c8"
 """For a sample without a class or value."""
 
+_SEED = tuple(b"dimred")
+"""No small number, lest the shuffle follow data that was generated from the same seed."""
 _GOLDEN = (5**0.5 - 1) / 2
 _LIGHTNESS = (0.62, 0.32, 0.76, 0.46)
 
@@ -35,4 +37,4 @@ def _further_color(i: int) -> str:
 
 def drawing_order(n: int) -> Indices:
     """A fixed shuffle of the rows, so that no class covers another. Any prefix is a fair sample."""
-    return np.random.default_rng(0).permutation(n)
+    return np.random.default_rng(_SEED).permutation(n)

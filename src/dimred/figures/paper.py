@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dimred.figures import style
-from dimred.figures.coloring import by_label
+from dimred.figures.coloring import by_label, plain
 from dimred.figures.maps import View, draw_views
 from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet
@@ -13,19 +13,19 @@ from dimred.figures.views import axis_labels, view_of
 from dimred.results import Results
 
 WIDTH, DPI, FORMATS = 180.0, 300, ("pdf", "svg", "png")
-_DEVIATIONS = 3
+_DEVIATIONS, _PALE = 3, "#7dbde8"
 _FEATURES = ("Feature 1", "Feature 2")
 
 
 def pca_steps(results: Results) -> Picture:
     run, data = results.run(dataset="gaussian", method="pca"), results.data("gaussian")
-    model, scores, coloring = run.model(), run.embedding(), by_label(data)
+    model, scores, coloring = run.model(), run.embedding(), plain(len(data.ids), _PALE)
     lengths = _DEVIATIONS * np.sqrt(model.variances)
     reach = 1.05 * max(np.abs(data.X).max(), np.abs(scores).max(), lengths[0])
     rotated = View(scores, coloring, "Rotated onto them", axis_labels(run, (0, 1)), ticks=True, reach=reach)
     views = [
         replace(rotated, points=data.X, title="A Gaussian cloud", labels=_FEATURES),
-        replace(rotated, points=data.X - model.mean, title="Centred; eigenvectors", labels=_FEATURES),
+        replace(rotated, points=data.X - model.mean, title="Centred, eigenvectors", labels=_FEATURES),
         rotated,
         replace(
             rotated, points=scores * (1, 0), title="First component alone", labels=(rotated.labels[0], "")
@@ -37,9 +37,9 @@ def pca_steps(results: Results) -> Picture:
         for (x, y), color in zip(directions * lengths[:, None], (style.CONTRAST, style.INK), strict=True):
             plot.arrow(x, y, color, 1.0)
     caption = (
-        f"(a) {len(scores)} samples of a two-dimensional Gaussian. (b) The samples less their mean, with both "
-        "eigenvectors of the covariance, each drawn three standard deviations long. (c) The samples in the "
-        f"coordinates of these eigenvectors. (d) The first component alone keeps "
+        f"(a) {len(scores)} samples of a two-dimensional Gaussian. (b) The samples less their mean, with "
+        "both eigenvectors of the covariance, each drawn three standard deviations long. (c) The samples in "
+        "the coordinates of these eigenvectors. (d) The first component alone keeps "
         f"{run.traces()['variance_ratios'][0]:.1%} of the variance."
     )
     return Picture("1_pca", "PCA centres, rotates and drops", caption, sheet, FORMATS)
@@ -56,8 +56,9 @@ def rings(results: Results) -> Picture:
     ]
     draw_views(sheet, views, 3)
     caption = (
-        "(a) Two concentric rings. (b) PCA can only turn them. (c) Kernel PCA with an RBF kernel separates them "
-        "along its first component; its percentages are shares of the variance in the kernel's feature space."
+        "(a) Two concentric rings. (b) PCA can only turn them. (c) Kernel PCA with an RBF kernel separates "
+        "them along its first component; its percentages are shares of the variance in the kernel's feature "
+        "space."
     )
     return Picture("2_kernel_pca", "A kernel separates what no rotation can", caption, sheet, FORMATS)
 
@@ -70,15 +71,15 @@ def tsne_steps(results: Results) -> Picture:
         for step in traces["frame_steps"].tolist()
     )
     views = [
-        View(frame, coloring, title, ("", ""), ticks=True)
+        View(frame, coloring, title, ticks=True)
         for frame, title in zip(traces["frames"], titles, strict=True)
     ]
     draw_views(sheet, views, 4)
     caption = (
         f"t-SNE of {len(coloring.values)} handwritten digits in the textbook setting: all pairs, perplexity "
-        f"{run.parameters['perplexity']:g}, a random start and plain gradient steps. The attraction is exaggerated "
-        f"{run.parameters['early_exaggeration']:g} times for the first {early} steps, in which the clusters form; "
-        "then they spread. Each panel is on its own scale."
+        f"{run.parameters['perplexity']:g}, a random start and plain gradient steps. The attraction is "
+        f"exaggerated {run.parameters['early_exaggeration']:g} times for the first {early} steps, in which "
+        "the clusters form; then they spread. Each panel is on its own scale."
     )
     return Picture("3_tsne", "t-SNE from a random cloud to clusters", caption, sheet, FORMATS)
 
@@ -101,10 +102,10 @@ def ica_steps(results: Results) -> Picture:
     ]
     draw_views(sheet, views, 4)
     caption = (
-        "(a) Two independent uniform sources, coloured by their quadrant. (b) Mixing shears the square into a "
-        "parallelogram. (c) Whitening makes it a square again, but turned. (d) FastICA finds the turn, with a mean "
-        f"correlation of {run.scores['source_recovery']:.4f}. ICA cannot know the sources' order and signs; "
-        "here they are matched to the truth."
+        "(a) Two independent uniform sources, coloured by their quadrant. (b) Mixing shears the square into "
+        "a parallelogram. (c) Whitening makes it a square again, but turned. (d) FastICA finds the turn, "
+        f"with a mean correlation of {run.scores['source_recovery']:.4f}. ICA cannot know the sources' order "
+        "and signs; here they are matched to the truth."
     )
     return Picture("4_ica", "ICA whitens, then rotates", caption, sheet, FORMATS)
 
@@ -113,15 +114,21 @@ def kernels(results: Results) -> Picture:
     sheet = Sheet(WIDTH, DPI)
     names = {"iris": "Iris", "wine": "Wine", "breast_cancer": "Breast cancer", "digits": "Digits"}
     titles = {"linear": "Linear kernel", "poly": "Polynomial kernel", "rbf": "RBF kernel"}
+    views = []
     for dataset, name in names.items():
         runs = {f"{name}: PCA": results.run(dataset=dataset, method="pca")}
         runs |= {titles[kernel]: results.run(dataset=dataset, kernel=kernel) for kernel in titles}
         coloring = by_label(results.data(dataset))
-        draw_views(sheet, [view_of(run, coloring, title, (0, 1), True) for title, run in runs.items()], 4)
+        row = [view_of(run, coloring, title, (0, 1), ticks=True) for title, run in runs.items()]
+        for view in row:
+            signs = np.where((view.points * row[0].points).sum(axis=0) < 0, -1, 1)
+            views.append(replace(view, points=view.points * signs))
+    draw_views(sheet, views, 4)
     caption = (
-        "Four standardized data sets under PCA and kernel PCA. The linear kernel gives PCA again. The polynomial "
-        f"kernel has degree {runs[titles['poly']].parameters['degree']}, and the RBF kernel's width is the median "
-        "distance. Percentages are shares of the variance in each kernel's own feature space."
+        "Four data sets, standardized but for the digits, under PCA and kernel PCA. The linear kernel gives "
+        f"PCA again. The polynomial kernel has degree {runs[titles['poly']].parameters['degree']}, and the "
+        "RBF kernel's width is the median distance. Components are mirrored to agree with PCA's. "
+        "Percentages are shares of the variance in each kernel's own feature space."
     )
     return Picture("5_kernels", "PCA and three kernels on real data", caption, sheet, FORMATS)
 

@@ -15,7 +15,7 @@ _TICK = 0.8
 _TICK_SPACING = 11.0
 """Millimetres of axis per tick, at least. Text is what makes drawing slow, so ticks are few."""
 
-AXIS_LEFT, AXIS_BELOW = 11.5, 8.5
+AXIS_LEFT, AXIS_BELOW = 12.5, 8.5
 """The room that ticks and an axis label take."""
 
 
@@ -35,11 +35,19 @@ class Scale:
     def ticks(self, length: float) -> Sequence[tuple[float, str]]:
         if self.marks is not None:
             return self.marks
-        locator = MaxNLocator(int(np.clip(length / _TICK_SPACING + 1, 3, 6)), steps=[1, 2, 5, 10])
+        locator = MaxNLocator(
+            int(np.clip(length / _TICK_SPACING + 1, 3, 6)), steps=[1, 2, 5, 10], min_n_ticks=2 + (length > 27)
+        )
         values = np.asarray(locator.tick_values(self.low, self.high))
         step = values[1] - values[0]
         values = values[np.abs(self.share(values) - 0.5) <= 0.5 + 1e-9]
         return [(value, _tick_text(value, step, np.abs(values).max())) for value in values]
+
+    def tick_width(self, length: float) -> float:
+        """The room that the ticks take beside an upright axis."""
+        return max(
+            (style.text_width(text, style.SMALL) + _TICK + 0.6 for _, text in self.ticks(length)), default=0
+        )
 
 
 def spanning(values: Any, pad: float = 0.06, least: float = 0) -> Scale:
@@ -47,6 +55,12 @@ def spanning(values: Any, pad: float = 0.06, least: float = 0) -> Scale:
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     half = max((high - low) * (0.5 + pad), least / 2, 1e-6 * abs(high)) or 1
     return Scale((low + high) / 2 - half, (low + high) / 2 + half)
+
+
+def for_scores(means: Array, sds: Array) -> Scale:
+    """At least 0.01 long, lest rounding look like an effect, and not far above the best score, 1."""
+    high = max(np.max(means + sds), min(1, np.min(means - sds) + 0.01))
+    return spanning([min(np.min(means - sds), high - 0.01), high], pad=0.12)
 
 
 def _tick_text(value: float, step: float, largest: float) -> str:
@@ -107,14 +121,15 @@ class Plot:
         below = 5.2 if ticks else 2.2
         sheet.text(box.centre[0], box.bottom + below, label, align="center", room=box.width + 4)
 
-    def y_axis(self, label: str) -> None:
+    def y_axis(self, label: str, beside: float = 0) -> None:
+        """The label clears the ticks, and is at least `beside` from the axis."""
         sheet, box = self.sheet, self.box
         ticks = [(self.at(self.x.low, value)[1], text) for value, text in self.y.ticks(box.height)]
         sheet.lines([[(box.left - _TICK, y), (box.left, y)] for y, _ in ticks], style.MUTED)
         for y, text in ticks:
             sheet.text(box.left - _TICK - 0.4, y, text, style.SMALL, "right", style.MUTED)
-        beside = 2 + max((style.text_width(text, style.SMALL) + _TICK for _, text in ticks), default=0)
-        sheet.text(box.left - beside, box.centre[1], label, align="center", room=box.height + 4, upright=True)
+        x = max(box.left - max(beside, 2.2 + self.y.tick_width(box.height)), 1.2)
+        sheet.text(x, box.centre[1], label, align="center", room=box.height + 4, upright=True)
 
 
 def title_height(lines: int) -> float:

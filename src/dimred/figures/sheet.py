@@ -137,14 +137,18 @@ class Sheet:
         self.text(*box.centre, text, style.SMALL, "center")
 
     def tags(self, within: Box, names: Sequence[tuple[str, Any]], avoid: Matrix) -> None:
-        """Name places, each on the side that hides the fewest of `avoid`. A name without room is left out."""
+        """Name places, if there is room, on the side that hides the least of `avoid` and faces outwards."""
         taken: list[Box] = []
+
+        def badness(box: Box) -> tuple[int, float]:
+            return box.inset(*[-0.5] * 4).holds(avoid).sum(), -np.hypot(*(box.centre - avoid.mean(axis=0)))
+
         for name, (x, y) in names:
-            text = style.shorten(name, style.SMALL, 0.5 * within.width)
+            text = style.shorten(name, style.SMALL, 0.42 * within.width)
             boxes = [tag_box(x + dx, y + dy, text, align) for dx, dy, align in _SIDES]
             free = [b for b in boxes if within.holds(b.outline).all() and not any(map(b.overlaps, taken))]
             if free:
-                taken.append(min(free, key=lambda box: box.inset(*[-0.5] * 4).holds(avoid).sum()))
+                taken.append(min(free, key=badness))
                 self.tag(*taken[-1].centre, text)
 
     def lines(self, paths: Any, color: Any = style.INK, width: float = 0.5, dashed: bool = False) -> None:

@@ -11,10 +11,13 @@ from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, spanning
 from dimred.figures.sheet import Box, Sheet
 from dimred.figures.study import Study, new_sheet, sample_note
+from dimred.metrics.sources import correlations
 
 RECOVERY = "source_recovery"
 _MOST_SOURCES, _ROW, _GAP = 8, 13.0, 1.5
-_STROKES, _DOTS = 300, 500
+_LONG, _STRETCHES, _DOTS = 3000, 300, 500
+_NOISE_SAMPLES = 50
+"""Of sources in which a sample says nothing about the next, more than these would be a solid bar."""
 
 
 def sources(study: Study) -> Iterator[Picture]:
@@ -26,11 +29,13 @@ def sources(study: Study) -> Iterator[Picture]:
     sheet, shown = new_sheet(), min(S.shape[1], _MOST_SOURCES)
     titles = ["True sources", *(study.titles[setting] for setting in settings)]
     truth, *columns = chart_row(sheet, titles, shown * _ROW, [1, *[1.28] * len(settings)], left=5)
-    time = Scale(0, len(S) / (study.data.sample_rate or 1))
+    is_noise = np.abs(correlations(S[:-1], S[1:]).diagonal()).max() < 0.2
+    stretch = slice(_NOISE_SAMPLES if is_noise else None)
+    time = Scale(0, len(S[stretch]) / (study.data.sample_rate or 1))
     label = "Seconds" if study.data.sample_rate else "Sample"
     for source in range(shown):
         row = _row(truth, source)
-        _trace(sheet, row, S[:, source], style.INK)
+        _trace(sheet, row, S[stretch, source], style.INK)
         sheet.text(row.left - 2.5, row.centre[1], str(source + 1), align="center")
     _time_axis(Plot(sheet, truth, time, Scale(0, 1)), label)
     for column, setting, color in zip(columns, settings, (style.ACCENT, style.CONTRAST), strict=False):
@@ -43,14 +48,15 @@ def sources(study: Study) -> Iterator[Picture]:
                 sheet.text(*row.centre, "not found", align="center", color=style.MUTED)
                 continue
             estimate = Y[:, component] * (-1 if r < 0 else 1)
-            _trace(sheet, row, estimate, color)
+            _trace(sheet, row, estimate[stretch], color)
             _against(
                 sheet, Box(row.right + 2.5, row.top, row.height, row.height), S[:, source], estimate, color, r
             )
         _time_axis(Plot(sheet, traces, time, Scale(0, 1)), label)
     caption = (
-        "Each true source, and the component that matches it best, with its sign matched and on its own scale. "
-        "The squares plot the component against the source, with their correlation: a thin diagonal is a recovery."
+        "Each true source, and the component that matches it best, with its sign matched and on its own "
+        "scale. The squares plot the component against the source, with their correlation: a thin diagonal "
+        "is a recovery."
     )
     yield Picture(
         "sources", "Sources against the truth", caption + sample_note(shown, S.shape[1], "sources"), sheet
@@ -67,11 +73,16 @@ def _time_axis(plot: Plot, label: str) -> None:
 
 
 def _trace(sheet: Sheet, box: Box, values: Vector, color: str) -> None:
-    """A long signal is drawn by the least and the greatest value of each stretch."""
-    starts = np.linspace(0, len(values), min(len(values), _STROKES), endpoint=False).astype(int)
-    low, high = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+    """A long signal is drawn as the band between the least and the greatest value of each stretch."""
     plot = Plot(sheet, box, Scale(0, len(values)), spanning(values))
-    plot.line(starts.repeat(2), np.c_[low, high].ravel(), color, 0.5)
+    if len(values) <= _LONG:
+        plot.line(np.arange(len(values)), values, color, 0.5)
+        return
+    starts = np.linspace(0, len(values), _STRETCHES, endpoint=False).astype(int)
+    low, high = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+    band = plot.at(np.r_[starts, starts[::-1]], np.r_[low, high[::-1]])
+    sheet.shapes([band], color)
+    sheet.lines([band], color, 0.3)
 
 
 def _against(sheet: Sheet, box: Box, source: Vector, estimate: Vector, color: str, r: float) -> None:

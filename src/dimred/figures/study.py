@@ -12,7 +12,6 @@ from dimred.data.prepared import Prepared
 from dimred.figures.coloring import Coloring, by_label
 from dimred.figures.sheet import Sheet
 from dimred.figures.views import setting_titles
-from dimred.metrics.catalogue import find_score
 from dimred.results import Results
 
 T = TypeVar("T")
@@ -49,9 +48,10 @@ class Study:
 
     @cached_property
     def contests(self) -> list[Contest]:
-        """The one with the most settings first, and of equals that nearest to two dimensions."""
+        """First the one nearest to two dimensions, or to the number of true sources."""
+        wanted = 2 if self.data.sources is None else self.data.sources.shape[1]
         found = contests(self.results, self._groups)[self.name]
-        return sorted(found, key=lambda each: (-len(each.rivals), abs(each.rivals[0].first.k - 2)))
+        return sorted(found, key=lambda each: (abs(each.rivals[0].first.k - wanted), -len(each.rivals)))
 
     def of_method(self, method: str) -> list[Setting]:
         return [setting for setting in self.settings if setting.first.method == method]
@@ -66,11 +66,6 @@ def best_of_each_method(contest: Contest) -> list[Setting]:
     for setting in contest.ranked:
         best.setdefault(setting.first.method, setting)
     return list(best.values())
-
-
-def score_title(score: str) -> str:
-    described = find_score(score)
-    return described.title if described else score
 
 
 def spaced(items: list[T], most: int) -> list[T]:

@@ -64,8 +64,8 @@ def shorten(text: str, size: float, room: float) -> str:
 
 
 def wrap(text: str, size: float, room: float, most: int = 3) -> list[str]:
-    """Up to `most` lines, broken after commas where that suffices, else between words."""
-    clauses = text.replace(", ", ",\n").splitlines()
+    """Up to `most` lines, broken between clauses where that suffices, else between words."""
+    clauses = text.replace(", ", ",\n").replace(" (", "\n(").splitlines()
     pieces = [p for c in clauses for p in (c.split(" ") if text_width(c, size) > room else [c])]
     lines: list[str] = []
     for piece in pieces:

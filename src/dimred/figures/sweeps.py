@@ -6,22 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from dimred.advice import wording
 from dimred.advice.choose import GLOBAL, LOCAL
 from dimred.advice.groups import Setting
+from dimred.arrays import Array
 from dimred.figures import palette, style
-from dimred.figures.coloring import legend
+from dimred.figures.coloring import add_legend
 from dimred.figures.picture import Picture
-from dimred.figures.plot import AXIS_BELOW, Plot, Scale, chart_row, spanning
-from dimred.figures.sheet import Box, Sheet
-from dimred.figures.spec import balanced
-from dimred.figures.study import Study, new_sheet, sample_note, score_title
+from dimred.figures.plot import Plot, Scale, chart_row, for_scores
+from dimred.figures.sheet import Sheet
+from dimred.figures.study import Study, new_sheet, sample_note, spaced
 from dimred.figures.views import method_name
 from dimred.results import varying
 
-_MOST_SWEEPS, _PER_ROW = 12, 4
-_HEIGHT, _GAP = 21.0, 3.5
-_LEAST_RANGE = 0.01
-"""Of a score's axis, lest rounding look like an effect."""
+_MOST_SWEEPS, _HEIGHT = 10, 21.0
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,7 @@ class Sweep:
 
 
 def _marks(places: dict[Any, float]) -> list[tuple[float, str]]:
+    places = dict(spaced(list(places.items()), 7))
     texts = ("default" if v is None else f"{v:.3g}" if isinstance(v, float) else str(v) for v in places)
     return [(x, style.shorten(text, style.SMALL, 14)) for x, text in zip(places.values(), texts, strict=True)]
 
@@ -70,56 +69,41 @@ def score_against_parameter(study: Study) -> Iterator[Picture]:
     if not found:
         return
     sweeps, sheet = found[:_MOST_SWEEPS], new_sheet()
-    scores, columns = (
-        list(dict.fromkeys([study.contests[0].score, LOCAL, GLOBAL])),
-        balanced(len(sweeps), _PER_ROW),
-    )
-    for start in range(0, len(sweeps), columns):
-        row = sweeps[start : start + columns]
-        titles = [method_name(sweep.method) for sweep in row]
-        boxes = chart_row(sheet, titles, len(scores) * (_HEIGHT + _GAP) - _GAP, [1] * columns, widest=64)
-        keys = [
-            _column(sheet, box, sweep, scores, box is boxes[0]) for box, sweep in zip(boxes, row, strict=True)
-        ]
-        sheet.row(max(keys))
+    for sweep in sweeps:
+        _draw_sweep(sheet, sweep, list(dict.fromkeys([study.contests[0].score, LOCAL, GLOBAL])))
     caption = (
-        "Scores against each parameter that the grid varies: the mean over seeds, with whiskers of one standard "
-        "deviation. A line joins settings that are otherwise equal. Each panel has its own scale."
+        "Scores against each parameter that the grid varies: the mean over seeds, with whiskers of one "
+        "standard deviation. A line joins settings that are otherwise equal. Each panel has its own scale."
     )
-    yield Picture(
-        "scores",
-        "Scores against parameters",
-        caption + sample_note(len(sweeps), len(found), "parameters"),
-        sheet,
-    )
+    caption += sample_note(len(sweeps), len(found), "parameters")
+    yield Picture("scores", "Scores against parameters", caption, sheet)
 
 
-def _column(sheet: Sheet, box: Box, sweep: Sweep, scores: list[str], labelled: bool) -> float:
-    """A panel per score, one above the other. Returns the height of the key below them."""
+def _draw_sweep(sheet: Sheet, sweep: Sweep, scores: list[str]) -> None:
+    """A row with a panel per score."""
     x, places = sweep.scale()
     few = len(sweep.lines) <= len(palette.DISTINCT)
     colors = palette.class_colors(len(sweep.lines)) if few else [style.MUTED] * len(sweep.lines)
-    for number, score in enumerate(scores):
-        curves = [_curve(line, score, sweep.parameter, places) for line in sweep.lines.values()]
-        _, means, sds = np.hstack(curves)
-        y = spanning([means - sds, means + sds], 0.12, _LEAST_RANGE) if means.size else Scale(0, 1, marks=())
-        plot = Plot(sheet, Box(box.left, box.top + number * (_HEIGHT + _GAP), box.width, _HEIGHT), x, y)
-        sheet.lines([plot.box.outline[2:]], style.MUTED)
-        plot.y_axis(score_title(score) if labelled else "")
+    by_score = {
+        score: [_curve(line, score, sweep.parameter, places) for line in sweep.lines.values()]
+        for score in scores
+        if any(setting.has(score) for line in sweep.lines.values() for setting in line)
+    }
+    titles = [f"{method_name(sweep.method)}: {wording.noun(score)}" for score in by_score]
+    boxes = chart_row(sheet, titles, _HEIGHT, [1] * len(scores), left=9)
+    for box, curves in zip(boxes, by_score.values(), strict=True):
+        plot = Plot(sheet, box, x, for_scores(*np.hstack(curves)[1:]))
+        plot.axes(sweep.parameter, "")
         for (at, mean, sd), color in zip(curves, colors, strict=True):
             plot.line(at, mean, color, 0.9 if few else 0.4)
             plot.whiskers(at, mean, 0, sd, color)
             sheet.dots(plot.at(at, mean), color, 1.3 if few else 0.8)
-    plot.x_axis(sweep.parameter)
-    if len(sweep.lines) == 1 or not few:
-        return 0
-    space = Box(box.left - 8, box.bottom + AXIS_BELOW - 1, box.width + 10, 0)
-    return legend(
-        sheet, space, "", [(name or "default", c) for name, c in zip(sweep.lines, colors, strict=True)]
-    )
+    if few and len(sweep.lines) > 1:
+        add_legend(sheet, zip((name or "default" for name in sweep.lines), colors, strict=True))
+    sheet.row(1)
 
 
-def _curve(line: list[Setting], score: str, parameter: str, places: dict[Any, float]) -> np.ndarray:
+def _curve(line: list[Setting], score: str, parameter: str, places: dict[Any, float]) -> Array:
     """Three rows: the places in order, the means and the standard deviations."""
     points = [(places[s.columns[parameter]], s.mean(score), s.sd(score) or 0) for s in line if s.has(score)]
     return np.reshape(sorted(points), (-1, 3)).T

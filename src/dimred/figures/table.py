@@ -23,9 +23,9 @@ _MEASURED = (
     ("uniform_sources", "source_recovery"),
 )
 _CAPTION = (
-    "The methods in two dimensions at their default settings, with the RBF kernel for kernel PCA. Source recovery "
-    "is measured on two mixed uniform sources, the other scores on the standardized digits. Higher is better. "
-    "Random methods have the mean ± the standard deviation over {seeds} seeds."
+    "The methods in two dimensions at their default settings. Source recovery is measured on two mixed "
+    "uniform sources, and the other scores on the handwritten digits. Higher is better. Random methods "
+    "have the mean over {seeds} seeds, ± the standard deviation where it shows in three decimals."
 )
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -48,8 +48,8 @@ def method_table(results: Results) -> tuple[list[list[str]], str]:
 
 
 def _measured(setting: Setting, score: str) -> str:
-    sd = setting.sd(score)
-    return f"{setting.mean(score):.3f}" + ("" if sd is None else f" ± {sd:.3f}")
+    sd = round(setting.sd(score) or 0, 3)
+    return f"{setting.mean(score):.3f}" + (f" ± {sd:.3f}" if sd else "")
 
 
 def as_markdown(rows: Sequence[Sequence[str]], caption: str) -> str:

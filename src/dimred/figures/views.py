@@ -12,7 +12,6 @@ from dimred.results import Run
 
 COMPONENT_NAMES = {"pca": "PC", "kernel_pca": "KPC", "ica": "IC"}
 """The methods whose components mean something one by one. The others' maps may be turned freely."""
-LOCAL_TRUST = "local_trustworthiness"
 
 
 def method_name(method: str) -> str:
@@ -20,10 +19,11 @@ def method_name(method: str) -> str:
 
 
 def setting_titles(settings: list[Setting]) -> dict[Setting, str]:
-    """As in the advice, but a picture gets passed on, so it names a file without its folder."""
-    titles = wording.titles(settings)
-    files = {each: each.first.parameters["file"] for each in settings if each.first.method == "file"}
-    return titles | {each: titles[each].replace(file, PurePath(file).name) for each, file in files.items()}
+    """As in the advice, but a picture gets passed on, so it names no folder of this machine."""
+    files = {
+        each: PurePath(each.first.parameters["file"]) for each in settings if each.first.method == "file"
+    }
+    return wording.titles(settings) | {s: p.name if p.is_absolute() else str(p) for s, p in files.items()}
 
 
 def with_seed(title: str, run: Run) -> str:
