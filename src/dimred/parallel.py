@@ -9,10 +9,10 @@ import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
-from threading import RLock
+from threading import RLock, get_ident
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -38,26 +38,31 @@ def _blas(modules_loaded: int) -> ThreadpoolController:
 
 
 class _SerialBlas:
-    """Holds BLAS to one thread. That setting is the whole process's, so the last caller out restores it."""
+    """Holds BLAS to one thread.
+
+    Some libraries keep that setting per thread, so every thread makes it. Others keep one for the whole
+    process, so only the last caller out restores it.
+    """
 
     def __init__(self) -> None:
-        self.lock, self.limits = RLock(), ExitStack()
-        self.callers = 0
-        self.held: ThreadpoolController | None = None
+        self.lock, self.callers = RLock(), 0
+        self.limits: dict[tuple[ThreadpoolController, int], Any] = {}
 
     def __enter__(self) -> None:
         with self.lock:
-            if (libraries := _blas(len(sys.modules))) is not self.held:
-                self.limits.enter_context(libraries.limit(limits=1))
-                self.held = libraries
+            libraries = _blas(len(sys.modules))
+            if (libraries, get_ident()) not in self.limits:
+                self.limits[libraries, get_ident()] = libraries.limit(limits=1)
+                with libraries.limit():  # on leaving this, threadpoolctl lets other threads make settings
+                    pass
             self.callers += 1
 
     def __exit__(self, *error: object) -> None:
         with self.lock:
             self.callers -= 1
-            if not self.callers:
-                self.limits.close()
-                self.held = None
+            while self.limits and not self.callers:
+                with self.limits.popitem()[1]:  # leaving it restores what it found
+                    pass
 
 
 @lru_cache
@@ -68,8 +73,8 @@ def _serial_blas(process: int) -> _SerialBlas:
 
 @lru_cache
 def _pool(workers: int, process: int) -> ThreadPoolExecutor:
-    """One pool per size and process, since threads do not survive a fork. Nested blocks run serially."""
-    return ThreadPoolExecutor(workers, initializer=_limit.set, initargs=(1,))
+    """One pool per size and process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(workers)
 
 
 @contextmanager
@@ -84,6 +89,12 @@ def threads(count: int | None = None) -> Iterator[None]:
             yield
     finally:
         _limit.reset(token)
+
+
+def _serially(work: Callable[..., T], *arguments: Any) -> T:
+    """Work that has siblings on the other threads runs its own blocks one by one."""
+    with threads(1):
+        return work(*arguments)
 
 
 def blocks(n: int, size: int) -> list[slice]:
@@ -112,11 +123,10 @@ def meanwhile(work: Callable[[slice], T], n: int, size: int) -> Iterator[list[T]
 
     others = thread_count() - 1
     with _serial_blas(os.getpid()):
-        helpers = [_pool(others, os.getpid()).submit(take_blocks) for _ in results[1 : others + 1]]
+        helpers = [_pool(others, os.getpid()).submit(_serially, take_blocks) for _ in results[1 : others + 1]]
         try:
             yield results
-            with threads(1):
-                take_blocks()
+            _serially(take_blocks)
         finally:
             waiting.clear()
             errors = [helper.exception() for helper in helpers if not helper.cancel()]
@@ -144,7 +154,7 @@ def iter_blocks(work: Callable[[slice], T], n: int, size: int) -> Iterator[T]:
         pending: deque[Future[T]] = deque()
         try:
             for part in parts:
-                pending.append(pool.submit(work, part))
+                pending.append(pool.submit(_serially, work, part))
                 if len(pending) > 2 * workers:
                     yield pending.popleft().result()
             while pending:

@@ -6,9 +6,12 @@ import numpy as np
 
 from dimred.arrays import Array, Indices, Matrix
 from dimred.compiled import kernel
+from dimred.parallel import blocks, map_blocks, thread_count
 
 SLACK = 16
 """Zeros after the last edge, so that a kernel may read whole vectors past the end of any row."""
+MIN_SHARE, MAX_SHARES = 1 << 18, 8
+"""A thread's share has at least this many neighbours, and shares are few, since each needs n counters."""
 
 
 @dataclass(frozen=True)
@@ -32,62 +35,96 @@ def symmetrize(indices: Indices, weights: Matrix, overlap: float = 0, order: Ind
     order = np.arange(n) if order is None else order.astype(np.int64)
     rank = np.empty(n, np.uint32)
     rank[order] = np.arange(n)
-    lists = indices.astype(np.int32, copy=False), weights.astype(np.float32, copy=False), order, rank
-    starts = np.zeros(n + 1, np.int64)
-    _count_ends(*lists, starts[1:])
-    starts = starts.cumsum()
-    columns, values = np.empty(starts[-1] + SLACK, np.uint32), np.empty(starts[-1] + SLACK, np.float32)
-    _list_both_ways(*lists, starts[:-1].copy(), columns, values)
-    _merge_repeats(starts, columns, values, np.float32(overlap), np.full(n, -1))
-    for array in (columns, values):
-        array.resize(starts[-1] + SLACK, refcheck=False)
+    lists = indices.astype(np.int32, copy=False), weights.astype(np.float32, copy=False), rank
+    # A row lists its own edges, then the incoming ones by source, so the shares leave no trace in the result.
+    share = max(-(-n // min(thread_count(), MAX_SHARES)), MIN_SHARE // indices.shape[1])
+    counts = np.zeros(n, np.int64)
+
+    def count(rows: slice) -> Indices:
+        incoming = np.zeros(n, np.int64)
+        _count_edges(*lists, order[rows], counts[rows], incoming)
+        return incoming
+
+    free = np.cumsum([counts, *map_blocks(count, n, share)], axis=0)  # where each share writes in each row
+    starts = np.append(0, free[-1].cumsum())
+    free += starts[:-1]
+    entries = np.empty(starts[-1] + SLACK, np.uint32), np.empty(starts[-1] + SLACK, np.float32)
+
+    def fill(rows: slice) -> None:
+        _list_both_ways(*lists, order[rows], starts[rows], free[rows.start // share], *entries)
+
+    def merge(rows: slice) -> None:
+        _merge_mutual(
+            starts[rows], free[-1, rows], *entries, np.float32(overlap), np.full(n, -1), counts[rows]
+        )
+
+    map_blocks(fill, n, share)
+    map_blocks(merge, n, share)
+    packed = np.append(0, counts.cumsum())
+    for array in entries:
+        for rows in blocks(n, share):  # close the gap that merging left at the end of each share
+            begin, end = packed[rows.start], packed[rows.stop]
+            array[begin:end] = array[starts[rows.start] :][: end - begin]
+        array.resize(packed[-1] + SLACK, refcheck=False)
         array[-SLACK:] = 0
-    return Edges(starts, columns, values)
+    return Edges(packed, *entries)
 
 
 @kernel()
-def _count_ends(indices: Indices, weights: Matrix, order: Indices, rank: Indices, counts: Indices) -> None:
-    for row in range(len(order)):
-        point = order[row]
+def _count_edges(
+    indices: Indices, weights: Matrix, rank: Indices, points: Indices, own: Indices, incoming: Indices
+) -> None:
+    for i in range(len(points)):
+        point, count = points[i], 0
         for j in range(indices.shape[1]):
             if weights[point, j] > 0:
-                counts[row] += 1
-                counts[rank[indices[point, j]]] += 1
+                count += 1
+                incoming[rank[indices[point, j]]] += 1
+        own[i] = count
 
 
 @kernel()
 def _list_both_ways(
     indices: Indices,
     weights: Matrix,
-    order: Indices,
     rank: Indices,
+    points: Indices,
+    starts: Indices,
     free: Indices,
     columns: Indices,
     values: Array,
 ) -> None:
-    for row in range(len(order)):
-        point = order[row]
+    for i in range(len(points)):
+        point, row, forth = points[i], rank[points[i]], starts[i]
         for j in range(indices.shape[1]):
             weight, column = weights[point, j], rank[indices[point, j]]
             if weight > 0:
-                columns[free[row]], values[free[row]] = column, weight
-                free[row] += 1
-                columns[free[column]], values[free[column]] = row, weight
-                free[column] += 1
+                back = free[column]
+                columns[forth], values[forth] = column, weight
+                columns[back], values[back] = row, weight
+                forth, free[column] = forth + 1, back + 1
 
 
 @kernel()
-def _merge_repeats(starts: Indices, columns: Indices, values: Array, overlap: float, seen: Indices) -> None:
-    """Join the two entries of each mutual edge and close the gaps, in place."""
-    kept = 0
-    for row in range(len(starts) - 1):
-        first, starts[row] = starts[row], kept
-        for entry in range(first, starts[row + 1]):
+def _merge_mutual(
+    starts: Indices,
+    ends: Indices,
+    columns: Indices,
+    values: Array,
+    overlap: float,
+    seen: Indices,
+    counts: Indices,
+) -> None:
+    """Join the two entries of each mutual edge, and move the rows up to each other."""
+    kept = starts[0]
+    for i in range(len(starts)):
+        first = kept
+        for entry in range(starts[i], ends[i]):
             column, weight = columns[entry], values[entry]
             twin = seen[column]
-            if twin >= starts[row]:
+            if twin >= first:
                 values[twin] = values[twin] + weight - overlap * (values[twin] * weight)
             else:
                 columns[kept], values[kept], seen[column] = column, weight, kept
                 kept += 1
-    starts[-1] = kept
+        counts[i] = kept - first

@@ -170,7 +170,8 @@ def check(settings: Settings, n: int, d: int) -> None:
     if settings.neighbors == "all" and n > MAX_ALL_PAIRS:
         raise Impossible(
             f"neighbors = all is limited to {MAX_ALL_PAIRS:,} samples; {n:,} would need about "
-            f"{(8 + EDGE_BYTES) * n * n / 1e9:,.0f} GB. Use neighbors: nearest, or set subsample for the data set."
+            f"{(8 + EDGE_BYTES) * n * n / 1e9:,.0f} GB. "
+            "Use neighbors: nearest, or set subsample for the data set."
         )
     if (values := len(settings.frames) * n * settings.k) > MAX_FRAME_VALUES:
         raise Impossible(

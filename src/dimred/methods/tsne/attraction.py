@@ -39,14 +39,16 @@ def edge_cost(P: Edges, Y: Matrix) -> float:
 
 
 @kernel(forceinline=True, no_cpython_wrapper=True)
-def _offsets(Y: Matrix, i: int, others: Matrix, columns: Indices, edge: int) -> Any:
-    """y_i - others_j along each axis, for the next LANES edges."""
+def _next_edges(columns: Indices, p: Vector, edge: int, Y: Matrix, i: int, others: Matrix) -> Any:
+    """p_ij, and y_i - others_j along each axis, for LANES edges."""
+    prefetch(columns, edge + AHEAD)
+    prefetch(p, edge + AHEAD)
     if Y.shape[1] == 2:
         x, y = gather_pairs(others, 2, 0, columns, edge)
-        return Y[i, 0] - x, Y[i, 1] - y, splat(0)
+        return load(p, edge), Y[i, 0] - x, Y[i, 1] - y, splat(0)
     x, y = gather_pairs(others, 3, 0, columns, edge)
     y, z = gather_pairs(others, 3, 1, columns, edge)
-    return Y[i, 0] - x, Y[i, 1] - y, Y[i, 2] - z
+    return load(p, edge), Y[i, 0] - x, Y[i, 1] - y, Y[i, 2] - z
 
 
 @kernel()
@@ -54,10 +56,8 @@ def _attract(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Ma
     for i in range(len(Y)):
         fx = fy = fz = splat(0)
         for edge in range(starts[i], starts[i + 1], LANES):
-            dx, dy, dz = _offsets(Y, i, others, columns, edge)
-            prefetch(columns, edge + AHEAD)
-            prefetch(p, edge + AHEAD)
-            pw = first(load(p, edge), starts[i + 1] - edge) / (1 + dx * dx + dy * dy + dz * dz)
+            weight, dx, dy, dz = _next_edges(columns, p, edge, Y, i, others)
+            pw = first(weight, starts[i + 1] - edge) / (1 + dx * dx + dy * dy + dz * dz)
             fx, fy, fz = fx + pw * dx, fy + pw * dy, fz + pw * dz
         pull[i, 0], pull[i, 1] = total(fx), total(fy)
         if Y.shape[1] == 3:
@@ -68,5 +68,5 @@ def _attract(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Ma
 def _ratios(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Matrix, out: Vector) -> None:
     for i in range(len(Y)):
         for edge in range(starts[i], starts[i + 1], LANES):
-            dx, dy, dz = _offsets(Y, i, others, columns, edge)
-            store(out, edge - starts[0], load(p, edge) * (1 + dx * dx + dy * dy + dz * dz))
+            weight, dx, dy, dz = _next_edges(columns, p, edge, Y, i, others)
+            store(out, edge - starts[0], weight * (1 + dx * dx + dy * dy + dz * dz))
