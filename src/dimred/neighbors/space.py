@@ -72,7 +72,8 @@ def unit_rows(X: Data, metric: str) -> Data:
         row = np.repeat(np.arange(len(stored)), stored)
         means = np.bincount(row, values, len(stored)) / d * (metric == "correlation")
         squares = np.bincount(row, (values - means[row]) ** 2, len(stored)) + (d - stored) * means**2
-        values[:] = values / np.sqrt(np.where(squares > 0, squares, np.inf))[row]
+        constant = squares <= d * (1e-12 * means) ** 2  # but for the rounding of the mean
+        values[:] = values / np.sqrt(np.where(constant, np.inf, squares))[row]
 
     map_blocks(shrink, n, 1 + n * BLOCK_VALUES // (1 + X.nnz))
     return scaled

@@ -12,12 +12,12 @@ from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
 from dimred.methods.start import pca_start
 from dimred.parameters import parameter
 
-START_SPREAD = 3  # of the start's first axis, in units of `spread`: about that of a finished map
+START_SPREAD = 4  # of the start's first axis, in units of `spread`: about that of a finished map
 
 
 @dataclass(frozen=True)
 class Settings:
-    k: int = parameter(2, "Dimensions of the map.", at_least=1)
+    k: int = parameter(2, "Dimensions of the map.", at_least=1, at_most=1000)
     n_neighbors: int = parameter(
         15, "Size of each point's neighbourhood, the point included. Larger shows less detail.", at_least=2
     )
@@ -54,18 +54,14 @@ class Model:
     index: RowIndex
     embedding: Matrix
     n_neighbors: int
-    spread: float
-    a: float
-    b: float
-    """Two points at a distance of d spreads are neighbours in the map to the degree 1 / (1 + a d²ᵇ)."""
 
     def transform(self, X: Data) -> Matrix:
         """Place each new row in the fixed map, on its own. A training row lands on its fitted place."""
         from dimred.methods.umap.fuzzy import memberships
-        from dimred.methods.umap.layout import place
+        from dimred.methods.umap.placing import place
 
         indices, distances = self.index.query(X, self.n_neighbors - 1)
-        Y = self.spread * place(indices, memberships(distances), self.embedding / self.spread, self.a, self.b)
+        Y = place(indices, memberships(distances), self.embedding)
         return np.where(distances[:, :1] == 0, self.embedding[indices[:, 0]], Y)
 
 
@@ -91,8 +87,7 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
     Y = np.empty((n, settings.k), np.float32)
     Y[order] = settings.spread * lay_out(edges, START_SPREAD * start, a, b, _epochs(settings, n), rng)
     Y = Y[graph.first_copy]
-    model = Model(graph.index, Y, settings.n_neighbors, settings.spread, a, b)
-    return Fit(Y, model, {"neighbor_search_recall": graph.recall})
+    return Fit(Y, Model(graph.index, Y, settings.n_neighbors), {"neighbor_search_recall": graph.recall})
 
 
 def _epochs(settings: Settings, n: int) -> int:

@@ -13,7 +13,7 @@ from dimred.compiled import kernel
 from dimred.lanes import LANES, clip, floor, from_bits, load, splat, store, to_bits
 
 GROUP = 8 * LANES  # points that step together: enough independent work to hide the latency of a step
-MAX_FORCE = 4  # per axis
+MAX_FORCE = 4  # per axis, as in umap-learn
 SOFTENING = 1e-3  # keeps the repulsion between close points finite
 
 
@@ -35,7 +35,7 @@ def exp2(x: Any) -> Any:
 
 @kernel(inline="always")
 def _interact(
-    own: Matrix, others: Matrix, first: int, a: float, b: float, rate: float, attract: bool, scratch: Vector
+    own: Matrix, others: Matrix, first: int, a: float, b: float, rate: float, attract: bool, scratch: Matrix
 ) -> None:
     """Move each point of `own` down the gradient of its term with the matching one of `others[:, first:]`.
 
@@ -43,7 +43,7 @@ def _interact(
     """
     axes, stride = others.shape
     for at in range(0, GROUP, LANES):
-        store(scratch, at, splat(1e-12))
+        store(scratch, at, splat(1e-12))  # not 0, for points that coincide
     for axis in range(axes):
         for at in range(0, GROUP, LANES):
             apart = load(own, axis * GROUP + at) - load(others, axis * stride + first + at)
@@ -53,7 +53,7 @@ def _interact(
     for at in range(0, GROUP, LANES):
         store(scratch, GROUP + at, a * exp2(load(scratch, GROUP + at)))
     for at in range(0, GROUP, LANES):
-        square, odds = load(scratch, at), load(scratch, GROUP + at)
+        square, odds = load(scratch, at), load(scratch, GROUP + at)  # d² and a d²ᵇ
         if attract:
             store(scratch, at, -2 * b * odds / (square * (1 + odds)))
         else:
@@ -70,38 +70,36 @@ def move(
     ahead: Matrix,
     positions: Matrix,
     further: Matrix,
-    momentum: float,
-    start: int,
-    stop: int,
-    a: float,
-    b: float,
-    rates: Vector,
-    anchors: Matrix,
     partners: Indices,
     slots: Indices,
     crowd: Matrix,
     picks: Indices,
+    a: float,
+    b: float,
+    rate: float,
+    momentum: float,
+    groups: slice,
 ) -> None:
-    """An epoch with Nesterov's momentum for the groups from `start` to `stop`, in one step per slot.
+    """An epoch with Nesterov's momentum for some groups, in one step per slot.
 
     The steps lead from `ahead` to the new `positions`, which the momentum extends to `further`.
-    In step s, point i of group g is pulled twice as hard as usual to `anchors[:, partners[g, slots[s], i]]`,
+    In step s, point i of group g is pulled twice as hard as usual to `ahead[:, partners[g, slots[s], i]]`,
     and then pushed from each of `crowd[:, picks[g, s] + i]`.
     """
     own = np.empty((len(ahead), GROUP), np.float32)
     partner = np.empty((len(ahead), GROUP), np.float32)
     scratch = np.empty((2, GROUP), np.float32)
-    for group in range(start, stop):
+    for group in range(groups.start, groups.stop):
         for axis in range(len(own)):
             for at in range(0, GROUP, LANES):
                 store(own, axis * GROUP + at, load(ahead, axis * ahead.shape[1] + group * GROUP + at))
         for step in range(len(slots)):
             for axis in range(len(own)):
                 for i in range(GROUP):
-                    partner[axis, i] = anchors[axis, partners[group, slots[step], i]]
-            _interact(own, partner, 0, a, b, 2 * rates[step], True, scratch)
+                    partner[axis, i] = ahead[axis, partners[group, slots[step], i]]
+            _interact(own, partner, 0, a, b, 2 * rate, True, scratch)
             for negative in range(picks.shape[2]):
-                _interact(own, crowd, picks[group, step, negative], a, b, rates[step], False, scratch)
+                _interact(own, crowd, picks[group, step, negative], a, b, rate, False, scratch)
         for axis in range(len(own)):
             for at in range(0, GROUP, LANES):
                 here, place = load(own, axis * GROUP + at), axis * ahead.shape[1] + group * GROUP + at
@@ -116,15 +114,15 @@ def draw_partners(
     weights: Vector,
     phases: Vector,
     partners: Indices,
-    start: int,
-    stop: int,
+    rows: slice,
 ) -> None:
-    """Fill the slots of rows `start` to `stop` with their neighbours, as often as their weights say.
+    """Fill the slots of some rows with their neighbours, as often as their weights say.
 
     This is systematic sampling: slot s takes the neighbour at (s + phase) / slots of the row's total.
+    Each row is then turned by a random amount, so that not all points meet their nearest in the same step.
     """
     slots = partners.shape[1]
-    for row in range(start, stop):
+    for row in range(rows.start, rows.stop):
         total = 0.0
         for edge in range(starts[row], starts[row + 1]):
             total += weights[edge]
