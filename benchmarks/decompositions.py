@@ -62,7 +62,7 @@ def judge_kernel_pca(X: Matrix) -> Judge:
 
 
 def judge_nystroem(X: Matrix) -> Judge:
-    """How far the components are from eigenvectors of the exact kernel, K y = λ y, on a subset of its rows."""
+    """How far the components are from eigenvectors of the exact kernel, K y = λ y, on some of its rows."""
     from sklearn.metrics.pairwise import rbf_kernel
 
     subset = np.random.default_rng(1).permutation(len(X))[:1000]

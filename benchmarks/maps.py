@@ -74,10 +74,10 @@ def manifolds_umap(X: Matrix) -> Output:
 
 
 def umap_learn(X: Matrix) -> Output:
-    """Unseeded, since a seed confines it to one thread."""
+    """Its default layout, and unseeded, since a seed confines it to one thread."""
     from umap import UMAP
 
-    return {"embedding": UMAP().fit_transform(X)}
+    return {"embedding": UMAP(compatibility_layout=True).fit_transform(X)}
 
 
 TSNE_2D = (

@@ -142,6 +142,6 @@ class FastICA(InvertibleEstimator):
         if not fit.facts["converged"]:
             message = "FastICA did not converge. Raise max_iter, or lower n_components."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
-        elif (gaussian := int(fit.facts["gaussian_sources"])) > 1:
+        if (gaussian := int(fit.facts["gaussian_sources"])) > 1:
             message = f"{gaussian} sources cannot be told from Gaussian, so their directions are arbitrary."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)

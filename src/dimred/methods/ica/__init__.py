@@ -10,14 +10,13 @@ from dimred.errors import Impossible
 from dimred.methods.base import Cost, Fit, Method
 from dimred.methods.ica.contrasts import CONTRASTS
 from dimred.methods.ica.rotation import Iteration, rotate
-from dimred.methods.linalg.axes import Axes, check_components, principal_axes, principal_cost
-from dimred.methods.linalg.eigen import pseudo_inverse, signs
+from dimred.methods.ica.whitening import whiten
+from dimred.methods.linalg.axes import check_components, principal_cost
+from dimred.methods.linalg.eigen import signs
 from dimred.methods.linalg.rows import combine, project
 from dimred.parameters import parameter
 
 MAX_SOURCES = 1000
-CANCELLED = 1e-10
-"""Features that combine to less than this share of their variance are dependent, up to rounded digits."""
 SINGLE_ENTRIES = 10**5
 """White data with more values than this is iterated on in float32, whose rounding averages out."""
 
@@ -43,7 +42,7 @@ class Settings:
 class Model:
     mean: Vector
     whitening: Matrix
-    """k × d: the principal axes over their standard deviations."""
+    """k × d: it makes the centred data uncorrelated and of unit variance."""
     mixing: Matrix
     """d × k: x = mixing s + mean."""
     unmixing: Matrix
@@ -57,43 +56,28 @@ class Model:
 
 
 def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
-    n = X.shape[0]
-    axes = principal_axes(X, settings.k or min(X.shape), np.float64)
-    rank = _rank(axes, X.dtype)
-    k = settings.k or rank
-    if k > rank:
-        raise Impossible(f"k = {k} is more than the data's rank, {rank}. Use k of at most {rank}.")
-    deviations = np.sqrt(axes.variances[:k] * (n - 1) / n)
-    whitening = axes.directions[:k] / deviations[:, None]
-
-    white = project(X, axes.mean, whitening, np.float32 if n * k > SINGLE_ENTRIES else np.float64)
+    whitening = whiten(X, settings.k)
+    k = len(whitening.forward)
+    single = X.shape[0] * k > SINGLE_ENTRIES
+    white = project(X, whitening.mean, whitening.forward, np.float32 if single else np.float64)
     iteration = Iteration(white, CONTRASTS[settings.contrast], settings.tol, settings.max_iter)
     rotation = rotate(iteration, settings.algorithm, seed)
     gaussian = iteration.count_gaussian(rotation.matrix)
     del white, iteration
 
-    unmixing = rotation.matrix @ whitening
-    mixing = pseudo_inverse(unmixing, k)
+    unmixing, mixing = rotation.matrix @ whitening.forward, whitening.back @ rotation.matrix.T
     order = np.argsort(-np.linalg.norm(mixing, axis=0), kind="stable")
     flips = signs(mixing.T[order])
-    model = Model(axes.mean, whitening, mixing[:, order] * flips, unmixing[order] * flips[:, None])
-    explained = min(1.0, float(axes.variances[:k].sum() / axes.total))
+    mixing, unmixing = mixing[:, order] * flips, unmixing[order] * flips[:, None]
+    model = Model(whitening.mean, whitening.forward, mixing, unmixing)
     facts = {
         "converged": rotation.converged,
         "n_iter": rotation.n_iter,
         "gaussian_sources": gaussian,
-        "explained_variance": explained,
-        "reconstruction_error": 1 - explained,
+        "explained_variance": whitening.explained,
+        "reconstruction_error": 1 - whitening.explained,
     }
     return Fit(model.transform(X), model, facts)
-
-
-def _rank(axes: Axes, dtype: np.dtype) -> int:
-    """The number of leading axes along which the data varies by more than its rounding errors."""
-    variances = axes.variances[: len(axes.directions)]
-    squares = axes.directions**2
-    rounding = CANCELLED * variances @ squares + (np.finfo(dtype).eps * axes.mean) ** 2
-    return max(1, int(np.cumprod(variances > squares @ rounding).sum()))
 
 
 def check(settings: Settings, n: int, d: int) -> None:

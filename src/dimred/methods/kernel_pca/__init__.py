@@ -101,6 +101,8 @@ class Model:
 
 def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
     n, k, mean = X.shape[0], settings.k, column_means(X)
+    if settings.kernel != "linear":
+        check_dense(X, settings.landmark_count(n), "Set fewer landmarks, or keep fewer features.")
     spread = square_norms(X, mean)
     total = check_variance(float(spread.sum()))
     kernel = _kernel(X, settings, mean, spread)
@@ -169,7 +171,6 @@ def _solve(X: Data, kernel: Kernel, settings: Settings, dtype: DTypeLike) -> tup
     if kernel.name == "linear":
         return "pca", solvers.linear(X, kernel, k)
     m = settings.landmark_count(n)
-    check_dense(X, m, "Set fewer landmarks, or keep only the most variable features.")
     if m == n:
         return "exact", solvers.exact(X, kernel, k, dtype)
     return "nystroem", solvers.nystroem(X, kernel, k, dtype, kernel.shifted(X[spaced_rows(n, m)]))

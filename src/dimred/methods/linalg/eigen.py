@@ -74,6 +74,7 @@ def _lanczos(apply: Operator, size: int, k: int, tolerance: float, width: int) -
     capacity = min(kept + max(k, 10 * width), size - width)
     basis, projected = np.empty((capacity, size)), np.zeros((capacity, capacity))
     block, m = _orthonormal(rng.standard_normal((width, size)), basis[:0]), 0
+    rounding = 0.0
     for step in count(1):
         new, m = slice(m, m + width), m + width
         basis[new] = block
@@ -83,9 +84,11 @@ def _lanczos(apply: Operator, size: int, k: int, tolerance: float, width: int) -
         values, ritz = all_eigenpairs(projected[:m, :m])
         if values[0] == 0:
             return np.zeros(k), np.eye(k, size)
+        # Only rounding makes the block's own square lopsided, and no residual can get below that noise.
+        rounding = max(rounding, np.sqrt(size) * np.std(projected[new, new] - projected[new, new].T))
         if m >= k:
             errors = np.linalg.norm(ritz[:k, new] @ residual, axis=1)
-            settled = errors <= tolerance * values[:k] + NEGLIGIBLE * values[0]
+            settled = errors <= tolerance * values[:k] + max(rounding, NEGLIGIBLE * values[0])
             advance("eigenvectors", int(settled.sum()), k)
             if settled.all():
                 break

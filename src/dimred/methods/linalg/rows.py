@@ -11,18 +11,19 @@ from dimred.parallel import map_blocks, sum_blocks
 
 BLOCK_ENTRIES = 2**18
 """A block of this many numbers stays in a core's cache between one operation and the next."""
+KERNEL_ROWS = 48
+"""A multiple of the rows that any BLAS kernel takes at once. Left-over rows would round differently."""
 SPARSE_ROWS = 2048
 DENSE_BYTES = 10**9
 """The most that a method makes dense of sparse data."""
 
 
-def float_type(X: Data) -> DTypeLike:
+def float_type(X: Data) -> np.dtype:
     return np.result_type(X.dtype, np.float32)
 
 
-def block_rows(width: int) -> int:
-    """Rows per block: a multiple of what any BLAS kernel takes at once, so all rows are treated alike."""
-    return 48 * int(np.clip(BLOCK_ENTRIES // (48 * width), 1, 64))
+def block_rows(width: int, multiple: int = KERNEL_ROWS) -> int:
+    return multiple * int(np.clip(BLOCK_ENTRIES // (multiple * width), 1, 3072 // multiple))
 
 
 def spaced_rows(n: int, most: int) -> Indices:
@@ -54,16 +55,17 @@ def map_rows(
 
 
 def column_means(X: Data) -> Vector:
+    """Exact for a constant column, and as good at any offset."""
     n, d = X.shape
+    first = dense(X[:1])[0].astype(float_type(X))
     if is_sparse(X):
-        return sum_blocks(lambda part: np.ones(part.stop - part.start) @ X[part], n, SPARSE_ROWS) / n
-    # Differences from one row are small whatever the offset, and exactly zero in a constant column.
-    first = np.asarray(X[0], float_type(X))
+        mean = sum_blocks(lambda part: np.ones(part.stop - part.start) @ X[part], n, SPARSE_ROWS) / n
+        return np.where(np.isclose(mean, first, rtol=1e-13, atol=0), first, mean)
 
     def total(part: slice) -> Vector:
         return (np.ones(part.stop - part.start, first.dtype) @ (X[part] - first)).astype(float)
 
-    return first + sum_blocks(total, n, block_rows(d)) / n
+    return first + sum_blocks(total, n, block_rows(d, 4)) / n
 
 
 def square_norms(X: Data, origin: Vector) -> Vector:
@@ -79,7 +81,7 @@ def square_norms(X: Data, origin: Vector) -> Vector:
         return terms @ np.ones(d) + origin @ origin
 
     n, d = X.shape
-    work, rows = (of_sparse, SPARSE_ROWS) if is_sparse(X) else (of_dense, block_rows(d))
+    work, rows = (of_sparse, SPARSE_ROWS) if is_sparse(X) else (of_dense, block_rows(d, 1))
     return np.concatenate(map_blocks(work, n, rows))
 
 
