@@ -42,7 +42,7 @@ class Trial:
         if "variance_ratios" not in traces:
             return []
         shares = traces["variance_ratios"][:_EIGENVALUES]
-        first = (traces["eigenvalues"] if "eigenvalues" in traces else self.fit.model.variances)[0]
+        first = traces["eigenvalues"][0] if "eigenvalues" in traces else self.fit.model.variances[0]
         return list(zip(shares * first / shares[0], shares, strict=True))
 
 

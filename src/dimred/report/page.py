@@ -23,13 +23,14 @@ from dimred.report.points import bytes_per_point, pack_run, pack_samples, shown_
 from dimred.report.privacy import folder_remover
 from dimred.report.runs import Entry, compared_scores, first_pair, list_entries
 from dimred.report.templates import render
-from dimred.results import Results, Run
+from dimred.results import Results
 
 PAGE_BYTES = 24_000_000
 """What mail servers commonly accept. The maps show as many points as fit."""
 FIGURE_BYTES = 6_000_000
 LEAST_POINTS = 200
 """Per map, even if very many runs then make the page larger."""
+_BYTES_PER_BLOCK = 350
 _SHADES = 64
 
 
@@ -38,6 +39,7 @@ class Part:
     """What the report says about one data set."""
 
     name: str
+    id: str
     source: str
     entries: list[Entry]
     scores: dict[str, Score]
@@ -53,6 +55,9 @@ class Part:
         runs = (entry.run for entry in self.entries)
         return Counter("control" if run.control and not run.failure else run.status for run in runs)
 
+    def id_of(self, path: str) -> str:
+        return next(entry.id for entry in self.entries if entry.run.path == path)
+
     @property
     def finished(self) -> list[Entry]:
         return [entry for entry in self.entries if entry.run.status == "ok"]
@@ -64,7 +69,7 @@ def build_report(results: Results, folders: dict[str, str]) -> str:
     parts, figures = list(_parts(results, provenance)), results.root / "figures"
     own, *standard = gather([figures, *(figures / folder for folder in folders.values())], FIGURE_BYTES)
     catalogue = {
-        "datasets": [_for_menus(number, part, hide_folders) for number, part in enumerate(parts)],
+        "datasets": [_for_menus(part, hide_folders) for part in parts],
         "ramp": sample_colorscale(palette.CONTINUOUS, _SHADES),
         "plainColor": palette.DISTINCT[0],
     }
@@ -95,20 +100,21 @@ def build_report(results: Results, folders: dict[str, str]) -> str:
 
 def _parts(results: Results, provenance: dict[str, Any]) -> Iterator[Part]:
     advice = {each.name: each for each in load_advice(results.root).datasets}
-    for name, spec in results.config["datasets"].items():
-        if not (runs := [run for run in results.runs if run.dataset == name]):
+    for position, (name, spec) in enumerate(results.config["datasets"].items()):
+        if not (runs := {run: number for number, run in enumerate(results.runs) if run.dataset == name}):
             continue
         finished = [run for run in runs if run.status == "ok"]
         found, notes = (advice[name].recommendations, advice[name].notes) if name in advice else ((), ())
         rivals = Counter(run.k for run in finished if not run.control)
-        ordered = sorted(found, key=lambda each: (-rivals[each.k], each.k != 2))
+        ordered = sorted(found, key=lambda each: (-rivals[each.k], abs(each.k - 2)))
         data = results.data(name) if finished else None
         paragraph = describe(data, spec, finished, found, provenance) if data else None
         yield Part(
             name,
+            f"samples-{position}",
             _source(spec),
             list_entries(runs, found),
-            compared_scores(runs),
+            compared_scores(finished),
             ordered,
             notes,
             data,
@@ -132,9 +138,9 @@ def _source(spec: dict[str, Any]) -> str:
     )
 
 
-def _for_menus(number: int, part: Part, hide_folders: Callable[[str], str]) -> dict[str, Any]:
+def _for_menus(part: Part, hide_folders: Callable[[str], str]) -> dict[str, Any]:
     return {
-        "id": f"samples-{number}",
+        "id": part.id,
         "n": len(part.data.ids) if part.data else 0,
         "runs": [entry.for_menus(hide_folders) for entry in part.finished],
         "start": first_pair(part.finished, next(iter(part.recommendations), None)),
@@ -143,19 +149,18 @@ def _for_menus(number: int, part: Part, hide_folders: Callable[[str], str]) -> d
 
 def _blocks(parts: list[Part], room: int) -> Iterator[tuple[str, dict[str, Any]]]:
     """The samples of each data set and the points of each run, by their id in the page."""
-    drawn: list[tuple[int, Prepared, list[Run]]] = [
-        (number, part.data, [entry.run for entry in part.finished])
-        for number, part in enumerate(parts)
-        if part.data
-    ]
-    candidates = [shown_rows(data, runs) for _, data, runs in drawn]
-    costs = [
-        bytes_per_point(data, runs, rows) for (_, data, runs), rows in zip(drawn, candidates, strict=True)
-    ]
-    limit = point_limit(list(map(len, candidates)), costs, room)
-    for (number, data, runs), rows in zip(drawn, candidates, strict=True):
-        yield f"samples-{number}", pack_samples(data, rows[-limit:])
-        yield from ((run.path, pack_run(run, rows[-limit:])) for run in runs)
+    drawn, costs = [], []
+    for part in parts:
+        if part.data:
+            runs = [entry.run for entry in part.finished]
+            rows = shown_rows(part.data, runs[0])
+            drawn.append((part, part.data, rows))
+            costs.append(bytes_per_point(part.data, runs, rows))
+    room -= _BYTES_PER_BLOCK * sum(1 + len(part.finished) for part in parts)
+    limit = point_limit([len(rows) for *_, rows in drawn], costs, room)
+    for part, data, rows in drawn:
+        yield part.id, pack_samples(data, rows[-limit:])
+        yield from ((entry.id, pack_run(entry.run, rows[-limit:])) for entry in part.finished)
 
 
 def point_limit(sizes: list[int], costs: list[float], room: float) -> int:

@@ -22,13 +22,13 @@ POINT_SCORE = "local_trustworthiness"
 _UNSCORED = 255
 
 
-def shown_rows(data: Prepared, runs: list[Run]) -> Indices:
+def shown_rows(data: Prepared, run: Run) -> Indices:
     """At most `MOST_POINTS` rows in drawing order, ending with those that have a per-point score.
 
     Large data is scored on a random sample, so any number of rows from the end is a random sample too.
     """
     order = drawing_order(len(data.ids))
-    scored = np.isfinite(runs[0].score_arrays()[POINT_SCORE][order])
+    scored = np.isfinite(run.score_arrays()[POINT_SCORE][order])
     return np.concatenate([order[~scored], order[scored]])[-MOST_POINTS:]
 
 
@@ -52,12 +52,13 @@ def _pack_column(data: Prepared, name: str, rows: Indices) -> dict[str, Any]:
     classes = replace(data, label=name).classes
     if classes is None:
         return {"name": name, "values": _text(data.metadata[name][rows].astype("<f8"))}
-    present, codes = np.unique(classes.codes[rows], return_inverse=True)
-    colors = class_colors(min(len(classes.names), MOST_COLORS))
+    names = [*classes.names, "(missing)"]
+    present, codes = np.unique(classes.codes[rows] % len(names), return_inverse=True)
+    colors = [*np.resize(class_colors(MOST_COLORS), len(classes.names)).tolist(), MISSING]
     return {
         "name": name,
-        "classes": [classes.names[code] if code >= 0 else "(missing)" for code in present],
-        "colors": [colors[code % MOST_COLORS] if code >= 0 else MISSING for code in present],
+        "classes": [names[code] for code in present],
+        "colors": [colors[code] for code in present],
         "codes": _text(codes.astype("<u4")),
     }
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from dimred.results import Results
 
-_FOLDERS = r"""(?<![^\s'"(\[=,])~?/(?:[^\s/'"]+/)+"""
+_FOLDERS = r"""(?<![^\s'"`(\[=,:])~?/(?:[^\s/'"]+/)+"""
 """Any absolute path without spaces, such as those in the message of a crash, up to the file's name."""
 
 

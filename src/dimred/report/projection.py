@@ -23,7 +23,7 @@ def projection(data: Prepared, Y: Matrix, titles: list[str]) -> go.Figure:
         f"<b>{_plain(id_)}</b><br>{_plain(label)}" for id_, label in zip(data.ids[rows], labels, strict=True)
     ]
     kind = go.Scatter3d if k == 3 else go.Scattergl
-    size = float(np.clip(220 / np.sqrt(len(rows)), 2, 11)) * (0.7 if k == 3 else 1)
+    size = float(np.clip(220 / np.sqrt(len(rows)), 2, 11)) * (0.45 if k == 3 else 1)
     marker = {"size": size} | _colors(data, rows)
     points = dict(zip("xyz", columns, strict=False))
     figure = go.Figure(

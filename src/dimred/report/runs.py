@@ -22,6 +22,8 @@ _CONTROL_NOTES = {
 @dataclass(frozen=True)
 class Entry:
     run: Run
+    number: int
+    """Its row of `metrics.csv`. The page does not use its folder's name, which may spell out a path."""
     title: str
     setting: dict[str, str]
     """The parameters worth showing, besides k."""
@@ -31,7 +33,7 @@ class Entry:
 
     @property
     def id(self) -> str:
-        return self.run.path
+        return f"run-{self.number}"
 
     def for_menus(self, hide_folders: Callable[[str], str]) -> dict[str, Any]:
         run, scores = self.run, compared_scores([self.run])
@@ -62,8 +64,9 @@ def compared_scores(runs: list[Run]) -> dict[str, Score]:
     return dict(sorted(found.items(), key=lambda item: item[1].needs == "method"))
 
 
-def list_entries(runs: list[Run], recommendations: Sequence[Recommendation]) -> list[Entry]:
+def list_entries(numbers: dict[Run, int], recommendations: Sequence[Recommendation]) -> list[Entry]:
     """By dimension and then best first, with skipped and failed runs after them and controls last."""
+    runs = list(numbers)
     names, badges, best_in = telling(runs), _badges(recommendations), _best_in(runs)
     ranked_by = {each.k: each.best.score for each in recommendations}
 
@@ -76,6 +79,7 @@ def list_entries(runs: list[Run], recommendations: Sequence[Recommendation]) -> 
     return [
         Entry(
             run,
+            numbers[run],
             run_title(run),
             {name: value_text(run.parameters[name]) for name in names[run.method] if name in run.parameters},
             badges[run.path],
@@ -110,12 +114,11 @@ def _best_in(runs: list[Run]) -> dict[str, set[str]]:
     return best
 
 
-def first_pair(entries: list[Entry], recommendation: Recommendation | None) -> list[int]:
-    """The two maps to open with: the recommended one, and the one that it is most telling to compare with."""
-    paths = [entry.id for entry in entries]
-    choices = (
-        [recommendation.best, recommendation.best_global, recommendation.best_local] if recommendation else []
-    )
-    controls = [check.path for check in recommendation.checks] if recommendation else []
-    wanted = list(dict.fromkeys([*(choice.path for choice in choices if choice), *controls, *paths]))
-    return [paths.index(path) for path in (wanted * 2)[:2]]
+def first_pair(entries: list[Entry], advice: Recommendation | None) -> list[int]:
+    """The two maps to open with: the recommended one, and the most telling one to compare it with."""
+    paths, wanted = [entry.run.path for entry in entries], []
+    if advice:
+        named = [advice.best, advice.best_global, advice.best_local, *advice.checks]
+        alike = [entry.run.path for entry in entries if entry.run.k >= min(advice.k, 2)]
+        wanted = [each.path for each in named if each] + alike
+    return [paths.index(path) for path in (list(dict.fromkeys(wanted + paths)) * 2)[:2]]

@@ -28,15 +28,13 @@ function sortBy(header) {
   const order = opposite[header.getAttribute("aria-sort")] ?? header.dataset.first ?? "ascending";
   for (const other of header.parentNode.cells) other.removeAttribute("aria-sort");
   header.setAttribute("aria-sort", order);
-  const { compare } = new Intl.Collator("en", { numeric: true });
   const keyed = [...body.rows].map((row) => {
     const cell = row.cells[header.cellIndex];
     const key = cell && !cell.classList.contains("reason") ? (cell.dataset.value ?? cell.textContent.trim()) : "";
     return { row, key };
   });
   const sign = order === "ascending" ? 1 : -1;
-  const difference = (a, b) => (Number.isNaN(a - b) ? compare(a, b) : a - b);
-  keyed.sort((a, b) => !a.key - !b.key || sign * difference(a.key, b.key));
+  keyed.sort((a, b) => !a.key - !b.key || sign * natural(a.key, b.key));
   body.append(...keyed.map(({ row }) => row));
 }
 

@@ -28,7 +28,7 @@ function runMenus(runs, run, choose) {
   const methods = distinct(runs.map((other) => other.method));
   const menus = [menu("Method", methods, run.method, (method) => pick(runs.filter((other) => other.method === method)))];
   for (const [key, value] of Object.entries(run.setting)) {
-    const values = distinct(kin.map((other) => other.setting[key]));
+    const values = distinct(kin.map((other) => other.setting[key])).sort(natural);
     if (values.length > 1) menus.push(menu(key, values, value, (to) => pick(kin.filter((other) => other.setting[key] === to))));
   }
   return menus;
@@ -38,12 +38,12 @@ function runMenus(runs, run, choose) {
 function traces(axes, colouring, selection) {
   const n = axes[0].length;
   const [x, y = spread(n), z] = axes;
-  const size = Math.max(2, Math.min(11, 190 / Math.sqrt(n))) * (z ? 0.7 : 1);
+  const size = Math.max(2, Math.min(11, 190 / Math.sqrt(n))) * (z ? 0.45 : 1);
   const everyone = Array.from(x.keys());
   const parts = selection ? [0, 1].map((chosen) => everyone.filter((i) => selection[i] === chosen)) : [[], everyone];
   return parts.map((rows, chosen) => {
     const take = (values) => Float64Array.from(rows, (i) => values[i]);
-    const emphasis = chosen && rows.length < Math.min(n, 20) ? 12 : size;
+    const emphasis = chosen && rows.length < Math.min(n, 20) ? Math.max(size, z ? 5 : 11) : size;
     return {
       type: z ? "scatter3d" : "scattergl",
       mode: "markers",
@@ -57,7 +57,7 @@ function traces(axes, colouring, selection) {
   });
 }
 
-function layout(run, axes, dragmode) {
+function layout(run, axes) {
   const axis = (i) => ({ title: { text: run.axes[i], standoff: 6 }, zeroline: false, gridcolor: "#eef0f3" });
   const common = {
     uirevision: `${run.id} ${axes.length}`,
@@ -67,7 +67,9 @@ function layout(run, axes, dragmode) {
   };
   if (axes.length < 3) {
     const yaxis = axes.length === 2 ? { ...axis(1), scaleanchor: "x" } : { visible: false, range: [-0.6, 1.6] };
-    return { ...common, dragmode, selections: [], xaxis: axis(0), yaxis, margin: { l: 52, r: 12, t: 28, b: 44 } };
+    // The lasso's outline goes once the selection is drawn; the zoom stays for as long as the run does.
+    const lasso = { dragmode: "lasso", selections: [], selectionrevision: false };
+    return { ...common, ...lasso, xaxis: axis(0), yaxis, margin: { l: 52, r: 12, t: 28, b: 44 } };
   }
   const extents = axes.map(extent);
   const half = 0.53 * Math.max(...extents.map(([low, high]) => high - low)) || 1;
@@ -75,7 +77,7 @@ function layout(run, axes, dragmode) {
     const range = [(low + high) / 2 - half, (low + high) / 2 + half];
     return { ...axis(i), range, gridcolor: "#dfe3e8", showspikes: false, nticks: 6 };
   });
-  const camera = { eye: { x: 1.35, y: 1.35, z: 0.8 }, center: { x: 0, y: 0, z: -0.15 } };
+  const camera = { eye: { x: 1.45, y: 1.45, z: 0.85 }, center: { x: 0, y: 0, z: -0.15 } };
   return { ...common, scene: { xaxis, yaxis, zaxis, aspectmode: "cube", camera }, margin: { l: 0, r: 0, t: 0, b: 0 } };
 }
 
@@ -120,12 +122,12 @@ class Panel {
   async draw(colouring) {
     const { plot, run, view, dimensions } = this;
     const notes = [run.note];
-    if (dimensions < run.k) notes.push(`The first ${dimensions} of ${run.k} components; the scores are those of all ${run.k}.`);
+    if (dimensions < run.k) notes.push(`Shown: the first ${dimensions} of ${run.k} components; the scores are those of all ${run.k}.`);
     if (dimensions === 1) notes.push("The height of a point means nothing.");
     this.root.querySelector(".note").textContent = notes.join(" ").trim();
     const axes = coordinates(run).slice(0, dimensions);
     const first = !plot.data;
-    await Plotly.react(plot, traces(axes, colouring, view.selection), layout(run, axes, "lasso"), PLOT_CONFIG);
+    await Plotly.react(plot, traces(axes, colouring, view.selection), layout(run, axes), PLOT_CONFIG);
     if (!first) return;
     const sample = (point) => plot.data[point.curveNumber].rows[point.pointNumber];
     plot.on("plotly_selected", (event) => event?.lassoPoints && view.select(event.points.map(sample)));

@@ -32,6 +32,8 @@ function extent(values) {
 }
 
 const short = (value) => (Number.isInteger(value) ? String(value) : String(Number(value.toPrecision(4))));
+const collator = new Intl.Collator("en", { numeric: true });
+const natural = (a, b) => (Number.isNaN(a - b) ? collator.compare(a, b) : a - b);
 const count = (n) => n.toLocaleString("en");
 
 /** The coordinates of a run, one array an axis. */
@@ -72,9 +74,9 @@ function drawThumbnail(canvas, dataset, run) {
   const [x, y = spread(x.length)] = coordinates(run);
   const [[left, right], [bottom, top]] = [extent(x), extent(y)];
   const radius = Math.max(0.8, Math.min(9, 110 / Math.sqrt(x.length)));
-  const [width, height] = [canvas.width - 24, canvas.height - 24];
+  const [width, height] = [canvas.width - 44, canvas.height - 44];
   const fit = [width / (right - left || 1), height / (top - bottom || 1)];
-  const [across, up] = run.k === 1 ? [fit[0], fit[1] / 2] : Array(2).fill(Math.min(...fit));
+  const [across, up] = run.k === 1 ? [fit[0], fit[1] / 8] : Array(2).fill(Math.min(...fit));
   const { color } = byLabel(dataset);
   const pen = canvas.getContext("2d");
   pen.translate(canvas.width / 2, canvas.height / 2);

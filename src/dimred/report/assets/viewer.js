@@ -27,7 +27,7 @@ class Viewer {
       const { columns, label } = this.samples;
       const titles = [...columns.map((column) => column.name), POINT_SCORE, "Nothing"];
       this.part("colour").replaceChildren(...titles.map((title) => new Option(title)));
-      this.part("colour").selectedIndex = label ?? columns.length + 1;
+      this.part("colour").selectedIndex = label ?? columns.length;
       this.part("find").value = "";
     }
     this.panels.forEach((panel, i) => panel.show(runs[i]));
@@ -76,7 +76,7 @@ class Viewer {
   }
 
   selectedIds() {
-    return this.samples.ids.filter((_, i) => this.selection[i]).sort(new Intl.Collator("en", { numeric: true }).compare);
+    return this.samples.ids.filter((_, i) => this.selection[i]).sort(natural);
   }
 
   fillStatus() {
