@@ -47,15 +47,16 @@ def test_rows_are_scaled_to_unit_length_before_the_pca_step(X, metric, form):
     assert_graph_of(build_graph(form(X), GraphRequest(8, metric, 5)), table)
 
 
-@pytest.mark.parametrize("pca", [None, 5])
+@pytest.mark.parametrize(("pca", "copies"), [(None, 1), (5, 1), (5, 6)])
 @pytest.mark.parametrize("form", [np.asarray, csr_array])
 @pytest.mark.parametrize("metric", METRICS)
-def test_a_stored_graph_finds_a_training_row_at_distance_zero(X, metric, form, pca, tmp_path):
+def test_a_stored_graph_finds_a_training_row_at_distance_zero(X, metric, form, pca, copies, tmp_path):
+    X = np.tile(X, copies)  # tall or wide
     built = build_graph(form(X), GraphRequest(8, metric, pca))
     save_record(tmp_path / "graph.npz", built)
-    indices, distances = load_record(tmp_path / "graph.npz", Graph).index.query(form(X[[77]]), 9)
-    np.testing.assert_array_equal(indices[0], [77, *built.indices[77]])
-    np.testing.assert_array_equal(distances[0], [0, *built.distances[77]])
+    indices, distances = load_record(tmp_path / "graph.npz", Graph).index.query(form(X[::-1]), 9)
+    np.testing.assert_array_equal(indices[::-1], np.column_stack([np.arange(len(X)), built.indices]))
+    np.testing.assert_array_equal(distances[::-1], np.pad(built.distances, ((0, 0), (1, 0))))
 
 
 @pytest.mark.parametrize("pca", [None, 5])

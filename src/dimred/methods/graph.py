@@ -1,7 +1,7 @@
 """The neighbour graph of a data set, which t-SNE and UMAP start from and runs can share."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,8 +9,10 @@ from dimred.arrays import Data, Indices, Matrix, dense, is_sparse
 from dimred.errors import Impossible
 from dimred.methods import pca
 from dimred.methods.base import Cost, GraphRequest, Metric
+from dimred.methods.linalg.axes import principal_axes, working_type
 from dimred.neighbors.search import Index, nearest_neighbors
 from dimred.neighbors.space import Space, fit_space, unit_rows
+from dimred.parallel import threads
 
 AUTO_VALUES = 250_000_000  # `pca="auto"` searches up to this many values as they are, in about 2 GB,
 AUTO_COMPONENTS = 100  # and this many components of anything larger
@@ -68,7 +70,8 @@ def build_graph(X: Data, request: GraphRequest) -> Graph:
     check_graph(request, n, d)
     projection, metric = None, request.metric
     if components := _components(request, n, d):
-        projection, X = _project(X, metric, components)
+        with threads():
+            projection, X = _project(X, metric, components)
     space = fit_space(X, "euclidean" if projection else metric)
     found = nearest_neighbors(space.transform(X), min(request.n_neighbors, n - 1))
     index = RowIndex(metric, projection, space, found.index)
@@ -114,14 +117,16 @@ def _components(request: GraphRequest, n: int, d: int) -> int | None:
 def _project(X: Data, metric: Metric, components: int) -> tuple[pca.Model, Matrix]:
     """PCA keeps distances but not angles, so for cosine and correlation it comes after the scaling."""
     rows = X if metric == "euclidean" else unit_rows(X, metric)
-    if metric != "correlation":
-        fit = pca.METHOD.run(rows, {"k": components})
-        return fit.model, fit.embedding
-    # Sparse rows still have their means. Those sway the axes a little, where there is no room to remove them.
-    centred = unit_rows(dense(X), metric) if is_sparse(X) and math.prod(X.shape) <= AUTO_VALUES else rows
-    model = pca.METHOD.run(centred, {"k": components}).model
-    model = replace(model, components=model.components - model.components.mean(axis=1, keepdims=True))
-    return model, model.transform(rows)
+    fitted = rows
+    if metric == "correlation" and is_sparse(X) and math.prod(X.shape) <= AUTO_VALUES:
+        # Only dense rows can be centred. Where there is no room, their means sway the axes a little.
+        fitted = unit_rows(dense(X), metric)
+    axes = principal_axes(fitted, components, working_type(fitted))
+    directions = axes.directions
+    if metric == "correlation":
+        directions = directions - directions.mean(axis=1, keepdims=True)
+    model = pca.Model(axes.mean, directions, axes.variances[:components])
+    return model, model.transform(rows)  # as new rows will be, to the bit
 
 
 def _in_metric(distances: Matrix, metric: Metric) -> Matrix:
