@@ -21,9 +21,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(**options: Any) -> Callable[[F], F]:
     """`numba.njit`, cached, without the GIL, and without the division checks that stop vector code."""
+    options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
     def compile_lazily(function: F) -> F:
-        compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+        compiled: Any = numba.njit(**options)(function)
         with suppress(RuntimeError):  # a read-only install and no writable home: compile in every process
             compiled._cache = _KernelCache(function)
         return cast(F, compiled)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from dimred.errors import Impossible, UserError
 from dimred.methods.tsne import METHOD, Model, Settings
+from dimred.methods.tsne.affinities import conditionals
 from dimred.parallel import threads
 from dimred.parameters import resolve
 from dimred.progress import listening
@@ -89,6 +91,15 @@ def test_more_threads_than_cores_give_the_same_bytes(large):
     assert again.facts == fit.facts
 
 
+def test_the_memory_estimate_is_close_to_the_peak():
+    tracemalloc.start()
+    with threads(2):
+        embed(noise(8000, 10), perplexity=100, steps=1)
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    assert peak < METHOD.cost(Settings(perplexity=100), 8000, 10).megabytes < 2 * peak
+
+
 def test_new_rows_join_their_cluster_whatever_their_batch(large):
     X, labels, _, fit = large
     before = fit.embedding.copy()
@@ -100,8 +111,6 @@ def test_new_rows_join_their_cluster_whatever_their_batch(large):
 
 
 def test_a_new_row_ends_at_a_minimum_of_its_own_kl():
-    from dimred.methods.tsne.affinities import conditionals
-
     model, new = METHOD.run(FEW, {}).model, DIGITS[300:340]
     indices, distances = model.index.query(new, 90)
     p, Y = conditionals(distances, (30,)), model.transform(new)

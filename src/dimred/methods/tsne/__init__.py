@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from dimred.arrays import Data, Matrix, Vector
+from dimred.arrays import Array, Data, Matrix
 from dimred.errors import Impossible, UserError
 from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
 from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
@@ -17,7 +17,7 @@ from dimred.progress import advance
 NEIGHBORS_PER_PERPLEXITY = 3
 MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 11 GB
 MAX_FRAME_VALUES = 1_000_000_000  # 4 GB
-EDGE_BYTES = 20  # at the peak, per neighbour: its conditional, and both directions before they merge
+EDGE_BYTES = 28  # per neighbour at the peak: the graph, the conditional, and both directions of the edge
 START_SPREAD = 0.01
 KL_STEPS = 25  # between two values of the KL trace, each of which costs about one step
 
@@ -151,7 +151,7 @@ def _start(points: Matrix, settings: Settings, rng: np.random.Generator) -> Matr
     return rng.normal(0, START_SPREAD, (len(points), settings.k))
 
 
-def _exaggerations_and_rates(settings: Settings, n: int) -> tuple[Vector, Vector]:
+def _exaggerations_and_rates(settings: Settings, n: int) -> tuple[Array, Array]:
     """One of each per step. When accelerating, the second half of the early steps is a geometric fade."""
     left = settings.early_steps - np.arange(settings.steps)
     share = np.clip(2 * left / max(settings.early_steps, 1) if settings.accelerate else left, 0, 1)
@@ -170,7 +170,7 @@ def check(settings: Settings, n: int, d: int) -> None:
     if settings.neighbors == "all" and n > MAX_ALL_PAIRS:
         raise Impossible(
             f"neighbors = all is limited to {MAX_ALL_PAIRS:,} samples; {n:,} would need about "
-            f"{(8 + EDGE_BYTES) * n * n / 1e9:,.0f} GB. "
+            f"{cost(settings, n, d).megabytes / 1000:,.0f} GB. "
             "Use neighbors: nearest, or set subsample for the data set."
         )
     if (values := len(settings.frames) * n * settings.k) > MAX_FRAME_VALUES:
@@ -181,8 +181,13 @@ def check(settings: Settings, n: int, d: int) -> None:
 
 
 def cost(settings: Settings, n: int, d: int) -> Cost:
-    edges = n * min(graph_request(settings).n_neighbors, n)
-    return Cost(megabytes=50 + 30e-6 * edges, seconds=1e-9 * edges * settings.steps)
+    """The graph counts as part of the fit's memory, and its search does not count towards the time."""
+    edges, depth = n * min(graph_request(settings).n_neighbors, n), max(settings.k - 1, 1)
+    per_row = 4 * min(d, settings.pca or d) + 100 * (1 + depth) + 8 * settings.k * len(settings.frames)
+    return Cost(
+        megabytes=20 + 1e-6 * (EDGE_BYTES * edges + per_row * n),
+        seconds=8e-8 * edges + settings.steps * (1e-4 + depth * (1e-9 * edges + 8e-8 * n)),
+    )
 
 
 METHOD = Method(

@@ -83,8 +83,7 @@ def _take_step(
     factors = np.array([rate * exaggeration, rate / Z, schedule.momentum, growth], np.float32)
 
     def move(rows: slice) -> Matrix:
-        arrays = (array[rows].ravel() for array in (Y, velocity, gains, pull, push))
-        _move(*arrays, factors, schedule.accelerate)
+        _move(factors, schedule.accelerate, *(a[rows].ravel() for a in (Y, velocity, gains, pull, push)))
         return bounding_box(Y[rows])
 
     return bounding_box(np.concatenate(map_blocks(move, len(Y), BLOCK_ROWS), dtype=np.float32))
@@ -113,7 +112,7 @@ def _extremes(Y: Matrix, box: Matrix) -> None:
 
 @kernel()
 def _move(
-    y: Vector, velocity: Vector, gains: Vector, pull: Vector, push: Vector, factors: Vector, accelerate: bool
+    factors: Vector, accelerate: bool, y: Vector, velocity: Vector, gains: Vector, pull: Vector, push: Vector
 ) -> None:
     inward, outward, momentum, growth = factors[0], factors[1], factors[2], factors[3]
     for i in range(len(y)):

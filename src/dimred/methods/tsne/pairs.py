@@ -98,7 +98,7 @@ def _add_pairs(
     sources: Matrix,
     starts: Indices,
     shape: Indices,
-    fade: float,
+    fade: np.float32,
     targets: Matrix,
     cell: Indices,
     order: Indices,

@@ -14,6 +14,7 @@ from dimred.methods.tsne.mesh import MARGIN, Mesh, build_mesh, potential_grid, r
 from dimred.methods.tsne.pairs import Cells, add_pairs, sort_into_cells
 
 FINE_SPACING = 0.5  # a mesh this fine resolves w without help from pairs; it sets the force error
+LINE_SPACING = 0.25  # the same for a 1-D map, whose forces cancel more and whose mesh is cheap
 CUTOFF_SPACINGS = 2.5  # the cutoff of a coarser mesh, which keeps its error below that
 MIN_NODES = 16  # across a map that is still small
 MAX_NODES = 1 << 22  # bounds the mesh's memory, at about 100 bytes a node
@@ -46,7 +47,8 @@ def choose_split(Y: Matrix, box: Matrix) -> Split:
     if all_pairs < 0:
         return ALL_PAIRS
     extent = HEADROOM * (box[1] - box[0])
-    finest = min(FINE_SPACING, 2.0 ** math.floor(math.log2(extent.max() / MIN_NODES)))
+    fine = FINE_SPACING if extent.all() else LINE_SPACING
+    finest = min(fine, 2.0 ** math.floor(math.log2(extent.max() / MIN_NODES)))
     spacings = np.append(finest, FINE_SPACING * 2 ** (np.arange(2, 120) / 4))
     cutoffs = np.append(0, CUTOFF_SPACINGS * spacings[1:])
     nodes = (extent / spacings[:, None] + MARGIN + 2).prod(axis=1)
