@@ -127,6 +127,8 @@ def test_a_table_without_a_header_keeps_its_first_row(load):
     data = load("t.csv", BODY, label="x2")
     assert_array_equal(data.X, VALUES)
     assert data.ids[0] == "007"
+    with pytest.raises(UserError, match="first: line 1, column x2"):
+        load("t.csv", "1.5,,\n2,3,4\n5,6,7.5\n")
 
 
 @pytest.mark.parametrize("names", [[0, 1, 2], [400, 405, 420], [7157, 672, 1956]])

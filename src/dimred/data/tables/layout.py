@@ -119,10 +119,8 @@ def _find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] |
 
     def aligned(index: int) -> list[str]:
         """R leaves out the name of its row names; NumPy starts its header with #."""
-        cells = rows[index].cells
-        cells = (
-            cells[1:] if cells[0] == "#" and len(cells) > width else [cells[0].removeprefix("# "), *cells[1:]]
-        )
+        first, *rest = rows[index].cells
+        cells = rest if first == "#" and len(rest) >= width else [first.removeprefix("# "), *rest]
         if len(cells) == width - 1:
             return ["", *cells] if any(row[-1] for row in data) else [*cells, ""]
         return cells
@@ -153,7 +151,9 @@ def _find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] |
     if named:
         best = max(named, key=merit)
         return best, aligned(best)
-    start = start if start < len(rows) else wide[0]
+    # A row with a few numbers and no words is a sample with gaps, not a title.
+    gappy = (i for i in wide if i < start and any(map(is_number, rows[i].cells)) and not words(i))
+    start = next(gappy, start if start < len(rows) else wide[0])
     below = [row.cells for row in rows[start + 1 :] if len(row.cells) == width]
     return start, aligned(start) if wanted or _names_columns(aligned(start), below, numeric) else None
 
