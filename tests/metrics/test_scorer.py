@@ -9,7 +9,7 @@ from sklearn.manifold import trustworthiness
 from sklearn.metrics import silhouette_score
 
 from dimred.errors import UserError
-from dimred.metrics import points, pointwise
+from dimred.metrics import points, pointwise, ranks
 from dimred.metrics.catalogue import find_score, score_columns
 from dimred.metrics.labels import votes_right
 from dimred.metrics.ranks import midranks
@@ -95,6 +95,16 @@ def test_the_ladder_and_the_landmarks_recover_every_points_trustworthiness(large
     assert sampled[queries] == pytest.approx(exact[queries], abs=5e-4)
     assert np.abs(sampled - exact).mean() < 0.005
     assert np.corrcoef(sampled, exact)[0, 1] > 0.99
+
+
+def test_gauging_far_ranks_from_a_share_of_the_points_hardly_moves_a_score(large, monkeypatch):
+    monkeypatch.setattr(ranks, "NEAR_RANKS", 150)
+    X, _, Y = clusters(1500)
+    scorer = Scorer(X, settings=SAMPLED)
+    thinned, same = scorer.score(Y).columns, scorer.score(X).columns
+    for name in ("trustworthiness", "continuity", "neighbor_recall", "rnx_auc"):
+        assert thinned[name] == pytest.approx(large[1].columns[name], abs=1e-3)
+        assert same[name] == pytest.approx(1, abs=1e-3)
 
 
 def test_points_beyond_the_budget_have_no_local_score(monkeypatch):

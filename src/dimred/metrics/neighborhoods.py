@@ -2,7 +2,6 @@
 
 A query's ranking in the data is kept as a ladder. For small data every rank is a rung. For large data
 the first ranks are, and each later rung stands for a band of ranks, the bands widening geometrically.
-Ranks in the embedding are always exact.
 """
 
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import numpy as np
 
 from dimred.arrays import Array, Indices, Matrix, Vector
 from dimred.metrics.points import Points
-from dimred.metrics.ranks import key_columns, key_squares, map_distances, sort_keys
+from dimred.metrics.ranks import as_keys, key_columns, key_squares, map_distances, sort_keys, survey
 from dimred.metrics.sampling import Estimate, groups, mean
 from dimred.parallel import map_blocks
 
@@ -37,7 +36,7 @@ class Ladder:
 
     @property
     def ranks(self) -> Indices:
-        return self.tops - self.widths // 2
+        return _middles(self.tops)
 
 
 @dataclass(frozen=True)
@@ -55,24 +54,37 @@ class CoRanking:
 
 def build_ladder(data: Points, queries: Indices, k: int) -> Ladder:
     n = data.X.shape[0]
-    complete, single = len(queries) == n, min(max(k, SINGLE_RUNGS), n - 1)
-    tops = np.arange(1, n if complete else single + 1)
-    tops = np.union1d(tops, np.geomspace(single, n - 1, BANDS).round().astype(int))
-    rungs = slice(None) if complete else tops - np.diff(tops, prepend=0) // 2 - 1
+    index = np.min_scalar_type(n)
+    if len(queries) == n:
+        orders = map_distances(
+            data, queries, lambda _, squared: key_columns(sort_keys(squared)).astype(index)
+        )
+        return Ladder(np.arange(1, n), np.concatenate(orders), None)
+    single = min(max(k, SINGLE_RUNGS), n - 1)
+    tops = np.union1d(np.arange(1, single), np.geomspace(single, n - 1, BANDS).round().astype(int))
+    rungs = _middles(tops)
 
-    def climb(part: slice, squared: Matrix) -> tuple[Indices, Matrix | None]:
-        keys = sort_keys(squared)[:, rungs]
-        return key_columns(keys).astype(np.min_scalar_type(n)), None if complete else key_squares(keys)
+    def climb(part: slice, squared: Matrix) -> Array:
+        surveys = (survey(row, turn, single) for turn, row in enumerate(squared, part.start))
+        return np.array([keys[_nearest_place(ranks, rungs)] for keys, ranks in surveys])
 
-    points, squares = zip(*map_distances(data, queries, climb), strict=True)
-    return Ladder(tops, np.concatenate(points), None if complete else np.concatenate(squares))
+    keys = np.concatenate(map_distances(data, queries, climb))
+    return Ladder(tops, key_columns(keys).astype(index), key_squares(keys))
+
+
+def _middles(tops: Indices) -> Indices:
+    return tops - np.diff(tops, prepend=0) // 2
+
+
+def _nearest_place(ranks: Vector, wanted: Indices) -> Indices:
+    return np.interp(wanted, ranks, np.arange(len(ranks))).round().astype(int)
 
 
 def co_rank(data: Points, embedding: Points, queries: Indices, ladder: Ladder, k: int) -> CoRanking:
     n = embedding.X.shape[0]
     counting = np.arange(1, n, dtype=ladder.points.dtype)
 
-    def rank(part: slice, squared: Matrix) -> tuple[Indices, Indices]:
+    def of_all(part: slice, squared: Matrix) -> tuple[Indices, Indices]:
         orders, rank_of = key_columns(sort_keys(squared)), np.empty(n, counting.dtype)
         ranks = np.empty_like(ladder.points[part])
         for row, (order, rungs) in enumerate(zip(orders, ladder.points[part], strict=True)):
@@ -80,6 +92,17 @@ def co_rank(data: Points, embedding: Points, queries: Indices, ladder: Ladder, k
             ranks[row] = rank_of.take(rungs)
         return orders[:, :k].astype(np.int32), ranks
 
+    def of_rungs(part: slice, squared: Matrix) -> tuple[Indices, Indices]:
+        rungs = ladder.points[part]
+        wanted = as_keys(np.take_along_axis(squared, rungs, axis=1), rungs)
+        neighbors, ranks = np.empty((len(rungs), k), np.int32), np.empty_like(rungs)
+        for row, distances in enumerate(squared):
+            keys, known = survey(distances, part.start + row, max(k, SINGLE_RUNGS))
+            neighbors[row] = key_columns(keys[:k])
+            ranks[row] = known.take(np.searchsorted(keys, wanted[row]), mode="clip").round()
+        return neighbors, ranks
+
+    rank = of_all if ladder.squares is None else of_rungs
     neighbors, ranks = map(np.concatenate, zip(*map_distances(embedding, queries, rank), strict=True))
     data_ranks = np.empty(neighbors.shape)
     if ladder.squares is not None:

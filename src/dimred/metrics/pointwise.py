@@ -44,16 +44,20 @@ def landmark_radii(data: Points, rows: Indices) -> Matrix:
 
 
 def estimate_trustworthiness(data: Points, Y: Matrix, rows: Indices, radii: Matrix, k: int) -> Vector:
-    n, neighbors = len(Y), nearest_neighbors(fit_space(Y).transform(Y), k).indices
+    n, graph = len(Y), nearest_neighbors(fit_space(Y).transform(Y), k)
+    # Taking the rows as they lie in the embedding finds most of their neighbours still in cache.
+    order, scores = np.argsort(np.argsort(graph.index.order)[rows]), np.empty(len(rows))
 
-    def of_block(part: slice) -> Vector:
-        squares, own = data.paired(rows[part], neighbors[rows[part]]), radii[part]
+    def of_block(part: slice) -> None:
+        these = order[part]
+        squares, own = data.paired(rows[these], graph.indices[rows[these]]), radii[these]
         passed = (squares[:, :, None] > own[:, None, :]).sum(axis=2)
         below, above = np.maximum(passed - 1, 0), np.minimum(passed, len(KEPT) - 1)
         low, high = np.take_along_axis(own, below, 1), np.take_along_axis(own, above, 1)
         along = np.divide(squares - low, high - low, out=np.zeros(low.shape), where=high > low)
         # Between two places the count of nearer landmarks runs from the first to one short of the second.
         nearer = np.where(passed > 0, KEPT[below] + along * (KEPT[above] - KEPT[below] - 1), 0)
-        return rank_quality(1 + nearer * (n - 2) / LANDMARKS, n)
+        scores[these] = rank_quality(1 + nearer * (n - 2) / LANDMARKS, n)
 
-    return np.concatenate(map_blocks(of_block, len(rows), 1 + 2**19 // (k * max(data.width, len(KEPT)))))
+    map_blocks(of_block, len(rows), 1 + 2**19 // (k * max(data.width, len(KEPT))))
+    return scores

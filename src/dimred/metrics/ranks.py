@@ -13,6 +13,8 @@ T = TypeVar("T")
 
 CACHED_ENTRIES, MAX_ENTRIES = 2**18, 2**24
 """Distances per block: what stays in cache, and the most that wide rows get to keep BLAS efficient."""
+NEAR_RANKS, MAX_STRIDE = 2048, 16
+"""In large data about this many ranks are exact, and one in so many points gauges the later ones."""
 INDEX_BITS = 24
 """The last bits of a distance give way to a row number. That leaves it 8 significant digits."""
 _INDEX = 2**INDEX_BITS - 1
@@ -32,17 +34,42 @@ def map_distances(points: Points, queries: Indices, work: Callable[[slice, Matri
     return map_blocks(of_block, len(queries), size)
 
 
-def sort_keys(squared: Matrix) -> Array:
-    """Turn rows of squared distances, in place, into sorted keys of distance and column.
+def as_keys(squared: Array, columns: Indices) -> Array:
+    """Turn squared distances, in place, into numbers that sort by distance and then by column.
 
-    Sorting numbers is several times faster than an indirect sort, and this one is stable.
+    Sorting these is several times faster than an indirect sort, and stable.
     """
     keys = squared.view(np.int64)
     keys += _INDEX // 2
     keys &= 2**63 - 1 - _INDEX  # without the sign, a query's own -∞ comes last
-    keys |= np.arange(keys.shape[1])
-    keys.sort(axis=1)
-    return keys[:, :-1]
+    keys |= columns
+    return keys
+
+
+def sort_keys(squared: Array, columns: Indices | None = None) -> Array:
+    """Each row's keys in order, without the query's own."""
+    keys = as_keys(squared, np.arange(squared.shape[-1]) if columns is None else columns)
+    keys.sort()
+    return keys[..., :-1]
+
+
+def survey(squared: Vector, turn: int, k: int) -> tuple[Array, Vector]:
+    """Sorted keys, with their ranks, of a query's near points and an evenly spaced share of the far ones.
+
+    The near ranks, at least k, are exact. Queries take turns at which share they use, so that the errors
+    of the far ranks cancel between them.
+    """
+    n = len(squared)
+    stride = min(1 + n // (2 * NEAR_RANKS), MAX_STRIDE)
+    share = slice(turn % stride, None, stride)
+    place = min(max(NEAR_RANKS // stride, k), n // stride - 1)
+    chosen = squared <= np.partition(squared[share], place)[place]
+    near = np.count_nonzero(chosen) - 1
+    chosen[share] = True
+    columns = np.flatnonzero(chosen)
+    far, ranks = len(columns) - 1 - near, np.arange(1.0, len(columns))
+    ranks[near:] = near + 0.5 + (ranks[near:] - near - 0.5) * ((n - 1 - near) / max(far, 1))
+    return sort_keys(squared[columns], columns), ranks
 
 
 def key_columns(keys: Array) -> Indices:
