@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred.arrays import Data, Indices, Matrix, dense, is_sparse
-from dimred.errors import Impossible
+from dimred.errors import Impossible, UserError
 from dimred.methods import pca
 from dimred.methods.base import Cost, GraphRequest, Metric
 from dimred.methods.linalg.axes import principal_axes, working_type
@@ -39,6 +39,8 @@ class RowIndex:
         if self.projection:
             X = self.projection.transform(X if self.metric == "euclidean" else unit_rows(X, self.metric))
         indices, distances = self.search.query(self.space.transform(X), min(k, len(self.points)))
+        if (lost := np.flatnonzero(indices[:, -1] < 0)).size:
+            raise UserError(f"New row {lost[0] + 1} has a missing value. Drop the row or fill the value in.")
         return indices, _in_metric(distances, self.metric)
 
 
@@ -99,9 +101,10 @@ def graph_cost(request: GraphRequest, n: int, d: int) -> Cost:
     components = _components(request, n, d)
     step = pca.METHOD.cost(pca.Settings(components), n, d) if components else Cost(0, 0)
     width, k = components or d, min(request.n_neighbors, n)
-    candidates = min(n, 40 * n**0.5)
+    candidates = min(n, 40 * n**0.5)  # per row: between images and Gaussian clusters
+    unit_copy = 12 * min(n * d, AUTO_VALUES) if components and request.metric != "euclidean" else 0
     return Cost(
-        megabytes=step.megabytes + 1e-6 * n * (13 * width + 12 * k + 40),
+        megabytes=step.megabytes + 1e-6 * (unit_copy + n * (13 * width + 12 * k + 40)),
         seconds=step.seconds + n * (2e-11 * candidates * width + 4e-8 * k),
     )
 

@@ -123,6 +123,11 @@ def test_a_new_row_ends_at_a_minimum_of_its_own_kl():
         assert (cost(Y + nudge) > cost(Y)).mean() > 0.9
 
 
+def test_a_new_row_with_a_missing_value_is_named():
+    with pytest.raises(UserError, match="row 2 has a missing value"):
+        METHOD.run(FEW, {"steps": 1}).model.transform(DIGITS[300:303] * [[1], [np.nan], [1]])
+
+
 def test_a_stored_model_places_rows_in_the_same_places(tmp_path):
     model = METHOD.run(FEW, {"perplexity": [5, 20]}).model
     save_record(tmp_path / "model.npz", model)
