@@ -38,9 +38,10 @@ class RowIndex:
         """As `Graph.indices` and `Graph.distances`. A training row finds itself at distance 0."""
         if self.projection:
             X = self.projection.transform(X if self.metric == "euclidean" else unit_rows(X, self.metric))
-        indices, distances = self.search.query(self.space.transform(X), min(k, len(self.points)))
-        if (lost := np.flatnonzero(indices[:, -1] < 0)).size:
+        points = self.space.transform(X)
+        if (lost := np.flatnonzero(np.isnan(points).any(axis=1))).size:
             raise UserError(f"New row {lost[0] + 1} has a missing value. Drop the row or fill the value in.")
+        indices, distances = self.search.query(points, min(k, len(self.points)))
         return indices, _in_metric(distances, self.metric)
 
 

@@ -19,6 +19,7 @@ from dimred.parallel import map_blocks
 MARGIN = 6
 """Nodes beyond the map's extent: three for the splines, the rest keep the wrap-around kink away."""
 BLOCK_ROWS = 1 << 14
+"""Points read at a time: some 0.2 ms of work."""
 BLOCK_NODES = 1 << 16
 """Complex numbers transformed at a time, so that forward, product and inverse stay in cache."""
 

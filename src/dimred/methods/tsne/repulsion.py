@@ -52,9 +52,8 @@ def choose_split(Y: Matrix, box: Matrix) -> Split:
     spacings = np.append(finest, FINE_SPACING * 2 ** (np.arange(2, 120) / 4))
     cutoffs = np.append(0, CUTOFF_SPACINGS * spacings[1:])
     nodes = (extent / spacings[:, None] + MARGIN + 2).prod(axis=1)
-    costs = (
-        NODE_COST[d] * nodes + (cutoffs > 0) * POINT_COST * n + PAIR_COST * _pairs_within(Y, 1.5 * cutoffs)
-    )
+    pairs = _pairs_within(Y, 1.5 * cutoffs)  # three strips, each a cutoff wide
+    costs = NODE_COST[d] * nodes + (cutoffs > 0) * POINT_COST * n + PAIR_COST * pairs
     best = np.where(nodes <= MAX_NODES, costs, np.inf).argmin()
     if all_pairs < costs[best]:
         return ALL_PAIRS
