@@ -21,7 +21,7 @@ from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet, panel_letter
 from dimred.figures.spec import FigureSpec, PanelSpec, matching_runs
 from dimred.figures.study import Study
-from dimred.figures.views import view_of, with_seed
+from dimred.figures.views import method_name, setting_titles, view_of, with_seed
 from dimred.results import Run
 
 
@@ -68,10 +68,13 @@ def _panel(study: Study, figure: FigureSpec, spec: PanelSpec, wanted: dict[str, 
         raise UserError(f"components asks for number {max(components) + 1}, but the run has k = {run.k}.")
     color = spec.color or figure.color or study.data.label or ""
     values = _column(study.data, run, color) if color else np.full(len(study.data.ids), np.nan)
-    setting = next((study.titles[each] for each in study.settings if run in each.runs), "Random projection")
-    title = f"{run.dataset}: {setting}" if len(figure.datasets()) > 1 else setting
+    kin = [each for each in study.settings if run.k != 2 or each.first.k == 2]  # two dimensions go unsaid
+    titles = (title for each, title in setting_titles(kin).items() if run in each.runs)
+    setting = next(titles, method_name(run.method))
     description = f"{run.dataset}, {len(values):,} samples: {with_seed(setting, run)}"
     description += f", coloured by {color}." if color else "."
+    title = f"{run.dataset}: " * (len(figure.datasets()) > 1)
+    title += with_seed(setting, run) if "seed" in wanted else setting
     title = title if spec.title is None else spec.title
     return Panel(title, description, run, study.data.ids, components, color, values)
 

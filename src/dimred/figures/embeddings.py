@@ -23,9 +23,9 @@ from dimred.figures.views import (
 )
 from dimred.results import Run
 
-_PANELS_A_PAGE, _ROWS_A_PAGE, _MOST_PAGES = 20, 8, 4
+_PANELS_A_PAGE, _ROWS_A_PAGE, _MOST_PAGES = 20, 8, 5
 _MOST_SEEDS = 5
-_ROW_TITLE, _LARGEST_CELL, _GAP = 30.0, 32.0, 1.2
+_ROW_TITLE, _LARGEST_CELL, _GAP = 30.0, 42.0, 1.2
 _SCORE_NOTE = " The number in each corner is the trustworthiness."
 
 
@@ -60,7 +60,7 @@ def single_runs(study: Study) -> Iterator[Picture]:
             for each in page
         ]
         sheet = new_sheet()
-        plots = draw_views(sheet, views, balanced(len(views), 5), largest=42)
+        plots = draw_views(sheet, views, balanced(len(views), 5), largest=_LARGEST_CELL)
         for plot, setting in zip(plots, page, strict=True):
             _corner_score(sheet, plot.box, setting.first)
         caption = "Each setting that has a single run, on its own scale." + _SCORE_NOTE

@@ -110,13 +110,13 @@ def _draw_keys(sheet: Sheet, colorings: list[Coloring], cells: list[Box]) -> Non
 def draw_view(sheet: Sheet, box: Box, view: View) -> Plot:
     """One square panel."""
     plot = Plot(sheet, box, *view.scales)
-    sheet.lines([box.outline], style.RULE)
     if view.dimensions == 3:
         sheet.lines(plot.at(view.walls[..., 0], view.walls[..., 1]), style.FAINT)
     if view.reach:
         sheet.lines(
             plot.at([[plot.x.low, plot.x.high], [0, 0]], [[0, 0], [plot.y.low, plot.y.high]]), style.FAINT
         )
+    sheet.lines([box.outline], style.RULE)
     if view.labels or view.ticks:
         across, *others = view.labels or [""] * view.dimensions
         plot.x_axis(f"{across} × {others[0]}" if view.dimensions == 3 else across)
@@ -174,7 +174,7 @@ def _pixels(sheet: Sheet, box: Box, places: Matrix, rows: Array, coloring: Color
     rgba[:, 3] = np.interp(
         np.log(counts[filled]), [0, np.log(crowded)], [max(0.35, 1.3 / np.sqrt(crowded)), 1]
     )
-    image = np.zeros((width * height, 4), np.uint8)
+    image = np.full((width * height, 4), (255, 255, 255, 0), np.uint8)  # PDF viewers blend in hidden colour
     image[filled] = np.rint(255 * rgba)
     sheet.image(Box(box.left, box.top, width * size, height * size), image.reshape(height, width, 4))
 

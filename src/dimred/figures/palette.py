@@ -21,7 +21,7 @@ MISSING = "#c8c8c8"
 _SEED = tuple(b"dimred")
 """No small number, lest the shuffle follow data that was generated from the same seed."""
 _GOLDEN = (5**0.5 - 1) / 2
-_LIGHTNESS = (0.62, 0.32, 0.76, 0.46)
+_LIGHTNESS = (0.58, 0.3, 0.68, 0.44)
 
 
 def class_colors(count: int) -> list[str]:

@@ -59,8 +59,9 @@ def spanning(values: Any, pad: float = 0.06, least: float = 0) -> Scale:
 
 def for_scores(means: Array, sds: Array) -> Scale:
     """At least 0.01 long, lest rounding look like an effect, and not far above the best score, 1."""
-    high = max(np.max(means + sds), min(1, np.min(means - sds) + 0.01))
-    return spanning([min(np.min(means - sds), high - 0.01), high], pad=0.12)
+    low, high = np.min(means - sds), np.max(means + sds)
+    high = max(high, min(1, (low + high + 0.01) / 2))
+    return spanning([min(low, high - 0.01), high], pad=0.12)
 
 
 def _tick_text(value: float, step: float, largest: float) -> str:

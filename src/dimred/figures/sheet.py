@@ -177,7 +177,7 @@ class Sheet:
 
     def image(self, box: Box, pixels: Array) -> None:
         """RGBA bytes, top row first, stretched over `box`."""
-        corners = Bbox([[box.left, box.bottom], [box.right, box.top]])
+        corners = Bbox.from_bounds(box.left, box.top, box.width, box.height)
         self._marks.append(
             lambda mm: BboxImage(TransformedBbox(corners, mm), data=pixels, interpolation="nearest")
         )

@@ -100,7 +100,7 @@ def _draw_sweep(sheet: Sheet, sweep: Sweep, scores: list[str]) -> None:
             sheet.dots(plot.at(at, mean), color, 1.3 if few else 0.8)
     if few and len(sweep.lines) > 1:
         add_legend(sheet, zip((name or "default" for name in sweep.lines), colors, strict=True))
-    sheet.row(1)
+        sheet.row(2)
 
 
 def _curve(line: list[Setting], score: str, parameter: str, places: dict[Any, float]) -> Array:

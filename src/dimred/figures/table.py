@@ -61,27 +61,20 @@ def as_markdown(rows: Sequence[Sequence[str]], caption: str) -> str:
 
 
 def as_latex(rows: Sequence[Sequence[str]], caption: str) -> str:
-    """A table as wide as the text, in which the second and fourth column wrap."""
+    """With a column per method, since a page is too narrow for the table as it stands."""
 
     def escaped(text: str) -> str:
         return text.translate(str.maketrans(_LATEX))
 
-    head, *body = ([escaped(cell) for cell in row] for row in rows)
-    head = [
-        r"\shortstack[l]{" + cell.replace(" ", r"\\") + "}" if i >= 4 else cell for i, cell in enumerate(head)
-    ]
+    head, *body = (" & ".join(map(escaped, column)) + r" \\" for column in zip(*rows, strict=True))
     wrapped = r">{\raggedright\arraybackslash}X"
     lines = [
         r"% Needs \usepackage{booktabs,tabularx}",
         r"\begin{table*}",
-        r"\scriptsize\setlength{\tabcolsep}{3pt}",
         rf"\caption{{{escaped(caption)}}}",
-        rf"\begin{{tabularx}}{{\linewidth}}{{l{wrapped}l{wrapped}{'l' * (len(head) - 4)}}}",
-        r"\toprule",
-        " & ".join(head) + r" \\",
-        r"\midrule",
-        *(" & ".join(row) + r" \\" for row in body),
-        r"\bottomrule",
+        r"\smallskip\scriptsize\setlength{\tabcolsep}{2pt}\renewcommand{\arraystretch}{1.3}",
+        rf"\begin{{tabularx}}{{\linewidth}}{{@{{}}l*{{{len(rows) - 1}}}{{{wrapped}}}@{{}}}}",
+        *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),
         r"\end{tabularx}",
         r"\end{table*}",
     ]
