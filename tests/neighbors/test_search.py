@@ -122,3 +122,8 @@ def test_progress_reaches_the_end(found):
 def test_more_neighbours_than_points_are_refused():
     with pytest.raises(ValueError, match="3 neighbours among 3 points"):
         nearest_neighbors(clusters(2, 1, 3), 3)
+
+
+def test_queries_of_another_width_are_refused(found):
+    with pytest.raises(ValueError, match="13 features, not 12"):
+        found.index.query(clusters(13, 1, 3), 1)

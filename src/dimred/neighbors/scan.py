@@ -122,7 +122,7 @@ def _tile(queries: Matrix, visitors: Indices, v: int, values: Matrix, panel: int
 
 
 @kernel()
-def _prune(keys: Array, q: int, count: int, k: int) -> tuple[int, float]:
+def _prune(keys: Array, q: int, count: int, k: int) -> tuple[int, np.float32]:
     """Keep the smallest k keys of row q, or a few more. Returns their number and a bound on their distance.
 
     Bisection by counting has few branches to mispredict, which makes it several times faster than a heap.
@@ -184,7 +184,7 @@ def _scan(
                         continue
                     count = counts[q]
                     while hits:
-                        lane = np.uint64(trailing_zeros(hits))
+                        lane = np.uint64(trailing_zeros(hits))  # type: ignore[call-arg]
                         bits = np.float32(squares[r, lane]).view(np.uint32)
                         keys[q, np.uint64(count)] = np.uint64(bits) << _HALF | np.uint64(ids[panel, lane])
                         count, hits = count + 1, hits & (hits - 1)

@@ -92,6 +92,8 @@ def _search(
 
     if not 0 < k <= len(index.points) - skip_self:
         raise ValueError(f"Cannot find {k} neighbours among {len(index.points)} points.")
+    if queries.shape[1] != index.points.shape[1]:  # the kernel checks no bounds
+        raise ValueError(f"The queries have {queries.shape[1]} features, not {index.points.shape[1]}.")
     cells = index.cells
     panels = pack(index.points, cells.labels, len(cells.centers)) if cells else pack(index.points)
     centers = pack(cells.centers) if cells else None

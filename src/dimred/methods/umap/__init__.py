@@ -8,7 +8,7 @@ import numpy as np
 from dimred.arrays import Data, Matrix
 from dimred.errors import Impossible, UserError
 from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
-from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
+from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph, graph_cost
 from dimred.methods.start import pca_start
 from dimred.parameters import parameter
 
@@ -78,7 +78,7 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
     graph = graph or build_graph(X, graph_request(settings))
     n, order, rng = len(graph.indices), graph.order, np.random.default_rng(seed)
     edges = symmetrize(graph.indices, memberships(graph.distances), overlap=1, order=order)
-    start = pca_start(graph.index.points, settings.k, rng)[order]
+    start = pca_start(graph.index.points, settings.k, rng)[order]  # also refuses data of equal rows
     if settings.init == "spectral":
         start = spectral_start(edges, start, rng)
     elif settings.init == "random":
@@ -104,8 +104,9 @@ def check(settings: Settings, n: int, d: int) -> None:
 
 
 def cost(settings: Settings, n: int, d: int) -> Cost:
+    graph = graph_cost(graph_request(settings), n, d)  # held, and perhaps built, by the fit
     return Cost(
-        megabytes=1e-6 * n * (50 * settings.n_neighbors + 40 * settings.k),
+        megabytes=graph.megabytes + 1e-6 * n * (40 * settings.n_neighbors + 40 * settings.k),
         seconds=n * (2e-8 * (1 + settings.k) * _epochs(settings, n) + 1e-7 * settings.n_neighbors),
     )
 
