@@ -16,6 +16,7 @@ from dimred.parallel import threads
 
 AUTO_VALUES = 250_000_000  # `pca="auto"` searches up to this many values as they are, in about 2 GB,
 AUTO_COMPONENTS = 100  # and this many components of anything larger
+PCA_TOLERANCE = 0.02  # for iterative PCA: telling the axes of noise apart is slow, and no use to a search
 MAX_VALUES = 4_000_000_000  # rows times searched features: 32 GB
 MAX_EDGES = 2_500_000_000  # rows times neighbours: 20 GB, and several times that in a fit
 
@@ -125,7 +126,7 @@ def _project(X: Data, metric: Metric, components: int) -> tuple[pca.Model, Matri
     if metric == "correlation" and is_sparse(X) and math.prod(X.shape) <= AUTO_VALUES:
         # Only dense rows can be centred. Where there is no room, their means sway the axes a little.
         fitted = unit_rows(dense(X), metric)
-    axes = principal_axes(fitted, components, working_type(fitted))
+    axes = principal_axes(fitted, components, working_type(fitted), PCA_TOLERANCE)
     directions = axes.directions
     if metric == "correlation":
         directions = directions - directions.mean(axis=1, keepdims=True)

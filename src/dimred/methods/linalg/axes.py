@@ -77,7 +77,7 @@ def working_type(X: Data) -> DTypeLike:
     return np.float32 if max(1e-12, offset / 30) < spread < 1e12 else np.float64
 
 
-def principal_axes(X: Data, k: int | float, dtype: DTypeLike) -> Axes:
+def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float = 0) -> Axes:
     """The first k axes or, for k < 1, the fewest that hold this share of the variance."""
     n, d = X.shape
     side, mean = min(n, d), column_means(X)
@@ -89,7 +89,9 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike) -> Axes:
         total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix)
     else:
         total = float(square_norms(X, mean).sum())
-        solve = partial(top_eigenpairs, _scatter_operator(X, mean, dtype), d, dtype=dtype)
+        solve = partial(
+            top_eigenpairs, _scatter_operator(X, mean, dtype), d, dtype=dtype, tolerance=tolerance
+        )
     check_variance(total)
 
     values, vectors = solve(max(int(k), WIDTH))

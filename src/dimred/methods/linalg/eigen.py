@@ -53,13 +53,15 @@ def check_size(size: int, k: int) -> None:
         )
 
 
-def top_eigenpairs(apply: Operator, size: int, k: int, dtype: DTypeLike = float) -> tuple[Vector, Matrix]:
-    """The k largest eigenpairs, as accurately as an operator that works in `dtype` warrants."""
+def top_eigenpairs(
+    apply: Operator, size: int, k: int, dtype: DTypeLike = float, tolerance: float = 0
+) -> tuple[Vector, Matrix]:
+    """The k largest eigenpairs, to `tolerance`, or as well as an operator in `dtype` warrants."""
     check_size(size, k)
     if not lanczos_pays(size, k):
         values, vectors = all_eigenpairs(apply(np.eye(size)))
         return values[:k], vectors[:k]
-    tolerance = TOLERANCE[np.dtype(dtype).name]
+    tolerance = max(tolerance, TOLERANCE[np.dtype(dtype).name])
     values, vectors = _lanczos(apply, size, k, tolerance, WIDTH)
     # A block finds no more copies of a repeated eigenvalue than it has vectors.
     if k > WIDTH and np.any(values[WIDTH - 1 : -1] > (1 - TIED) * values[:-WIDTH]):
