@@ -175,8 +175,9 @@ class Step:
     def command(self, wildcards: Any, input: Any) -> str:
         """It takes `input` so that Snakemake will not rerun a job merely because Python has moved."""
         work, task = self._find(wildcards)
+        arguments = [str(work.file), task.step, task.name]
         # -P: a file in the working directory must not hide a library.
-        return shlex.join([sys.executable, "-P", "-m", "dimred.steps", str(work.file), task.step, task.name])
+        return shlex.join([sys.executable, "-P", "-Xutf8", "-m", "dimred.steps", *arguments])
 
     def threads(self, wildcards: Any) -> int:
         return self._request(wildcards, 1).threads

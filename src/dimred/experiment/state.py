@@ -37,7 +37,7 @@ def problem(task: Task, root: Path, since: float = 0) -> str | None:
     log = root / log_path(task.step, task.name)
     if not log.is_file() or log.stat().st_mtime < since:
         return None
-    _, found, message = f"\n{log.read_text(errors='replace')}".rpartition(f"\n{PROBLEM}")
+    _, found, message = f"\n{log.read_text('utf-8', 'replace')}".rpartition(f"\n{PROBLEM}")
     return message.strip() if found else None
 
 
