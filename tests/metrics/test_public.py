@@ -6,6 +6,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
+from scipy.spatial.distance import pdist, squareform
 from sklearn import manifold
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
@@ -65,6 +66,15 @@ def test_offset_scale_outlier_and_threads_change_nothing():
     assert trustworthiness(X + 1e7, Y * 1e-100) == pytest.approx(expected, abs=1e-6)
     with threads(1):
         assert trustworthiness(X, Y) == expected
+
+
+@pytest.mark.parametrize("gap", [1e2, 1e4, 1e5])
+def test_far_clusters_lose_nothing_to_float32(gap):
+    X, Y = cloud(400)
+    X[::3] += gap
+    Y[::3] += gap
+    expected = manifold.trustworthiness(squareform(pdist(X)), Y, n_neighbors=10, metric="precomputed")
+    assert trustworthiness(X, Y) == pytest.approx(expected, abs=1e-7)
 
 
 def test_memory_is_far_below_a_distance_matrix():

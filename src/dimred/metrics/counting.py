@@ -1,41 +1,83 @@
-"""Exact ranks of every point's few nearest neighbours, by counting where sorting would be slow."""
+"""Exact ranks of every point's few nearest neighbours, by counting where sorting would be slow.
 
+Dense rows are first compared in float32, at twice the speed. The rows for which rounding or a tie could
+have decided anything are then done again in float64.
+"""
+
+from dataclasses import replace
+
+import numba
 import numpy as np
 
-from dimred.arrays import Indices, Matrix
+from dimred.arrays import Indices, Matrix, Vector
 from dimred.compiled import kernel
-from dimred.metrics.points import Points
-from dimred.metrics.ranks import map_distances
+from dimred.metrics.points import DensePoints, Points
+from dimred.metrics.ranks import key_columns, map_distances, sort_keys
+from dimred.neighbors.search import Index
+from dimred.neighbors.space import fit_space
 
-STRETCH = 64
-"""Distances tested at once for a new neighbour. Longer stretches are tested faster but searched oftener."""
+EPSILON = float(np.finfo(np.float32).eps)
+MAX_NORM = 1e30
+"""Beyond this squared length, float32 products may overflow."""
 
 
 def cross_ranks(chooser: Points, judge: Points, k: int) -> Indices:
     """The ranks that `judge` gives to each point's k nearest neighbours according to `chooser`."""
-    rows = np.arange(chooser.X.shape[0])
-    neighbors = np.concatenate(map_distances(chooser, rows, lambda part, squared: _nearest(squared, k)))
-    return np.concatenate(map_distances(judge, rows, lambda part, squared: _ranks(squared, neighbors[part])))
+    neighbors = _neighbors(chooser, k)
+    rows, ranks = np.arange(len(neighbors)), np.zeros_like(neighbors)
+    if isinstance(judge, DensePoints) and (norms := judge.norms()).max() < MAX_NORM:
+        rounding = EPSILON * np.sqrt(judge.width + 2)
+
+        def roughly(part: slice, squared: Matrix) -> None:
+            ranks[part] = _sure_ranks(squared, neighbors[part], norms[part], rounding)
+
+        map_distances(replace(judge, dtype=np.float32), rows, roughly)
+    unsure = rows[~ranks.all(axis=1)]
+
+    def exactly(part: slice, squared: Matrix) -> None:
+        ranks[unsure[part]] = _ranks(squared, neighbors[unsure[part]])
+
+    map_distances(judge, unsure, exactly)
+    return ranks
 
 
-@kernel()
-def _nearest(squared: Matrix, k: int) -> Indices:
-    """Per row, the columns of the k smallest values after the query's own -∞."""
-    nearest = np.zeros((len(squared), k + 1), np.int64)
+def _neighbors(points: Points, k: int) -> Indices:
+    unsure = rows = np.arange(points.X.shape[0])
+    neighbors = np.empty((len(rows), k), np.int64)
+    if isinstance(points, DensePoints):
+        single = fit_space(points.X).transform(points.X)
+        found, lengths = Index(single).query(single, k + 2)
+        rounding = 4 * EPSILON * (np.linalg.norm(single, axis=1) + np.sqrt(points.width) * lengths[:, -1])
+        sure = lengths[:, -1] - lengths[:, -2] > rounding
+        inner = found[sure, :-1]
+        neighbors[sure], unsure = inner[inner != rows[sure, None]].reshape(-1, k), rows[~sure]
+
+    def exactly(part: slice, squared: Matrix) -> None:
+        neighbors[unsure[part]] = key_columns(sort_keys(squared)[:, :k])
+
+    map_distances(points, unsure, exactly)
+    return neighbors
+
+
+@kernel(locals={"below": numba.int32, "within": numba.int32})
+def _sure_ranks(squared: Matrix, columns: Indices, norms: Vector, rounding: float) -> Indices:
+    """As `_ranks`, but 0 where another value lies so close that rounding may have swapped the two."""
+    ranks = np.empty_like(columns)
     for row in range(len(squared)):
-        columns, best = nearest[row], np.full(k + 1, np.inf)
-        for start in range(0, squared.shape[1], STRETCH):
-            stretch, bound, nearer = squared[row, start : start + STRETCH], best[k], 0
-            for j in range(len(stretch)):
-                nearer += stretch[j] < bound
-            for j in range(len(stretch) if nearer else 0):
-                if stretch[j] < best[k]:
-                    place = k
-                    while place and best[place - 1] > stretch[j]:
-                        best[place], columns[place] = best[place - 1], columns[place - 1]
-                        place -= 1
-                    best[place], columns[place] = stretch[j], start + j
-    return nearest[:, 1:]
+        values = squared[row]
+        for place, column in enumerate(columns[row]):
+            slack = rounding * (3 * norms[row] + 2 * abs(values[column]))  # at least |x|² + |y|²
+            low, high, below, within = (
+                np.float32(values[column] - slack),
+                np.float32(values[column] + slack),
+                0,
+                0,
+            )
+            for j in range(len(values)):
+                below += values[j] < low
+                within += values[j] <= high
+            ranks[row, place] = below if within == below + 1 else 0
+    return ranks
 
 
 @kernel()
@@ -44,12 +86,8 @@ def _ranks(squared: Matrix, columns: Indices) -> Indices:
     ranks = np.empty_like(columns)
     for row in range(len(squared)):
         for place, column in enumerate(columns[row]):
-            earlier, later, value, count = (
-                squared[row, :column],
-                squared[row, column:],
-                squared[row, column],
-                0,
-            )
+            earlier, later = squared[row, :column], squared[row, column:]
+            value, count = later[0], 0
             for j in range(len(earlier)):
                 count += earlier[j] <= value
             for j in range(len(later)):

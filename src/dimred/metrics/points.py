@@ -1,10 +1,11 @@
-"""Squared distances between the rows of a matrix, a block of rows at a time and in float64."""
+"""Squared distances between the rows of a matrix, a block of rows at a time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from dimred.arrays import Array, Data, Indices, Matrix, Vector, dense, is_sparse
 from dimred.neighbors.space import Space, fit_space
@@ -56,6 +57,7 @@ class DensePoints:
     center: Vector
     factor: float
     space: Space
+    dtype: DTypeLike = np.float64
 
     @property
     def width(self) -> int:
@@ -64,22 +66,28 @@ class DensePoints:
     def toward(self, columns: Rows) -> Callable[[Rows], Matrix]:
         # |x - y|² = (-2x, 1, |x|²) · (y, |y|², 1): one matrix product, of centred rows lest it cancel.
         Y = self.X[columns]
-        parts = blocks(len(Y), 1 + 2**17 // self.width)
-        kept = np.empty((self.width + 2, len(Y))) if Y.size <= MAX_COPY else None
+        kept = np.empty((self.width + 2, len(Y)), self.dtype) if Y.size <= MAX_COPY else None
         if kept is not None:
-            map_blocks(lambda part: np.copyto(kept[:, part], self._lift(Y[part]).T), len(Y), parts[0].stop)
+            map_blocks(lambda part: np.copyto(kept[:, part], self._lift(Y[part]).T), len(Y), self._block)
 
         def squared(rows: Rows) -> Matrix:
             lifted = self._lift(self.X[rows])
             left = np.hstack([-2 * lifted[:, :-2], lifted[:, :-3:-1]])
             if kept is not None:
                 return left @ kept
-            result = np.empty((len(left), len(Y)))
-            for part in parts:
+            result = np.empty((len(left), len(Y)), self.dtype)
+            for part in blocks(len(Y), self._block):
                 np.matmul(left, self._lift(Y[part]).T, out=result[:, part])
             return result
 
         return squared
+
+    def norms(self) -> Vector:
+        """The rows' squared distances from the centre."""
+        exact = replace(self, dtype=np.float64)
+        return np.concatenate(
+            map_blocks(lambda part: exact._lift(self.X[part])[:, -2].copy(), len(self.X), self._block)
+        )
 
     def paired(self, rows: Indices, others: Indices) -> Matrix:
         steps = self.X.take(others, axis=0)
@@ -90,9 +98,13 @@ class DensePoints:
     def distance(self, squared: Array) -> Array:
         return self.space.distance(np.sqrt(np.maximum(squared, 0)))
 
+    @property
+    def _block(self) -> int:
+        return 1 + 2**17 // self.width
+
     def _lift(self, rows: Matrix) -> Matrix:
         lifted = np.empty((len(rows), self.width + 2))
         centred = np.subtract(rows, self.center, out=lifted[:, :-2])
         centred *= self.factor
         lifted[:, -2], lifted[:, -1] = np.einsum("ij,ij->i", centred, centred), 1
-        return lifted
+        return lifted.astype(self.dtype, copy=False)
