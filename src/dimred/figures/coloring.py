@@ -122,7 +122,7 @@ def _legend(sheet: Sheet, space: Box, title: str, entries: Sequence[tuple[str, s
     ys = space.top + (lines + 0.5) * _KEY_LINE
     sheet.text(left, space.top + _KEY_LINE / 2, title, color=style.MUTED)
     sheet.dots(np.c_[xs + 0.9, ys], [color for _, color in entries], 1.7)
-    for x, y, name in zip(xs, ys, names, strict=True):
+    for x, y, name in zip(xs.tolist(), ys.tolist(), names, strict=True):
         sheet.text(x + _SWATCH, y, name, size)
     return (lines.max() + 1) * _KEY_LINE + 0.8
 

@@ -1,5 +1,6 @@
 """The figures that the config declares, each with the table of its source data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from dimred.advice.record import load_advice
 from dimred.arrays import Array, dense
 from dimred.data.outputs import is_whole
 from dimred.data.prepared import Prepared
+from dimred.data.raw import listing
 from dimred.errors import UserError, suggest
 from dimred.export import write_columns
 from dimred.figures import palette
@@ -91,10 +93,13 @@ def _named(study: Study, spec: PanelSpec, wanted: dict[str, Any]) -> Run:
 
 def _recommended(study: Study, spec: PanelSpec, k: Any) -> Run:
     found = [each for each in load_advice(study.results.root).recommendations if each.dataset == study.name]
-    if not (fitting := [each for each in found if k in (None, each.k)]):
-        others = f" There is one for k = {', '.join(str(each.k) for each in found)}." * bool(found)
-        raise UserError(f"{study.name} has no recommended run{f' with k = {k}' * (k is not None)}.{others}")
-    advice = min(fitting, key=lambda each: (each.k == 1, each.k))
+    if not found:
+        raise UserError(f"no run of {study.name} finished with scores, so none is recommended.")
+    k = k or study.contests[0].rivals[0].first.k
+    if not (advice := next((each for each in found if each.k == k), None)):
+        raise UserError(
+            f"no run of {study.name} has k = {k}. Choose from: {listing(each.k for each in found)}."
+        )
     choice = {True: advice.best, "local": advice.best_local, "global": advice.best_global}[spec.recommended]
     path = (choice or advice.best).path
     return next(run for run in study.results.runs if (run.dataset, run.path) == (study.name, path))
@@ -118,11 +123,11 @@ def _column(data: Prepared, run: Run, name: str) -> Array:
 def _unstandardized(data: Prepared, feature: int) -> Array:
     """A feature in its own units, after any normalisation and logarithm."""
     values, steps = dense(data.X[:, [feature]])[:, 0].astype(float), data.preparation
-    if steps.factor is not None and steps.factor[feature]:
-        values /= steps.factor[feature]
-    if steps.mean is not None:
-        values += steps.mean[feature]
-    return values.astype(np.float32)  # which drops the rounding errors of the way there and back
+    if steps.factor is None:
+        return values
+    values = values / (steps.factor[feature] or 1) + (0 if steps.mean is None else steps.mean[feature])
+    digits = np.finfo(data.X.dtype).precision - 1  # those that survive the way there and back
+    return values.round(digits - int(np.log10(np.abs(values).max() or 1))) + 0.0
 
 
 def _colorings(panels: list[Panel], own: dict[str, str]) -> list[Coloring]:
@@ -144,7 +149,7 @@ def _write_source_data(path: Path, panels: list[Panel], views: list[View]) -> No
     """A row per point of each panel."""
     sizes = [len(panel.ids) for panel in panels]
 
-    def each_panel(texts: Any) -> Array:
+    def each_panel(texts: Iterable[str]) -> Array:
         return np.array(list(texts), object).repeat(sizes)
 
     columns = {
@@ -152,14 +157,8 @@ def _write_source_data(path: Path, panels: list[Panel], views: list[View]) -> No
         "dataset": each_panel(panel.run.dataset for panel in panels),
         "id": np.concatenate([panel.ids for panel in panels]),
     }
-    for axis, name in enumerate("xyz"[: max(view.points.shape[1] for view in views)]):
-        parts = [view.points[:, axis : axis + 1].ravel() for view in views]
-        columns[name] = np.concatenate(
-            [
-                part if part.size else np.full(n, np.nan, part.dtype)
-                for part, n in zip(parts, sizes, strict=True)
-            ]
-        )
+    used = max(view.dimensions for view in views)
+    points = [np.pad(v.points, [(0, 0), (0, used - v.dimensions)], constant_values=np.nan) for v in views]
+    columns |= zip("xyz", np.concatenate(points).T, strict=False)
     columns["color_by"] = each_panel(panel.color for panel in panels)
-    shortest = (p.values.astype(str).astype(float) if p.values.dtype == "f4" else p.values for p in panels)
-    write_columns(path, columns | {"color": np.concatenate(list(shortest))})
+    write_columns(path, columns | {"color": np.concatenate([panel.values for panel in panels])})

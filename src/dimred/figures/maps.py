@@ -11,12 +11,9 @@ from dimred.arrays import Array, Matrix
 from dimred.figures import palette, style
 from dimred.figures.coloring import Coloring, add_key, draw_key
 from dimred.figures.plot import Plot, Scale, heading, spanning, title_height
-from dimred.figures.sheet import Box, Sheet, tag_box
+from dimred.figures.points import scatter
+from dimred.figures.sheet import Box, Sheet
 
-_DOT_SHARE = 0.42
-"""A dot's diameter over the mean spacing of the points: larger shows classes, smaller shows density."""
-_FINEST_DOT = 0.18
-"""Below this many millimetres points become pixels, whose cost does not grow with their number."""
 _AZIMUTH, _ELEVATION = np.radians(32), np.radians(20)
 _CAMERA = np.array(
     [
@@ -25,8 +22,7 @@ _CAMERA = np.array(
     ]
 ).T
 """Three components onto the page: the first runs to the right, the second away and the third up."""
-_NAMED_FROM = 38.0
-"""The side of the smallest panel with room for the names of classes."""
+_GUIDE = "#0000001a"
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +89,9 @@ def draw_views(sheet: Sheet, views: Sequence[View], columns: int, largest: float
 
 
 def _draw_keys(sheet: Sheet, colorings: list[Coloring], cells: list[Box]) -> None:
-    """Each below its panels; but one of many classes gets the whole width, below the others."""
-    wide = [each for each in dict.fromkeys(colorings) if len(each.names) > len(palette.DISTINCT)]
-    wide, height = colorings[:1] if len(set(colorings)) == 1 else wide, 0.0
+    """Each below its panels. But one for all, or of many classes, gets the whole width."""
+    keys, height = dict.fromkeys(colorings), 0.0
+    wide = [each for each in keys if len(keys) == 1 or len(each.names) > len(palette.DISTINCT)]
     for coloring, group in groupby(zip(colorings, cells, strict=True), key=lambda pair: pair[0]):
         if coloring not in wide:
             under = [cell for _, cell in group]
@@ -110,21 +106,17 @@ def _draw_keys(sheet: Sheet, colorings: list[Coloring], cells: list[Box]) -> Non
 def draw_view(sheet: Sheet, box: Box, view: View) -> Plot:
     """One square panel."""
     plot = Plot(sheet, box, *view.scales)
+    scatter(sheet, box, plot.at(*view.flat().T), view.coloring)
     if view.dimensions == 3:
-        sheet.lines(plot.at(view.walls[..., 0], view.walls[..., 1]), style.FAINT)
+        sheet.lines(plot.at(view.walls[..., 0], view.walls[..., 1]), _GUIDE)
     if view.reach:
-        sheet.lines(
-            plot.at([[plot.x.low, plot.x.high], [0, 0]], [[0, 0], [plot.y.low, plot.y.high]]), style.FAINT
-        )
+        plot.line([plot.x.low, plot.x.high], 0, _GUIDE, 0.5)
+        plot.line(0, [plot.y.low, plot.y.high], _GUIDE, 0.5)
     sheet.lines([box.outline], style.RULE)
     if view.labels or view.ticks:
         across, *others = view.labels or [""] * view.dimensions
         plot.x_axis(f"{across} × {others[0]}" if view.dimensions == 3 else across)
         plot.y_axis(others[-1] if others else "Jitter")
-    places = plot.at(*view.flat().T)
-    _scatter(sheet, box, places, view.coloring)
-    if len(view.coloring.names) > len(palette.DISTINCT) and box.width >= _NAMED_FROM:
-        _name_classes(sheet, box, places, view.coloring)
     return plot
 
 
@@ -143,53 +135,3 @@ def _lanes(coloring: Coloring) -> Array:
         return 0.5 + jitter
     lanes = len(coloring.names) + coloring.missing.any()
     return 1 - (coloring.values % lanes + 0.5 + jitter) / lanes
-
-
-def _scatter(sheet: Sheet, box: Box, places: Matrix, coloring: Coloring) -> None:
-    """The points in shuffled order, as a raster, with dots that shrink as they get more."""
-    order = palette.drawing_order(len(places))
-    order = order[np.argsort(~coloring.missing[order], kind="stable")]
-    side = np.sqrt(box.width * box.height)
-    diameter = min(_DOT_SHARE * side / np.sqrt(len(places)), 0.6 + side / 80, 1.6)
-    if diameter < _FINEST_DOT:
-        _pixels(sheet, box, places[order], order, coloring)
-    else:
-        edge = "white" if diameter > 0.9 else None
-        sheet.dots(places[order], coloring.rgba(order), diameter * 1.12, edge, alpha=0.9, raster=True)
-
-
-def _pixels(sheet: Sheet, box: Box, places: Matrix, rows: Array, coloring: Coloring) -> None:
-    """Each pixel has the colour of the last point on it, and is more opaque the more points it holds."""
-    dot = 25.4 / sheet.dpi
-    size = dot * max(1, round(_FINEST_DOT / dot))
-    width, height = int(box.width / size), int(box.height / size)
-    x, y = ((places - (box.left, box.top)) / size).astype(int).T
-    pixel = y.clip(0, height - 1) * width + x.clip(0, width - 1)
-    last = np.zeros(width * height, int)
-    np.maximum.at(last, pixel, np.arange(len(pixel)))
-    counts = np.bincount(pixel, minlength=width * height)
-    filled = np.flatnonzero(counts)
-    rgba = coloring.rgba(rows[last[filled]])
-    crowded = max(3, np.quantile(counts[filled], 0.9))
-    rgba[:, 3] = np.interp(
-        np.log(counts[filled]), [0, np.log(crowded)], [max(0.35, 1.3 / np.sqrt(crowded)), 1]
-    )
-    image = np.full((width * height, 4), (255, 255, 255, 0), np.uint8)  # PDF viewers blend in hidden colour
-    image[filled] = np.rint(255 * rgba)
-    sheet.image(Box(box.left, box.top, width * size, height * size), image.reshape(height, width, 4))
-
-
-def _name_classes(sheet: Sheet, box: Box, places: Matrix, coloring: Coloring) -> None:
-    """Where colours are too many to tell apart, name the compact classes at their medians, largest first."""
-    sizes = np.bincount(coloring.values + 1)[1:]
-    taken: list[Box] = []
-    for code in np.argsort(-sizes, kind="stable")[: min(200, np.count_nonzero(sizes))]:
-        members = places[coloring.values == code]
-        x, y = np.median(members, axis=0)
-        name = style.shorten(coloring.names[code], style.SMALL, box.width / 4)
-        radius = np.median(np.hypot(*(members - (x, y)).T))
-        lift = 0 if radius > 2 else 1.5 * radius + 1.3  # lest the name hide a small class
-        tag = tag_box(x, y - lift, name)
-        if radius < 0.08 * box.width and box.holds(tag.outline).all() and not any(map(tag.overlaps, taken)):
-            taken.append(tag)
-            sheet.tag(*tag.centre, name)

@@ -69,8 +69,8 @@ def _tick_text(value: float, step: float, largest: float) -> str:
     value = round(value, decimals) + 0.0
     if decimals <= 4 and largest < 1e5:
         return f"{value:.{decimals}f}".replace("-", "−")
-    digits, power = f"{value:.6e}".split("e")
-    return f"{float(digits):g}e{int(power)}".replace("-", "−") if value else "0"
+    digits, power = f"{value:.9e}".split("e")
+    return f"{float(digits):.10g}e{int(power)}".replace("-", "−") if value else "0"
 
 
 @dataclass(frozen=True)

@@ -125,10 +125,10 @@ class Sheet:
     ) -> None:
         """One line, cut to `room`, with the middle of its digits at y (at x, if it reads upwards)."""
         line, drop = style.shorten(text, size, room), 0.36 * size * style.POINT
-        place = (x + drop, y) if upright else (x, y + drop)
+        x, y = (x + drop, y) if upright else (x, y + drop)
         look: dict[str, Any] = {"size": size, "color": color, "weight": "bold" if bold else "normal"}
         turn: dict[str, Any] = {"rotation": 90 * upright, "rotation_mode": "anchor", "ha": align}
-        self._marks.append(lambda mm: Text(*place, line, transform=mm, **look, **turn))
+        self._marks.append(lambda mm: Text(x, y, line, transform=mm, **look, **turn))
 
     def tag(self, x: float, y: float, text: str, align: str = "center") -> None:
         """Small text on a veil of white, to be read over other marks."""
@@ -176,7 +176,7 @@ class Sheet:
         self._marks.append(lambda mm: CircleCollection([area], offset_transform=mm, **look))
 
     def image(self, box: Box, pixels: Array) -> None:
-        """RGBA bytes, top row first, stretched over `box`."""
+        """RGB bytes, top row first, stretched over `box`."""
         corners = Bbox.from_bounds(box.left, box.top, box.width, box.height)
         self._marks.append(
             lambda mm: BboxImage(TransformedBbox(corners, mm), data=pixels, interpolation="nearest")

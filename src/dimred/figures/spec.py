@@ -134,8 +134,8 @@ def matching_runs(panel: PanelSpec, wanted: dict[str, Any], runs: Sequence[R]) -
         if not (having := [run for run in found if key in keys(run)]):
             raise UserError(f"unknown key {key!r}. {suggest(key, [*declared(PanelSpec), *keys(found[0])])}")
         if not (found := [run for run in having if keys(run)[key] == value]):
-            values = _listed([keys(run)[key] for run in having])
-            raise UserError(f"no run has {key}: {_listed([value])}. The experiments have {values}.")
+            known = _listed([keys(run)[key] for run in having])
+            raise UserError(f"no run has {key}: {_listed([value])}. The experiments have {known}.")
     found = [run for run in found if run.parameters.get("k") == 2] or found
     for key in dict.fromkeys(key for run in found for key in run.parameters):
         values = [keys(run)[key] for run in found if key in run.parameters]

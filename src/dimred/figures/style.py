@@ -1,5 +1,6 @@
 """Type, ink and the settings that make a figure's bytes depend on nothing but its content."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -55,7 +56,7 @@ def line_height(size: float) -> float:
 
 def shorten(text: str, size: float, room: float) -> str:
     """`text` on one line of at most `room`. Long names often differ only at their end, so the middle goes."""
-    text = "".join(character if character.isprintable() else " " for character in text)
+    text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)  # control characters would break an SVG
     short, keep = text, min(len(text), 400)
     while keep > 1 and text_width(short, size) > room:
         keep -= 1

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from dimred.data.outputs import free_name
+from dimred.data.raw import distinct
 from dimred.errors import UserError
 from dimred.export import slug
 from dimred.figures.picture import Picture, save_pictures
@@ -28,10 +28,10 @@ def _declared(results: Results, folder: Path) -> Iterator[Picture]:
     from dimred.figures.study import Study
 
     studies = {run.dataset: Study(results, run.dataset) for run in results.runs}
-    taken: set[str] = set()
-    for name, keys in results.config["figures"].items():
-        stem = free_name(slug(name).lower(), taken)
-        taken.add(stem)
+    figures = results.config["figures"]
+    unique = distinct(slug(name).lower() for name in figures)  # also where the file system ignores case
+    for (name, keys), lowered in zip(figures.items(), unique, strict=True):
+        stem = slug(name) + lowered[len(slug(name)) :]
         try:
             yield draw_declared(studies, name, resolve(FigureSpec, keys), folder / stem)
         except UserError as error:

@@ -1,0 +1,48 @@
+"""Results made in this process, and ways to look at a figure."""
+
+import json
+from importlib import import_module
+from xml.etree import ElementTree
+
+import numpy as np
+from PIL import Image, ImageColor
+
+from dimred.experiment.config import read_config
+from dimred.experiment.layout import CACHED
+from dimred.experiment.plan import Plan
+from dimred.results import load
+from dimred.steps.job import Job
+
+
+def make_results(root, config):
+    """Everything that comes before drawing."""
+    for task in Plan(read_config(config)).tasks.values():
+        if task.step not in ("draw", "figures", "report"):
+            out = root / task.path if task.step in CACHED else root
+            out.mkdir(parents=True, exist_ok=True)
+            inputs = {role: root / needed.path for role, needed in task.inputs.items()}
+            job = Job(root, inputs, json.loads(json.dumps(task.spec)), out)
+            import_module(f"dimred.steps.{task.module}").run(job)
+    return load(root)
+
+
+def texts(svg):
+    return [element.text for element in ElementTree.parse(svg).iter("{http://www.w3.org/2000/svg}text")]
+
+
+def places_of(color, png):
+    """The (x, y) of the pixels close to a colour."""
+    pixels = np.asarray(Image.open(png).convert("RGB"), int)
+    return np.argwhere(np.abs(pixels - ImageColor.getrgb(color)).max(axis=2) < 30)[:, ::-1]
+
+
+def record_views(monkeypatch, module, function="draw_views"):
+    """The list that will get every view that `module` draws through this function."""
+    seen, draw = [], getattr(module, function)
+
+    def recording(sheet, *arguments, **options):
+        seen.extend(arguments[0] if function == "draw_views" else [arguments[1]])
+        return draw(sheet, *arguments, **options)
+
+    monkeypatch.setattr(module, function, recording)
+    return seen

@@ -1,0 +1,113 @@
+import subprocess
+import sys
+
+import matplotlib
+import numpy as np
+import pytest
+from PIL import Image
+
+from dimred.figures.coloring import by_columns, plain
+from dimred.figures.maps import View, draw_views
+from dimred.figures.palette import DISTINCT, MISSING
+from dimred.figures.plot import Scale
+from dimred.figures.sheet import Sheet
+from tests.figures.made import places_of, texts
+
+FORMATS = ("pdf", "svg", "png")
+DOTS_AND_PIXELS = pytest.mark.parametrize("n", [3000, 60_000])
+
+
+def classes(names, each):
+    return by_columns("kind", [np.array(names, object).repeat(each)])[0]
+
+
+def draw(folder, views, formats=("png",), width=60):
+    sheet = Sheet(width, 100)
+    plots = draw_views(sheet, views, len(views))
+    sheet.save(folder, "f", formats)
+    return plots
+
+
+def inside(plot, color, png):
+    """The pixels of a colour within the panel, in millimetres."""
+    places = (places_of(color, png) + 0.5) * 25.4 / 100
+    return places[plot.box.holds(places)]
+
+
+@DOTS_AND_PIXELS
+def test_points_lie_where_the_axes_say_at_equal_aspect(tmp_path, n):
+    centres = np.array([[0, 0], [30, 0], [0, 10]])
+    points = centres.repeat(n // 3, axis=0) + np.random.default_rng(0).normal(0, 0.5, (n, 2))
+    (plot,) = draw(tmp_path, [View(points, classes(["a", "b", "c"], n // 3))])
+    a, b, c = found = np.array([inside(plot, color, tmp_path / "f.png").mean(0) for color in DISTINCT[:3]])
+    np.testing.assert_allclose(found, plot.at(*centres.T), atol=0.4)
+    assert (b[0] - a[0]) / (a[1] - c[1]) == pytest.approx(3, rel=0.03)
+
+
+@DOTS_AND_PIXELS
+def test_the_last_class_of_sorted_rows_does_not_cover_the_first(tmp_path, n):
+    points = np.random.default_rng(0).normal(size=(n, 2))
+    points[0] = 20  # an outlier, so that the rest pile up
+    (plot,) = draw(tmp_path, [View(points, classes(["a", "b"], n // 2))])
+    first, last = (len(inside(plot, color, tmp_path / "f.png")) for color in DISTINCT[:2])
+    assert 0.5 < first / last < 2
+
+
+def test_one_dimension_gets_no_pattern_from_data_of_the_same_seed():
+    points = np.random.default_rng(0).uniform(size=(500, 1))
+    assert abs(np.corrcoef(View(points, plain(500)).flat().T)[0, 1]) < 0.15
+
+
+def test_a_hundred_classes_are_all_in_the_key_and_named_on_the_map(tmp_path):
+    names = [f"c{i}" for i in range(100)]
+    points = np.array([divmod(i, 10) for i in range(100)], float).repeat(3, axis=0)
+    draw(tmp_path, [View(points, classes(names, 3))], ["svg"], width=120)
+    assert sorted(text for text in texts(tmp_path / "f.svg") if text in names) == sorted(names * 2)
+
+
+def test_vector_files_keep_text_as_text_over_a_raster_of_points(tmp_path):
+    names = ["$a_b$ 5%", "</script>", r"$\broken{$", "=1+1", "Привет", "tab\tand\0", ""]
+    points = np.random.default_rng(0).normal(size=(700, 2))
+    draw(tmp_path, [View(points, classes(names, 100), "$1 & $2")] * 2, FORMATS, width=120)
+    assert {*names[:5], "tab and ", "missing", "$1 & $2", "a", "b"} <= set(texts(tmp_path / "f.svg"))
+    assert (tmp_path / "f.svg").read_text().count("<image") == 2
+    pdf = (tmp_path / "f.pdf").read_bytes()
+    assert b"/CIDFontType2" in pdf and b"/Type3" not in pdf and b"/Subtype /Image" in pdf
+    assert Image.open(tmp_path / "f.png").width == int(120 / 25.4 * 100)
+
+
+def test_the_bytes_depend_on_neither_process_nor_date_nor_matplotlibrc(tmp_path, monkeypatch):
+    script = f"""
+import numpy as np, pathlib
+from dimred.figures import coloring, maps, sheet
+page, points = sheet.Sheet(60, 72), np.random.default_rng(0).normal(size=(50, 2))
+maps.draw_views(page, [maps.View(points, coloring.by_columns("x", [points[:, 0]])[0], "Title", "xy", True)], 1)
+page.save(pathlib.Path(), "f", {FORMATS})
+"""
+    (tmp_path / "matplotlibrc").write_text("font.family: serif\nsavefig.bbox: tight\nimage.origin: lower")
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    (here := tmp_path / "here").mkdir()
+    monkeypatch.chdir(here)
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1")
+    before = dict(matplotlib.rcParams.find_all("^(font|text|svg)"))
+    exec(script, {})
+    assert all((here / f"f.{end}").read_bytes() == (tmp_path / f"f.{end}").read_bytes() for end in FORMATS)
+    assert dict(matplotlib.rcParams.find_all("^(font|text|svg)")) == before
+
+
+@pytest.mark.parametrize("points", [np.zeros((8, 2)), np.full((8, 3), 1e20), np.ones((1, 1))])
+def test_coinciding_points_and_missing_values_are_drawn(tmp_path, points):
+    (coloring,) = by_columns("depth", [np.full(len(points), np.nan)])
+    (plot,) = draw(tmp_path, [View(points, coloring, ticks=True)])
+    middle = np.hypot(*(inside(plot, MISSING, tmp_path / "f.png") - plot.box.centre).T) < 1
+    assert middle.sum() > 10
+
+
+@pytest.mark.parametrize(
+    ("low", "high"), [(-1, 1), (0.9991, 0.9999), (-3e-9, 8e-9), (1e6, 1e6 + 7), (0, 4e12)]
+)
+def test_ticks_read_as_their_values(low, high):
+    ticks = Scale(low, high).ticks(40)
+    assert len(ticks) >= 3
+    for value, text in ticks:
+        assert abs(float(text.replace("−", "-")) - value) < 1e-6 * (high - low)
