@@ -10,12 +10,12 @@ from benchmarks.case import OURS, Bar, Case, Contestant, Output, at_most, at_mos
 from benchmarks.data import clusters, fashion, mnist, rows
 from dimred.arrays import Indices, Matrix
 
-HUGE = 300_000
-"""Beyond this, manifolds-rs advises an approximate search, and the judge takes fewer queries."""
+SEARCH = "ivf"
+"""manifolds-rs's fastest neighbour search. It takes under half of its default's time, at a recall of 0.99."""
 
 
 def _queries(n: int) -> Indices:
-    return np.random.default_rng(0).permutation(n)[: 20_000 if n < HUGE else 2000]
+    return np.random.default_rng(0).permutation(n)[: 20_000 if n < 300_000 else 2000]
 
 
 def _judge(X: Matrix, with_kl: bool = False) -> Callable[[Output], dict[str, float]]:
@@ -37,14 +37,10 @@ def ours(X: Matrix, name: str, k: int = 2) -> Output:
     return {"embedding": embedding, "neighbors": graph.indices[_queries(X.shape[0])]}
 
 
-def _search(X: Matrix) -> dict[str, Any]:
-    return {"ann": "kmknn" if len(X) < HUGE else "hnsw"}
-
-
 def manifolds_tsne(X: Matrix) -> Output:
     from manifolds_rs import TSNE
 
-    return {"embedding": TSNE(approx="fft_3k", n_epochs=750, **_search(X)).fit_transform(X)}
+    return {"embedding": TSNE(approx="fft_3k", n_epochs=750, ann=SEARCH).fit_transform(X)}
 
 
 def intelex_tsne(X: Matrix) -> Output:
@@ -70,7 +66,7 @@ def manifolds_umap(X: Matrix) -> Output:
     from manifolds_rs import UMAP
 
     epochs = 500 if len(X) <= 10_000 else 200
-    return {"embedding": UMAP(min_dist=0.1, n_epochs=epochs, **_search(X)).fit_transform(X)}
+    return {"embedding": UMAP(min_dist=0.1, n_epochs=epochs, ann=SEARCH).fit_transform(X)}
 
 
 def umap_learn(X: Matrix) -> Output:

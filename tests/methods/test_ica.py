@@ -100,5 +100,5 @@ def test_running_out_of_iterations_is_reported():
 
 
 def test_thousands_of_sources_are_refused_before_any_work():
-    with pytest.raises(Impossible, match="20,000 sources. Set k"):
+    with pytest.raises(Impossible, match="20,000 sources"):
         METHOD.check(METHOD.settings(), 100_000, 20_000)

@@ -52,6 +52,15 @@ def test_every_solver_gives_scikit_learns_scores_and_signs(solver, shape, store)
     assert_allclose(fit.model.transform(store(X)), fit.embedding, atol=1e-9)
 
 
+def test_large_float32_sparse_data_gives_the_axes_of_its_dense_copy(solver, monkeypatch):
+    monkeypatch.setattr(axes, "SMALL_WORK", 0)
+    X = np.maximum(factors(450, 410) - 15, 0)
+    fit = METHOD.run(sparse.csr_array(X, dtype=np.float32), {"k": 5})
+    assert_allclose(
+        fit.model.components, decomposition.PCA(5, svd_solver="full").fit(X).components_, atol=1e-5
+    )
+
+
 @pytest.mark.parametrize("share", [0.5, 0.998])
 def test_a_fraction_asks_for_the_fewest_components_with_that_share(solver, share):
     X = factors(420, 410)

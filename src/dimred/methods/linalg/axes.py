@@ -18,7 +18,7 @@ from dimred.methods.linalg.eigen import (
     signs,
     top_eigenpairs,
 )
-from dimred.methods.linalg.rows import block_rows, column_means, spaced_rows, square_norms
+from dimred.methods.linalg.rows import SPARSE_ROWS, block_rows, column_means, spaced_rows, square_norms
 from dimred.parallel import map_blocks, sum_blocks
 
 DENSE_SIDE, SPARSE_SIDE = 2500, 1200
@@ -145,19 +145,20 @@ def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> tupl
 
 
 def _scatter_operator(X: Data, mean: Vector, dtype: DTypeLike) -> Operator:
-    if is_sparse(X):
+    if is_sparse(X) and dtype == np.float32:
         from dimred.methods.linalg.sparse import scatter_product
 
-        return lambda V: scatter_product(X, mean, V.astype(dtype))
+        return partial(scatter_product, X, mean)
     origin = mean.astype(dtype)
 
-    def apply(V: Matrix) -> Matrix:
-        vectors = V.astype(dtype)
+    def of_dense(V: Matrix, rows: slice) -> Matrix:
+        centred = X[rows] - origin
+        return ((V @ centred.T) @ centred).astype(float, copy=False)
 
-        def term(rows: slice) -> Matrix:
-            centred = X[rows] - origin
-            return ((vectors @ centred.T) @ centred).astype(float, copy=False)
+    def of_sparse(V: Matrix, rows: slice) -> Matrix:
+        block = X[rows]
+        scores = block @ V.T - V @ mean
+        return (block.T @ scores).T - np.outer(scores.sum(axis=0), mean)
 
-        return sum_blocks(term, X.shape[0], 4 * block_rows(X.shape[1]))
-
-    return apply
+    term, size = (of_sparse, SPARSE_ROWS) if is_sparse(X) else (of_dense, 4 * block_rows(X.shape[1]))
+    return lambda V: sum_blocks(partial(term, V.astype(dtype)), X.shape[0], size)
