@@ -40,6 +40,16 @@ def test_large_data_is_sampled_the_same_on_any_threads(monkeypatch):
         assert count_components(planted(3, n=1000)) == found
 
 
+def test_a_sample_stands_in_for_the_spectrum_of_long_and_wide_data(monkeypatch):
+    exact = count_components(planted(7, n=1000))
+    monkeypatch.setattr(components, "MAX_VALUES", 40 * 100)
+    monkeypatch.setattr(components, "DENSE_SIDE", 20)
+    found = count_components(planted(7, n=1000))
+    assert found.variance_ratios == pytest.approx(exact.variance_ratios[:11], abs=0.04)
+    assert found.thresholds["0.8"] == pytest.approx(exact.thresholds["0.8"], abs=1)
+    assert found.thresholds["0.99"] is None
+
+
 def test_one_feature_and_equal_rows_have_no_component_above_chance():
     assert count_components(planted(1, d=1)).significant == 0
     assert count_components(np.ones((5, 3))).variance_ratios == ()

@@ -3,15 +3,19 @@
 import numpy as np
 
 from dimred.advice.record import Components
-from dimred.arrays import Data, Matrix, Vector, dense
-from dimred.errors import Impossible
-from dimred.methods.linalg.axes import DENSE_SIDE, principal_axes, working_type
+from dimred.arrays import Data, Matrix, Vector, is_sparse
+from dimred.methods.linalg.axes import DENSE_SIDE, SPARSE_SIDE, principal_axes, working_type
 from dimred.methods.linalg.rows import spaced_rows
+from dimred.neighbors.space import fit_space
 from dimred.parallel import map_blocks
 
 SHARES = (0.8, 0.9, 0.95, 0.99)
-TOP = 30
-"""Components found where the whole spectrum is out of reach, and the least that are listed."""
+LISTED = 30
+"""The least components that are stored, for the scree plot."""
+ROWS_PER_COMPONENT = 10
+"""Where the whole spectrum is too costly, a sample's stands in, but only for so small a part of its rank."""
+ROUNDING = 1e-6
+"""Shares of the variance that float32 cannot tell apart."""
 SAMPLE_VALUES, SAMPLE_ROWS, MAX_VALUES = 10**7, 2000, 4 * 10**7
 """Parallel analysis takes this many values or rows, whichever is more, up to the last number of values."""
 WORK, PERMUTATIONS = 10**10, (8, 100)
@@ -22,34 +26,37 @@ DEVIATIONS = 2.33
 
 def count_components(X: Data) -> Components:
     n, d = X.shape
-    try:
-        k = max(SHARES) if min(n, d) <= DENSE_SIDE else TOP
-        axes = principal_axes(X, k, working_type(X))
-    except Impossible:
+    sample = _sample(X, max(3, min(max(SAMPLE_VALUES // d, SAMPLE_ROWS), MAX_VALUES // d)))
+    if not sample.any():
         return Components((), {}, 0, (), (), 0, 0)
-    ratios = axes.variances / axes.total
-    needed = {str(share): 1 + int(np.sum(np.cumsum(ratios) < share * (1 - 1e-12))) for share in SHARES}
-
-    rows = spaced_rows(n, max(3, min(max(SAMPLE_VALUES // d, SAMPLE_ROWS), MAX_VALUES // d)))
-    sample = np.empty((d, len(rows)), np.float32)
-
-    def fill(part: slice) -> None:
-        sample[:, part] = ((dense(X[rows[part]]) - axes.mean) / np.sqrt(axes.total)).T
-
-    map_blocks(fill, len(rows), 1 + 2**18 // d)
-    sample -= sample.mean(axis=1, keepdims=True)
+    rows = sample.shape[1]
     observed, threshold, permutations = parallel_analysis(sample)
-    significant = int(np.cumprod(observed > threshold + 1e-6).sum())
-    listed = max(TOP, 2 * significant)
+    significant = int(np.cumprod(observed > threshold + ROUNDING).sum())
+    listed = max(LISTED, 2 * significant)
+
+    if min(n, d) <= (SPARSE_SIDE if is_sparse(X) else DENSE_SIDE):
+        axes = principal_axes(X, max(SHARES), working_type(X))
+        ratios = axes.variances / axes.total
+    else:
+        ratios = observed if rows == n else observed[: 1 + rows // ROWS_PER_COMPONENT]
+    needed = {str(share): 1 + int(np.sum(np.cumsum(ratios) < share * (1 - 1e-12))) for share in SHARES}
     return Components(
-        variance_ratios=tuple(ratios[: max(listed, len(axes.directions))].tolist()),
+        variance_ratios=tuple(ratios[: max(listed, *needed.values())].tolist()),
         thresholds={share: count if count <= len(ratios) else None for share, count in needed.items()},
-        parallel_rows=len(rows),
+        parallel_rows=rows,
         parallel_observed=tuple(observed[:listed].tolist()),
         parallel_threshold=tuple(threshold[:listed].tolist()),
         permutations=permutations,
         significant=significant,
     )
+
+
+def _sample(X: Data, size: int) -> Matrix:
+    """Up to `size` seeded rows as columns: centred, and scaled so that float32 holds their products."""
+    rows, space = spaced_rows(X.shape[0], size), fit_space(X)
+    sample = np.ascontiguousarray(space.transform(X[rows]).T)
+    sample -= sample.mean(axis=1, keepdims=True)
+    return sample
 
 
 def parallel_analysis(features: Matrix) -> tuple[Vector, Vector, int]:

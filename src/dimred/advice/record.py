@@ -18,7 +18,7 @@ class Components:
     """How many principal components a data set has. Variances are shares of the total."""
 
     variance_ratios: tuple[float, ...]
-    """The top of the spectrum of all the data. Empty if all rows are equal."""
+    """The top of the spectrum; a sample's if the data is both long and wide. Empty if all rows are equal."""
     thresholds: dict[str, int | None]
     """By share, such as "0.95", the components that hold it; None if more than `variance_ratios` has."""
     parallel_rows: int

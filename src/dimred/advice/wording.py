@@ -159,7 +159,7 @@ def batch_effects(associations: list[Association], label: str | None) -> Iterato
 
 def components(found: Components, n: int) -> Iterator[str]:
     if not found.variance_ratios:
-        yield "All rows are equal, so there are no components."
+        yield "The rows that were examined are all equal, so there are no components."
         return
     rows = f" on {found.parallel_rows:,} sampled rows" if found.parallel_rows < n else ""
     if found.significant:

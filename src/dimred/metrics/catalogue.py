@@ -69,9 +69,6 @@ SCORES = {
     "converged": Score("Converged", "higher", (0, 1), "Whether the iteration met its tolerance.", "method"),
 }
 
-NOTES = ("score_distance", "score_neighbors", "score_sample")
-"""Columns that say how a run was scored: the distance, neighbourhood sizes and number of query points."""
-
 
 def find_score(column: str) -> Score | None:
     """The score in a column, also in one for a further neighbourhood size."""

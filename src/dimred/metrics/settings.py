@@ -48,6 +48,6 @@ class ScoreSettings:
 def scoring_cost(settings: ScoreSettings, n: int, d: int, runs: int) -> Cost:
     """The cost of building the reference and then scoring `runs` runs (0 for the reference alone)."""
     queries = min(n, settings.sample)
-    megabytes = 150 + (8 * min(n * d, 2**26) + 600 * n + 40 * queries**2) / 1e6
-    seconds = n * queries * (min(d, 2000) * 6e-11 + (1 + runs) * 1.5e-8) + (1 + runs) * queries**2 * 4e-8
-    return Cost(megabytes, seconds)
+    megabytes = 150 + (8 * min(n * d, 2**26) + 600 * n + 32 * queries**2) / 1e6
+    reference = n * queries * (min(d, 2000) * 6e-11 + 4e-9) + queries**2 * 6e-8
+    return Cost(megabytes, reference + runs * (n * (queries * 4e-9 + 1e-5) + queries**2 * 6e-8))
