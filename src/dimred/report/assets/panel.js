@@ -42,7 +42,7 @@ function traces(axes, colouring, selection) {
   const everyone = Array.from(x.keys());
   const parts = selection ? [0, 1].map((chosen) => everyone.filter((i) => selection[i] === chosen)) : [[], everyone];
   return parts.map((rows, chosen) => {
-    const take = (values) => Float64Array.from(rows, (i) => values[i]);
+    const take = (values) => new Float64Array(rows).map((i) => values[i]);
     const emphasis = chosen && rows.length < Math.min(n, 20) ? Math.max(size, z ? 5 : 11) : size;
     return {
       type: z ? "scatter3d" : "scattergl",
@@ -121,6 +121,9 @@ class Panel {
 
   async draw(colouring) {
     const { plot, run, view, dimensions } = this;
+    const state = [run, dimensions, view.selection, colouring.range?.join() ?? colouring, colouring.title];
+    if (state.every((part, i) => part === this.state?.[i])) return;
+    this.state = state;
     const notes = [run.note];
     if (dimensions < run.k) notes.push(`Shown: the first ${dimensions} of ${run.k} components; the scores are those of all ${run.k}.`);
     if (dimensions === 1) notes.push("The height of a point means nothing.");

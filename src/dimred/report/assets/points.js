@@ -2,6 +2,7 @@
 
 const FAINT = "#d5d9de";
 const UNSCORED = 255;
+const THUMBNAIL_POINTS = 5000;
 
 function once(compute) {
   const known = new Map();
@@ -19,7 +20,7 @@ function decode(text, Type) {
 }
 
 function unpack({ low, step, codes }) {
-  return Float64Array.from(decode(codes, Uint16Array), (code) => low + step * code);
+  return new Float64Array(decode(codes, Uint16Array)).map((code) => low + step * code);
 }
 
 function extent(values) {
@@ -71,9 +72,10 @@ function byLabel(dataset) {
 
 /** A small picture of a run's first two components. It needs no WebGL, of which a page gets only a few. */
 function drawThumbnail(canvas, dataset, run) {
-  const [x, y = spread(x.length)] = coordinates(run);
+  const first = Math.max(0, coordinates(run)[0].length - THUMBNAIL_POINTS);
+  const [x, y = spread(x.length)] = coordinates(run).map((axis) => axis.subarray(first));
   const [[left, right], [bottom, top]] = [extent(x), extent(y)];
-  const radius = Math.max(0.8, Math.min(9, 110 / Math.sqrt(x.length)));
+  const radius = Math.min(9, 130 / Math.sqrt(x.length));
   const [width, height] = [canvas.width - 44, canvas.height - 44];
   const fit = [width / (right - left || 1), height / (top - bottom || 1)];
   const [across, up] = run.k === 1 ? [fit[0], fit[1] / 8] : Array(2).fill(Math.min(...fit));
@@ -81,8 +83,8 @@ function drawThumbnail(canvas, dataset, run) {
   const pen = canvas.getContext("2d");
   pen.translate(canvas.width / 2, canvas.height / 2);
   pen.globalAlpha = 0.85;
-  for (let i = Math.max(0, x.length - 20000); i < x.length; i++) {
-    pen.fillStyle = color(i);
+  for (let i = 0; i < x.length; i++) {
+    pen.fillStyle = color(first + i);
     pen.beginPath();
     pen.arc((x[i] - (left + right) / 2) * across, ((bottom + top) / 2 - y[i]) * up, radius, 0, 2 * Math.PI);
     pen.fill();
