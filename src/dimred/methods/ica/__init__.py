@@ -8,7 +8,7 @@ import numpy as np
 from dimred.arrays import Data, Matrix, Vector
 from dimred.errors import Impossible
 from dimred.methods.base import Cost, Fit, Method
-from dimred.methods.ica.contrasts import CONTRASTS
+from dimred.methods.ica.contrasts import CONTRASTS, count_gaussian
 from dimred.methods.ica.rotation import Iteration, rotate
 from dimred.methods.ica.whitening import whiten
 from dimred.methods.linalg.axes import check_components, principal_cost
@@ -62,7 +62,6 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
     white = project(X, whitening.mean, whitening.forward, np.float32 if single else np.float64)
     iteration = Iteration(white, CONTRASTS[settings.contrast], settings.tol, settings.max_iter)
     rotation = rotate(iteration, settings.algorithm, seed)
-    gaussian = iteration.count_gaussian(rotation.matrix)
     del white, iteration
 
     unmixing, mixing = rotation.matrix @ whitening.forward, whitening.back @ rotation.matrix.T
@@ -73,7 +72,7 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
     facts = {
         "converged": rotation.converged,
         "n_iter": rotation.n_iter,
-        "gaussian_sources": gaussian,
+        "gaussian_sources": count_gaussian(CONTRASTS[settings.contrast], rotation.departures, X.shape[0]),
         "explained_variance": whitening.explained,
         "reconstruction_error": 1 - whitening.explained,
     }

@@ -31,6 +31,20 @@ def kurtosis(y: Matrix) -> tuple[Matrix, Vector]:
     return y * y * y, 3 * _dot(y, y)
 
 
+def count_gaussian(contrast: Contrast, departures: Vector, n: int) -> int:
+    """How many sources are no further from Gaussian than a search through n samples of noise would find.
+
+    The best of all directions in k dimensions lies about 2√k standard errors from zero by chance.
+    """
+    y, weights = np.polynomial.hermite_e.hermegauss(60)
+    weights /= weights.sum()
+    g, slopes = contrast(y[None])
+    terms = y * g[0] - slopes
+    terms -= (weights @ (terms * y * y)) * (y * y - 1) / 2  # whitening fixes the sample's variance
+    standard_error = np.sqrt(weights @ terms**2 / n)
+    return int(np.sum(np.abs(departures) < (1.5 + 2 * np.sqrt(len(departures))) * standard_error))
+
+
 def _dot(a: Matrix, b: Matrix) -> Vector:
     return np.einsum("ij,ij->j", a, b)
 

@@ -25,6 +25,8 @@ class Rotation:
     matrix: Matrix
     n_iter: int
     converged: bool
+    departures: Vector
+    """E[y g(y) - g′(y)] of each source y, which is zero for a Gaussian (Stein's lemma)."""
 
 
 @dataclass(frozen=True)
@@ -51,28 +53,13 @@ class Iteration:
 
     def settle(self, W: Matrix, constrain: Callable[[Matrix], Matrix]) -> Rotation:
         """Iterate until no row of W turns any more."""
-        W = constrain(W)
-        for n_iter in range(1, self.max_iter + 1):
-            previous, W = W, constrain(self.step(W))
+        W, n_iter, converged = constrain(W), 0, False
+        while not converged and n_iter < self.max_iter:
+            previous, moved = W, self.step(W)
+            W, n_iter = constrain(moved), n_iter + 1
+            converged = bool(np.max(1 - np.abs(np.vecdot(W, previous))) < self.tolerance)
             advance("FastICA", n_iter, self.max_iter)
-            if np.max(1 - np.abs(np.vecdot(W, previous))) < self.tolerance:
-                return Rotation(W, n_iter, True)
-        return Rotation(W, self.max_iter, False)
-
-    def count_gaussian(self, W: Matrix) -> int:
-        """How many of the sources W z are no further from Gaussian than a search through noise would find.
-
-        For Gaussian y, E[y g(y) - g′(y)] = 0 (Stein's lemma), and that is w · step(w). The best of all
-        directions in k dimensions lies about 2√k standard errors from zero by chance.
-        """
-        n, k = self.white.shape
-        y, weights = np.polynomial.hermite_e.hermegauss(60)
-        weights /= weights.sum()
-        g, slopes = self.contrast(y[None])
-        stein = y * g[0] - slopes
-        stein -= (weights @ (stein * y * y)) * (y * y - 1) / 2  # whitening fixes the sample's variance
-        standard_error = np.sqrt(weights @ stein**2 / n)
-        return int(np.sum(np.abs(np.vecdot(W, self.step(W))) < (1.5 + 2 * np.sqrt(k)) * standard_error))
+        return Rotation(W, n_iter, converged, np.vecdot(previous, moved))
 
 
 def symmetric(iteration: Iteration, start: Matrix) -> Rotation:
@@ -86,7 +73,8 @@ def deflation(iteration: Iteration, start: Matrix) -> Rotation:
     for w in start:
         found.append(iteration.settle(w[None], partial(_outside, W)))
         W = np.vstack([W, found[-1].matrix])
-    return Rotation(W, max(one.n_iter for one in found), all(one.converged for one in found))
+    n_iter, converged = max(one.n_iter for one in found), all(one.converged for one in found)
+    return Rotation(W, n_iter, converged, np.concatenate([one.departures for one in found]))
 
 
 def rotate(iteration: Iteration, algorithm: str, seed: int) -> Rotation:
