@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from dimred.arrays import Matrix
+from dimred.arrays import Matrix, Vector
 from dimred.methods.ica.contrasts import Contrast
 from dimred.parallel import blocks, sum_blocks
 from dimred.progress import advance
