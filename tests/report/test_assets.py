@@ -97,8 +97,8 @@ def test_hostile_labels_are_text_in_legend_and_tooltip(page):
     places = pick(page, "#left", Method="PCA", k="2").evaluate(PLACES)
     assert list(places) == ["s7"]
     page.mouse.move(*places["s7"])
-    expect(page.locator(".tooltip b")).to_have_text("s7")
-    expect(page.locator(".tooltip")).to_contain_text(f"kind {LABELS[0]}")
+    expect(page.locator(".tooltip:visible b")).to_have_text("s7")
+    expect(page.locator(".tooltip:visible")).to_contain_text(f"kind {LABELS[0]}")
 
 
 def test_class_is_selected_from_the_legend_and_its_ids_are_copied(page):

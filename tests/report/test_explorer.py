@@ -3,6 +3,7 @@
 import re
 import sys
 from urllib.error import HTTPError
+from urllib.parse import urlsplit
 from urllib.request import Request, urlopen
 
 import psutil
@@ -19,7 +20,7 @@ from tests.conftest import LABELS
 from tests.project import Project
 from tests.report.made import pixels_near
 
-TRACE = "() => document.querySelector('.js-plotly-plot')?._fullData?.[0]"
+TRACE = "() => document.querySelector('#map .plot')?.data?.[1]"
 
 
 @pytest.fixture(scope="module")
@@ -47,16 +48,16 @@ def choose(page, dataset, method, k):
 
 
 def drawn(page, kind, points):
-    page.wait_for_function(f"({TRACE})()?.type === '{kind}' && ({TRACE})().hovertext.length === {points}")
-    return page.locator(".js-plotly-plot")
+    page.wait_for_function(f"({TRACE})()?.type === '{kind}' && ({TRACE})().x.length === {points}")
+    return page.locator("#map .plot")
 
 
 @pytest.mark.browser
 def test_configs_data_is_drawn_by_class_with_labels_as_text(page):
     choose(page, "touch hacked", "PCA", 2)
     plot = drawn(page, "scattergl", 90)
-    assert plot.locator(".legendtext").all_text_contents() == sorted(LABELS)
-    assert pixels_near(plot, DISTINCT[2]) > 500  # the legend's dot has under 100
+    assert page.locator("#map .legend button").all_text_contents() == sorted(LABELS)
+    assert pixels_near(plot, DISTINCT[2]) > 300
 
 
 @pytest.mark.browser
@@ -68,7 +69,7 @@ def test_only_the_parameters_that_apply_show_and_they_take_effect(page):
         "{method: kernel_pca, datasets: [iris], k: 3, gamma: 0.5}"
     )
     expect(degree).to_be_hidden()
-    assert pixels_near(drawn(page, "scatter3d", 150), DISTINCT[2]) > 300
+    assert pixels_near(drawn(page, "scatter3d", 150), DISTINCT[2]) > 100
     page.get_by_label("poly", exact=True).check()
     degree.fill("2")
     expect(page.locator("#config")).to_contain_text("k: 3, kernel: poly, degree: 2}")
@@ -88,7 +89,7 @@ def test_impossible_setting_is_explained_and_leaves_no_stale_picture(page):
     perplexity = page.get_by_role("textbox", name=re.compile("^perplexity"))
     perplexity.fill("500")
     expect(page.locator(".problem")).to_contain_text("178 sample")
-    expect(page.locator(".js-plotly-plot")).to_have_count(0)
+    expect(page.locator("#map .plot")).to_be_hidden()
     perplexity.fill("10")
     drawn(page, "scattergl", 178)
     expect(page.locator(".problem")).to_be_hidden()
@@ -102,6 +103,13 @@ def test_server_listens_on_loopback_only_and_sends_no_telemetry(server):
     assert b'"analytics_enabled":false' in urlopen(f"{address}config").read()
     with pytest.raises(HTTPError, match="400"):
         urlopen(Request(address, headers={"Host": "another.example"}))
+
+
+@pytest.mark.browser
+def test_port_in_use_is_said_in_one_line(server, project):
+    said = project.dimred("explore", "--no-browser", "--port", urlsplit(server[1]).port, ok=False).text
+    assert "Choose a free one with --port" in said
+    assert "Traceback" not in said
 
 
 def test_missing_extra_is_named(monkeypatch):

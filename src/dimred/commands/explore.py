@@ -17,10 +17,12 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
     import gradio
     from starlette.middleware import Middleware
     from starlette.middleware.trustedhost import TrustedHostMiddleware
+    from starlette.responses import FileResponse
+    from starlette.routing import Route
 
     from dimred.report.explorer import build
     from dimred.report.live import try_setting
-    from dimred.report.templates import ASSETS
+    from dimred.report.templates import ASSETS, PLOTLY, render
 
     examples = {
         name: DatasetSpec(**{key: name}, standardize=key == "builtin")
@@ -40,18 +42,24 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
             ssr_mode=False,
             mcp_server=False,
             run_history=False,
-            # Another site's page must not reach the data by pointing its own name at this machine.
-            app_kwargs={"middleware": [Middleware(TrustedHostMiddleware, [_LOOPBACK, "localhost"])]},
+            app_kwargs={
+                # Another site's page must not reach the data by pointing its own name at this machine.
+                "middleware": [Middleware(TrustedHostMiddleware, [_LOOPBACK, "localhost"])],
+                "routes": [Route("/plotly.min.js", FileResponse(PLOTLY))],
+            },
+            head=render("explorer-head.html.j2"),
+            css_paths=[ASSETS / "map.css", ASSETS / "explorer.css"],
             theme=gradio.themes.Default(
                 primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]
-            ),
-            css_paths=ASSETS / "explorer.css",
+            ).set(body_text_color_subdued="*neutral_500"),
             footer_links=[],
             inbrowser=open_browser,
             quiet=True,
             prevent_thread_lock=True,
         )
     except OSError:
-        raise UserError(f"Port {port or 'search'} is in use. Choose another with --port.") from None
+        raise UserError(
+            f"Cannot listen on port {port or '7860 or above'}. Choose a free one with --port."
+        ) from None
     print(f"Exploring at {address} (Ctrl+C stops it)", flush=True)
     app.block_thread()

@@ -8,17 +8,19 @@ import gradio as gr
 from dimred.data.spec import DatasetSpec
 from dimred.errors import UserError
 from dimred.experiment.grid import Scope
+from dimred.figures.palette import drawing_order
 from dimred.methods import MODULES, get_method
 from dimred.metrics.catalogue import find_score, score_columns
 from dimred.parameters import Parameter, alternatives, declared, resolve
 from dimred.report.live import Trial, try_setting
-from dimred.report.projection import projection
+from dimred.report.points import MOST_POINTS, pack_axes, pack_samples, to_json
 from dimred.report.templates import render
 from dimred.report.words import axis_titles, value_text
 
 State = dict[Any, Any]
 """A value for each of some of the page's components."""
 
+_MAP = '<div id="map"><div class="legend"></div><div class="plot"></div><div class="status"></div></div>'
 _UNFOLDED = 4
 """How many of a method's parameters show at first. They are declared with the most telling first."""
 _LATEST_ONLY: dict[str, Any] = {"trigger_mode": "always_last", "queue": False, "api_visibility": "private"}
@@ -70,23 +72,27 @@ def build(datasets: Mapping[str, DatasetSpec]) -> gr.Blocks:
         with gr.Column(min_width=320):
             problem = gr.HTML(visible=False, padding=False)
             with gr.Tab("Projection"):
-                plot = gr.Plot(show_label=False)
+                canvas = gr.HTML(_MAP, padding=False, apply_default_css=False)
             with gr.Tab("Metrics"):
                 metrics = gr.HTML()
             config = gr.Code(
                 language="yaml", label="For config.yaml", show_line_numbers=False, elem_id="config"
             )
+        points = gr.Textbox(visible=False)
 
         def redraw(state: State) -> tuple[Any, ...]:
             try:
                 trial = controls.trial(state)
             except UserError as error:
-                return gr.update(value=render("explorer.html.j2", problem=error), visible=True), None, "", ""
-            titles = axis_titles(state[controls.method], state[controls.k], trial.fit.traces)
-            figure = projection(trial.data, trial.fit.embedding, titles)
-            return gr.update(visible=False), figure, _metrics(trial), trial.config
+                return gr.update(value=render("explorer.html.j2", problem=error), visible=True), "", "", ""
+            return (
+                gr.update(visible=False),
+                _map(trial, state[controls.method]),
+                _metrics(trial),
+                trial.config,
+            )
 
-        inputs, outputs = controls.inputs, [problem, plot, metrics, config]
+        inputs, outputs = controls.inputs, [problem, points, metrics, config]
         choices = [control.change for control in inputs if isinstance(control, gr.Radio)]
         gr.on(
             choices,
@@ -98,8 +104,8 @@ def build(datasets: Mapping[str, DatasetSpec]) -> gr.Blocks:
         )
         changes = [app.load, *(control.change for control in inputs)]
         gr.on(
-            changes, redraw, inputs, outputs, show_progress="minimal", show_progress_on=plot, **_LATEST_ONLY
-        )
+            changes, redraw, inputs, outputs, show_progress="minimal", show_progress_on=canvas, **_LATEST_ONLY
+        ).then(None, points, js="(json) => showMap(json)")
     return app
 
 
@@ -122,6 +128,13 @@ def _control(name: str, parameter: Parameter) -> Any:
     if int not in kinds and float not in kinds:
         return gr.Radio(list(parameter.choices), value=default, **words)
     return gr.Textbox("", placeholder=value_text(default), max_lines=1, **words)
+
+
+def _map(trial: Trial, method: str) -> str:
+    Y = trial.fit.embedding
+    rows, titles = drawing_order(len(Y))[:MOST_POINTS], axis_titles(method, Y.shape[1], trial.fit.traces)
+    samples = pack_samples(trial.data, rows)
+    return to_json({"samples": samples, "axes": pack_axes(Y[rows]), "titles": titles, "n": len(Y)})
 
 
 def _metrics(trial: Trial) -> str:

@@ -4,25 +4,22 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
 import numpy as np
-from plotly.colors import sample_colorscale
 
 from dimred.advice.record import Recommendation, load_advice
 from dimred.data.prepared import Prepared
 from dimred.export import read_json
-from dimred.figures import palette
 from dimred.metrics.catalogue import Score
 from dimred.report.gallery import gather
 from dimred.report.paragraph import Paragraph, describe
 from dimred.report.points import bytes_per_point, pack_run, pack_samples, shown_rows, to_json
 from dimred.report.privacy import folder_remover
 from dimred.report.runs import Entry, compared_scores, first_pair, list_entries
-from dimred.report.templates import render
+from dimred.report.templates import PLOTLY, render
 from dimred.results import Results
 
 PAGE_BYTES = 24_000_000
@@ -31,7 +28,6 @@ FIGURE_BYTES = 6_000_000
 LEAST_POINTS = 200
 """Per map, even if very many runs then make the page larger."""
 _BYTES_PER_BLOCK = 350
-_SHADES = 64
 
 
 @dataclass(frozen=True)
@@ -68,11 +64,6 @@ def build_report(results: Results, folders: dict[str, str]) -> str:
     provenance, hide_folders = read_json(results.root / "provenance.json"), folder_remover(results)
     parts, figures = list(_parts(results, provenance)), results.root / "figures"
     own, *standard = gather([figures, *(figures / folder for folder in folders.values())], FIGURE_BYTES)
-    catalogue = {
-        "datasets": [_for_menus(part, hide_folders) for part in parts],
-        "ramp": sample_colorscale(palette.CONTINUOUS, _SHADES),
-        "plainColor": palette.DISTINCT[0],
-    }
     page = render(
         "report.html.j2",
         hide_folders,
@@ -81,8 +72,8 @@ def build_report(results: Results, folders: dict[str, str]) -> str:
         own_figures=own,
         figures=dict(zip(folders, standard, strict=True)),
         provenance=provenance,
-        catalogue=to_json(catalogue),
-        plotly=files("plotly").joinpath("package_data", "plotly.min.js").read_text("utf-8"),
+        catalogue=to_json({"datasets": [_for_menus(part, hide_folders) for part in parts]}),
+        plotly=PLOTLY.read_text("utf-8"),
     )
     head, tail = page.split("<!-- points -->", 1)
     blocks = _blocks(parts, PAGE_BYTES - len(page.encode()))

@@ -1,4 +1,4 @@
-"""The samples and embeddings that a report carries, packed for assets/points.js."""
+"""The samples and embeddings that the pages draw, packed for their scripts."""
 
 import json
 from base64 import b64encode
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Array, Indices
+from dimred.arrays import Array, Indices, Matrix
 from dimred.data.prepared import Prepared
 from dimred.figures.palette import MISSING, class_colors, drawing_order
 from dimred.results import Run
@@ -67,15 +67,18 @@ def pack_run(run: Run, rows: Indices) -> dict[str, Any]:
     """Scores lie between 0 and 1, and take one byte each."""
     scores = np.rint(run.score_arrays()[POINT_SCORE][rows].clip(0, 1) * (_UNSCORED - 1))
     return {
-        "axes": [_pack_axis(axis) for axis in run.embedding()[rows, :AXES].astype(float).T],
+        "axes": pack_axes(run.embedding()[rows, :AXES]),
         "scores": _text(np.nan_to_num(scores, nan=_UNSCORED).astype("u1")),
     }
 
 
-def _pack_axis(values: Array) -> dict[str, Any]:
+def pack_axes(Y: Matrix) -> list[dict[str, Any]]:
     """16 bits a value: 65,535 steps across a map that is drawn some 1,000 pixels wide."""
-    low, step = float(values.min()), float(np.ptp(values)) / (2**16 - 1) or 1.0
-    return {"low": low, "step": step, "codes": _text(np.rint((values - low) / step).astype("<u2"))}
+    axes = []
+    for values in Y.astype(float).T:
+        low, step = float(values.min()), float(np.ptp(values)) / (2**16 - 1) or 1.0
+        axes.append({"low": low, "step": step, "codes": _text(np.rint((values - low) / step).astype("<u2"))})
+    return axes
 
 
 def _text(values: Array) -> str:

@@ -1,8 +1,6 @@
 // Two runs side by side, with one colouring and one selection.
 
 const POINT_SCORE = "Local trustworthiness";
-const MOST_IN_LEGEND = 200;
-const MOST_IN_TOOLTIP = 8;
 
 class Viewer {
   constructor(root) {
@@ -14,8 +12,6 @@ class Viewer {
     this.part("clear").onclick = () => this.select(null);
     this.part("copy-ids").onclick = ({ target }) => copy(target, this.selectedIds().join("\n"));
     this.part("find").onchange = ({ target }) => this.find(target.value.trim());
-    root.addEventListener("pointermove", (event) => this.placeTooltip(event));
-    root.addEventListener("pointerleave", () => this.describe(null));
   }
 
   /** Show these runs of a data set. While the data set stays, so do the colouring and the selection. */
@@ -80,25 +76,15 @@ class Viewer {
   }
 
   fillStatus() {
-    const [shown, { n }] = [this.samples.ids.length, this.dataset];
-    const all = shown < n ? `A random sample of ${count(shown)} of the ${count(n)} points` : `All ${count(n)} points`;
+    const all = pointsShown(this.samples.ids.length, this.dataset.n);
     const selected = this.selection ? `; ${count(this.selection.reduce((sum, one) => sum + one, 0))} selected` : "";
     this.part("status").textContent = `${all}${selected}.`;
     this.part("clear").hidden = this.part("copy-ids").hidden = !this.selection;
   }
 
-  fillLegend({ title, classes, colors, codes, range }) {
-    const entries = [];
-    if (range) {
-      const bar = element("span", { className: "ramp", style: `background: linear-gradient(to right, ${ramp})` });
-      entries.push(short(range[0]), bar, short(range[1]));
-      if (title === POINT_SCORE) entries.push(element("span", { className: "note" }, this.scoreNote()));
-    }
-    classes?.slice(0, MOST_IN_LEGEND).forEach((name, code) => {
-      const dot = element("i", { style: `background: ${colors[code]}` });
-      entries.push(element("button", { title: name, onclick: () => this.select(this.rowsWhere((i) => codes[i] === code)) }, dot, name));
-    });
-    if (classes?.length > MOST_IN_LEGEND) entries.push(`and ${count(classes.length - MOST_IN_LEGEND)} more`);
+  fillLegend(colouring) {
+    const entries = legend(colouring, (code) => this.select(this.rowsWhere((i) => colouring.codes[i] === code)));
+    if (colouring.title === POINT_SCORE) entries.push(element("span", { className: "note" }, this.scoreNote()));
     this.part("legend").replaceChildren(...entries);
   }
 
@@ -109,21 +95,10 @@ class Viewer {
     return `Dark points have neighbours in the map that are far from them in the data.${sample}`;
   }
 
-  describe(sample, run) {
-    const tooltip = this.part("tooltip");
-    tooltip.hidden = sample === null;
-    if (tooltip.hidden) return;
-    const { columns, ids } = this.samples;
+  /** What the tooltip says about a point of this run. */
+  facts(run) {
     const chosen = this.part("colour").selectedIndex;
-    const facts = columns.filter((_, i) => i < MOST_IN_TOOLTIP || i === chosen).map(byColumn);
-    facts.push(byValue(POINT_SCORE, pointScores(run), [0, 1], (score) => score.toFixed(2)));
-    const lines = facts.map(({ title, text }) => element("div", {}, element("span", {}, title), ` ${text(sample)}`));
-    tooltip.replaceChildren(element("b", {}, ids[sample]), ...lines);
-  }
-
-  placeTooltip({ clientX, clientY }) {
-    const side = (at, size) => (at < size / 2 ? "14px" : "calc(-100% - 14px)");
-    const translate = `${side(clientX, innerWidth)} ${side(clientY, innerHeight)}`;
-    Object.assign(this.part("tooltip").style, { left: `${clientX}px`, top: `${clientY}px`, translate });
+    const columns = this.samples.columns.filter((_, i) => i < MOST_IN_TOOLTIP || i === chosen);
+    return [...columns.map(byColumn), byValue(POINT_SCORE, pointScores(run), [0, 1], (score) => score.toFixed(2))];
   }
 }
