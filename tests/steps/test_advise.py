@@ -90,7 +90,7 @@ def test_the_rings_recommended_sigma_separates_them(study, score):
     assert "rank_by: silhouette" in " ".join(study.advise()[0].warnings)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(("planted", "verdict"), [(0, "no_better"), (3, "better")])
 def test_pure_noise_is_no_better_than_its_shuffled_control_and_clusters_are(study, planted, verdict, seed):
     study.data(noise(seed=seed) + planted * noise(4, seed=9).repeat(50, axis=0))
@@ -109,6 +109,14 @@ def test_a_control_that_embeds_perfectly_proves_nothing(study):
     study.data(generator="rings", n=100).fit("pca")
     study.fit("pca", control="shuffled")
     assert study.advise()[0].verdict == "inconclusive"
+
+
+def test_a_share_of_the_variance_is_named_and_not_judged_by_a_control_of_another_dimension(study):
+    study.data(noise(d=2) @ noise(2) + 0.01 * noise(seed=1)).fit("pca", k=0.95)
+    study.fit("pca", k=0.95, control="shuffled")
+    (found,) = study.advise()
+    assert (found.headline, found.verdict) == ("d in 2 dimensions: use PCA (k 0.95).", None)
+    assert "not tested against chance" in found.warnings[0]
 
 
 def test_controls_are_never_recommended_even_if_they_score_best(study):

@@ -44,12 +44,6 @@ def contest(setting: Setting) -> tuple[str, int, str]:
     return setting.first.dataset, setting.first.k, setting.distance
 
 
-def ranking_score(rivals: list[Setting], wanted: str | None) -> str:
-    """The score that the user asked for if any of these settings has it, else the default."""
-    usable = (score for score in (wanted, "source_recovery") if score and any(s.has(score) for s in rivals))
-    return next(usable, OVERALL)
-
-
 def rank(rivals: list[Setting], score: str) -> list[Setting]:
     """The settings that have the score, best first.
 

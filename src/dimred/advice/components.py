@@ -53,8 +53,8 @@ def count_components(X: Data) -> Components:
 
 def _sample(X: Data, size: int) -> Matrix:
     """Up to `size` seeded rows as columns: centred, and scaled so that float32 holds their products."""
-    rows, space = spaced_rows(X.shape[0], size), fit_space(X)
-    sample = np.ascontiguousarray(space.transform(X[rows]).T)
+    rows = X[spaced_rows(X.shape[0], size)]
+    sample = np.ascontiguousarray(fit_space(rows).transform(rows).T)
     sample -= sample.mean(axis=1, keepdims=True)
     return sample
 

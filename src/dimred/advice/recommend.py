@@ -6,17 +6,7 @@ from functools import cached_property
 from typing import get_args
 
 from dimred.advice import wording
-from dimred.advice.choose import (
-    GLOBAL,
-    LEAST_SAMPLES,
-    LOCAL,
-    Controls,
-    contest,
-    front,
-    rank,
-    ranking_score,
-    ties,
-)
+from dimred.advice.choose import GLOBAL, LEAST_SAMPLES, LOCAL, OVERALL, Controls, contest, front, rank, ties
 from dimred.advice.groups import Setting
 from dimred.advice.inspection import Inspector
 from dimred.advice.record import Check, Choice, DatasetAdvice, FrontPoint, Recommendation, load_components
@@ -38,7 +28,9 @@ class Contest:
 
     @cached_property
     def score(self) -> str:
-        return ranking_score(self.rivals, self.wanted)
+        """The score that the user asked for if any of the settings has it, else the default."""
+        preferred = filter(None, (self.wanted, "source_recovery"))
+        return next((score for score in preferred if any(each.has(score) for each in self.rivals)), OVERALL)
 
     @cached_property
     def ranked(self) -> list[Setting]:
@@ -61,7 +53,8 @@ class Contest:
         checks = self.controls.check(winner, self.score)
         verdict = checks["shuffled"].verdict if "shuffled" in checks else None
         reasons = [*self._ranking(best), *wording.agreement(winner)]
-        reasons += [wording.control(check) for check in checks.values() if check.verdict == "better"]
+        if verdict != "no_better":  # a fitted map of noise beats a random projection too
+            reasons += [wording.control(check) for check in checks.values() if check.verdict == "better"]
         if overall and len(self.rivals) > 1:
             reasons += wording.trade_off(local, overall, points)
         dataset, k, distance = contest(winner)
@@ -116,6 +109,8 @@ class Contest:
             yield wording.too_few(n)
         else:
             yield from (wording.control(check) for check in checks.values() if check.verdict != "better")
+        if self.controls.shuffled and "shuffled" not in checks:
+            yield "It has no shuffled control of the same dimension, so it was not tested against chance."
         if self.wanted and self.wanted != self.score:
             yield wording.other_score(self.wanted, self.score)
         yield from wording.own_score(self.score)

@@ -12,9 +12,11 @@ from dimred.metrics.catalogue import score_columns
 
 Row = dict[str, Any]
 
-SUMMARY = ("control", "score_distance", "runs", "ranked_by", "rank", "best_for", "tied_with_best", "on_front")
-SUMMARY += ("versus_shuffled", "versus_random_projection", "representative_seed", "path")
-SUMMARY += ("seed_neighbor_overlap", "seed_procrustes")
+SUMMARY = (
+    *("control", "score_distance", "runs", "ranked_by", "rank", "best_for", "tied_with_best", "on_front"),
+    *("versus_shuffled", "versus_random_projection", "representative_seed", "path"),
+    *("seed_neighbor_overlap", "seed_procrustes"),
+)
 ASSOCIATIONS = ("seed", "path", "component", "column", "measure", "explained", "samples")
 STABILITY = ("seed", "path", "runs", "component", "across_seeds", "across_samples", "stability", "stable")
 
@@ -25,7 +27,7 @@ def summary(settings: list[Setting], contests: list[Contest]) -> tuple[list[Row]
     scores = score_columns(name for setting in settings for name in setting.first.scores)
     rows = []
     for setting in settings:
-        row = {
+        row: Row = {
             "control": setting.first.control,
             "score_distance": setting.distance,
             "runs": len(setting.runs),

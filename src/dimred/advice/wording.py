@@ -28,9 +28,12 @@ def titles(rivals: list[Setting]) -> dict[Setting, str]:
         differing = varying([setting.first for setting in own]).keys() | {"file"}
         name = get_method(method).title if method in MODULES else method.rpartition(".")[2]
         for setting in own:
-            values = setting.first.parameters.items()
-            shown = ", ".join(f"{key} {show(v)}" for key, v in values if key in differing and v is not None)
-            named[setting] = f"{name} ({shown})" if shown else name
+            parameters = setting.first.parameters
+            keys = differing | {"k"} if isinstance(parameters.get("k"), float) else differing
+            shown = ", ".join(
+                f"{key} {show(v)}" for key, v in parameters.items() if key in keys and v is not None
+            )
+            named[setting] = shown if method == "file" else f"{name} ({shown})" if shown else name
     return named
 
 
@@ -46,9 +49,8 @@ def measured(choice: Choice) -> str:
 
 
 def headline(dataset: str, k: int, distance: str, best: Choice, doubted: bool) -> str:
-    where = f"{dataset} in {count(k, 'dimension')}" + (
-        f", by {distance} distance" * (distance != "euclidean")
-    )
+    by = "" if distance == "euclidean" else f", by {distance} distance"
+    where = f"{dataset} in {count(k, 'dimension')}{by}"
     what = best.title if best.seed is None else f"{best.title}, seed {best.seed}"
     if doubted:
         return f"{where}: the best setting, {what}, is no better than its shuffled control."
@@ -59,9 +61,8 @@ def tie(winner: Setting, tied: list[Setting], best: Choice) -> str:
     others = listing(best.ties, LISTED)
     if all(lead(winner, each, best.score) <= NEGLIGIBLE for each in tied):
         return f"It ties with {others}."
-    within = (
-        "the seeds' spread" if any(each.sd(best.score) for each in (winner, *tied)) else "the sampling error"
-    )
+    seeded = any(each.sd(best.score) for each in (winner, *tied))
+    within = "the seeds' spread" if seeded else "the sampling error"
     return f"Its lead over {others} is within {within}: count them as equally good."
 
 
@@ -101,7 +102,7 @@ def control(check: Check) -> str:
     if check.verdict == "better":
         return f"It is clearly better than {name} ({figures})."
     if check.verdict == "inconclusive":
-        return f"Shuffling cannot test it: even shuffled, this data embeds almost perfectly ({figures})."
+        return f"It is no better than {name} ({figures}), which says little: both embed almost perfectly."
     finding = f"It is no better than {name} ({figures}; a lead of {check.margin:.3f} could be chance)."
     if check.control == "shuffled":
         return f"{finding} What the picture shows may be an artefact, or the work of single features."

@@ -44,7 +44,7 @@ def as_points(X: Data, metric: str = "euclidean") -> Points:
         from dimred.metrics.sparse import sparse_points
 
         return sparse_points(X, metric)
-    X = dense(X)
+    X = dense(X).astype(np.result_type(X.dtype, np.float32), copy=False)
     space = fit_space(X, metric)
     if metric == "euclidean":
         return DensePoints(X, space.center, 1 / space.scale, space)

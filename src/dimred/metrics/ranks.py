@@ -64,7 +64,7 @@ def survey(squared: Vector, turn: int, k: int) -> tuple[Array, Vector]:
     share = slice(turn % stride, None, stride)
     place = min(max(NEAR_RANKS // stride, k), n // stride - 1)
     chosen = squared <= np.partition(squared[share], place)[place]
-    near = np.count_nonzero(chosen) - 1
+    near = int(np.count_nonzero(chosen)) - 1
     chosen[share] = True
     columns = np.flatnonzero(chosen)
     far, ranks = len(columns) - 1 - near, np.arange(1.0, len(columns))
