@@ -81,7 +81,8 @@ def test_the_bytes_depend_on_neither_process_nor_date_nor_matplotlibrc(tmp_path,
 import numpy as np, pathlib
 from dimred.figures import coloring, maps, sheet
 page, points = sheet.Sheet(60, 72), np.random.default_rng(0).normal(size=(50, 2))
-maps.draw_views(page, [maps.View(points, coloring.by_columns("x", [points[:, 0]])[0], "Title", "xy", True)], 1)
+(colors,) = coloring.by_columns("x", [points[:, 0]])
+maps.draw_views(page, [maps.View(points, colors, "Title", "xy", True)], 1)
 page.save(pathlib.Path(), "f", {FORMATS})
 """
     (tmp_path / "matplotlibrc").write_text("font.family: serif\nsavefig.bbox: tight\nimage.origin: lower")

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -75,6 +77,12 @@ def test_each_varied_parameter_is_a_sweep_without_its_skipped_points(results):
         ("k", [1, 2, 3, 4]),
         ("perplexity", [5, 15]),
     ]
+
+
+def test_values_that_are_no_finite_numbers_are_categories():
+    line = [SimpleNamespace(columns={"p": value}) for value in ({"w": 1}, None, float("inf"), 0.5)]
+    scale, _ = sweeps.Sweep("outside", "p", {"": line}).scale()
+    assert scale.marks == [(0, "{'w': 1}"), (1, "default"), (2, "inf"), (3, "0.5")]
 
 
 def test_among_many_settings_the_front_is_numbered(results, tmp_path, monkeypatch):

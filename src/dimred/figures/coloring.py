@@ -131,11 +131,10 @@ def _color_bar(sheet: Sheet, space: Box, coloring: Coloring, scale: Scale) -> fl
     length, thickness = min(_BAR[0], space.width - 8), _BAR[1]
     bar = Box(space.centre[0] - length / 2, space.top + 0.6, length, thickness)
     sheet.image(bar, _COLORMAP(np.linspace(0, 1, 256)[None], bytes=True))
-    ticks = [(bar.left + length * scale.share(value), text) for value, text in scale.ticks(length)]
+    ticks = [(bar.left + length * float(scale.share(value)), text) for value, text in scale.ticks(length)]
     sheet.lines([[(x, bar.bottom), (x, bar.bottom + 0.5)] for x, _ in ticks], style.MUTED)
-    for x, text in ticks[
-        :: 2 if len(ticks) * style.text_width(ticks[0][1], style.SMALL) > 0.7 * length else 1
-    ]:
+    crowded = sum(style.text_width(text, style.SMALL) for _, text in ticks) > 0.7 * length
+    for x, text in ticks[:: 1 + crowded]:
         sheet.text(x, bar.bottom + 1.8, text, style.SMALL, "center", style.MUTED)
     title = coloring.title + (" (grey: missing)" if coloring.missing.any() else "")
     sheet.text(bar.centre[0], bar.bottom + 4.5, title, align="center", color=style.MUTED, room=space.width)

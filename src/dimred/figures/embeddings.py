@@ -10,17 +10,11 @@ from dimred.figures import style
 from dimred.figures.coloring import LOCAL_TRUST, add_key, by_columns
 from dimred.figures.maps import View, draw_view, draw_views
 from dimred.figures.picture import Picture
-from dimred.figures.plot import heading
-from dimred.figures.sheet import Box, Sheet
+from dimred.figures.plot import Plot, heading
+from dimred.figures.sheet import Box, tag_box
 from dimred.figures.spec import balanced
 from dimred.figures.study import Study, new_sheet, sample_note, spaced
-from dimred.figures.views import (
-    COMPONENT_NAMES,
-    setting_titles,
-    shown_components,
-    view_of,
-    with_seed,
-)
+from dimred.figures.views import COMPONENT_NAMES, setting_titles, shown_components, view_of, with_seed
 from dimred.results import Run
 
 _PANELS_A_PAGE, _ROWS_A_PAGE, _MOST_PAGES = 20, 8, 5
@@ -61,8 +55,8 @@ def single_runs(study: Study) -> Iterator[Picture]:
         ]
         sheet = new_sheet()
         plots = draw_views(sheet, views, balanced(len(views), 5), largest=_LARGEST_CELL)
-        for plot, setting in zip(plots, page, strict=True):
-            _corner_score(sheet, plot.box, setting.first)
+        for plot, view, setting in zip(plots, views, page, strict=True):
+            _corner_score(plot, view, setting.first)
         caption = "Each setting that has a single run, on its own scale." + _SCORE_NOTE
         caption += _dimension_note([setting.first for setting in page]) + note
         yield Picture(f"embeddings{suffix}", "Embeddings across the grid", caption, sheet)
@@ -91,8 +85,7 @@ def seed_grid(study: Study) -> Iterator[Picture]:
             heading(sheet, left - _ROW_TITLE + 4.5, top, title)
             for (column, run), view in zip(runs.items(), _aligned(study, list(runs.values())), strict=True):
                 box = Box(left + column * cell, top, cell - _GAP, cell - _GAP)
-                draw_view(sheet, box, view)
-                _corner_score(sheet, box, run)
+                _corner_score(draw_view(sheet, box, view), view, run)
         add_key(sheet, study.coloring)
         caption = (
             "A row per setting and a column per seed. Believe what all seeds show. Maps without fixed axes "
@@ -126,9 +119,14 @@ def _pages(settings: list[Setting], size: int) -> Iterator[tuple[list[Setting], 
         yield shown[start : start + size], suffix, sample_note(len(shown), len(settings), "settings")
 
 
-def _corner_score(sheet: Sheet, box: Box, run: Run) -> None:
+def _corner_score(plot: Plot, view: View, run: Run) -> None:
+    """In the corner where it hides the fewest points."""
     if LOCAL in run.scores:
-        sheet.tag(box.right - 0.4, box.bottom - 1.5, f"{run.scores[LOCAL]:.3f}", "right")
+        text, inner = f"{run.scores[LOCAL]:.3f}", plot.box.inset(0.4, 1.5, 0.4, 1.5)
+        sides = ((inner.right, "right"), (inner.left, "left"))
+        corners = [tag_box(x, y, text, align) for y in (inner.bottom, inner.top) for x, align in sides]
+        places = plot.at(*view.flat().T)
+        plot.sheet.tag(*min(corners, key=lambda box: box.holds(places).sum()).centre, text)
 
 
 def _dimension_note(runs: list[Run]) -> str:

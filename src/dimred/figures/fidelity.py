@@ -16,7 +16,7 @@ from dimred.figures.study import Study, best_of_each_method, new_sheet, sample_n
 from dimred.figures.views import method_name, setting_titles
 from dimred.methods import MODULES
 
-_MOST_CONTESTS, _MOST_DIAGRAMS, _MOST_NAMED = 3, 4, 8
+_MOST_CONTESTS, _MOST_DIAGRAMS, _MOST_NAMED = 3, 5, 8
 _SHEPARD_BINS = 12
 
 
@@ -119,6 +119,7 @@ def shepard(study: Study) -> Iterator[Picture]:
         f"setting of each method at k = {run.k}. A narrow rising band means that distances can be read from "
         f"the map. ρ is Spearman's correlation{', and the line the running median' * many}."
     )
+    caption += sample_note(len(settings), len(best_of_each_method(among)), "methods")
     yield Picture("shepard", "Shepard diagrams", caption, sheet)
 
 
@@ -136,8 +137,7 @@ def kl_trace(study: Study) -> Iterator[Picture]:
     sheet.shapes([plot.at([0, early, early, 0], [0, 0, plot.y.high, plot.y.high])], style.FAINT, alpha=0.6)
     plot.axes("Step", "KL divergence")
     sheet.lines([plot.at(trace["kl_steps"], trace["kl"]) for trace, _ in traces], [c for _, c in traces], 0.7)
-    entries = [(study.titles[setting], color) for setting, color in zip(shown, colors, strict=True)]
-    add_legend(sheet, entries)
+    add_legend(sheet, zip((study.titles[setting] for setting in shown), colors, strict=True))
     caption = (
         "The KL divergence of each run, with early exaggeration shaded. A line that still falls at the end "
         "asks for more steps. Values at different perplexities cannot be compared."

@@ -49,18 +49,16 @@ def sources(study: Study) -> Iterator[Picture]:
                 continue
             estimate = Y[:, component] * (-1 if r < 0 else 1)
             _trace(sheet, row, estimate[stretch], color)
-            _against(
-                sheet, Box(row.right + 2.5, row.top, row.height, row.height), S[:, source], estimate, color, r
-            )
+            square = Box(row.right + 2.5, row.top, row.height, row.height)
+            _against(sheet, square, S[:, source], estimate, color, r)
         _time_axis(Plot(sheet, traces, time, Scale(0, 1)), label)
     caption = (
         "Each true source, and the component that matches it best, with its sign matched and on its own "
         "scale. The squares plot the component against the source, with their correlation: a thin diagonal "
         "is a recovery."
     )
-    yield Picture(
-        "sources", "Sources against the truth", caption + sample_note(shown, S.shape[1], "sources"), sheet
-    )
+    caption += sample_note(shown, S.shape[1], "sources")
+    yield Picture("sources", "Sources against the truth", caption, sheet)
 
 
 def _row(column: Box, number: int) -> Box:

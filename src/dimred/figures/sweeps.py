@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from math import isfinite
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,8 @@ class Sweep:
 
     def scale(self) -> tuple[Scale, dict[Any, float]]:
         """The axis, and each value's place on it. Numbers that grow by factors get a logarithmic one."""
-        values = list(dict.fromkeys(s.columns[self.parameter] for line in self.lines.values() for s in line))
-        if not all(type(value) in (int, float) for value in values):
+        values = list(dict.fromkeys(_value(s, self.parameter) for line in self.lines.values() for s in line))
+        if any(isinstance(value, str) for value in values):
             places = {value: float(i) for i, value in enumerate(values)}
             return Scale(-0.5, len(values) - 0.5, marks=_marks(places)), places
         places, low, high = {value: value for value in sorted(values)}, min(values), max(values)
@@ -43,9 +44,17 @@ class Sweep:
         return Scale(low - margin, high + margin, marks=_marks(places)), places
 
 
+def _value(setting: Setting, parameter: str) -> Any:
+    """A finite number as it is. Anything else, which an outside method may take, is a category."""
+    value = setting.columns[parameter]
+    if type(value) in (int, float) and isfinite(value):
+        return value
+    return "default" if value is None else str(value)
+
+
 def _marks(places: dict[Any, float]) -> list[tuple[float, str]]:
     places = dict(spaced(list(places.items()), 7))
-    texts = ("default" if v is None else f"{v:.3g}" if isinstance(v, float) else str(v) for v in places)
+    texts = (f"{v:.3g}" if isinstance(v, float) else str(v) for v in places)
     return [(x, style.shorten(text, style.SMALL, 14)) for x, text in zip(places.values(), texts, strict=True)]
 
 
@@ -105,5 +114,5 @@ def _draw_sweep(sheet: Sheet, sweep: Sweep, scores: list[str]) -> None:
 
 def _curve(line: list[Setting], score: str, parameter: str, places: dict[Any, float]) -> Array:
     """Three rows: the places in order, the means and the standard deviations."""
-    points = [(places[s.columns[parameter]], s.mean(score), s.sd(score) or 0) for s in line if s.has(score)]
+    points = [(places[_value(s, parameter)], s.mean(score), s.sd(score) or 0) for s in line if s.has(score)]
     return np.reshape(sorted(points), (-1, 3)).T
