@@ -4,6 +4,7 @@ import json
 from argparse import ArgumentParser
 from fnmatch import fnmatch
 from pathlib import Path
+from subprocess import CalledProcessError
 
 from benchmarks.case import all_cases
 from benchmarks.measure import measure
@@ -41,13 +42,19 @@ def main() -> None:
             name: case for name, case in cases.items() if fnmatch(name, pattern) and (wanted or not case.huge)
         }
         chosen |= found or parser.error(f"no case matches {pattern!r}. Cases: {', '.join(cases)}.")
-    outcomes = []
+    outcomes, crashed = [], []
     for case in chosen.values():
-        outcomes.append(Outcome(case, measure(case, options.scale), this_machine()))
+        try:
+            outcomes.append(Outcome(case, measure(case, options.scale), this_machine()))
+        except CalledProcessError as error:
+            crashed.append(str(error))
+            continue
         print(details(outcomes[-1]), end="\n\n", flush=True)
         if options.scale == 1:
             publish(outcomes[-1:])
     print(summary(outcomes))
+    if crashed:
+        raise SystemExit("\n".join(["These cases were not measured:", *crashed]))
 
 
 if __name__ == "__main__":

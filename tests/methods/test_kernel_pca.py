@@ -149,6 +149,7 @@ def test_sparse_and_dense_copies_agree(settings):
         (WINE, {"sigma": 1e-9}, "too small"),
         (WINE, {"sigma": 1e12}, "same for all pairs"),
         (WINE * 1e20, {"kernel": "poly", "degree": 9}, "overflows"),
+        ((WINE * 1e18).astype(np.float32), {"kernel": "poly"}, "overflows"),
         (sparse.eye_array(15_000, 100_000, format="csr"), {}, "12.0 GB.*fewer landmarks"),
     ],
 )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import fields
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
@@ -17,7 +18,7 @@ from dimred.arrays import Data, Matrix, is_sparse
 from dimred.errors import UserError, suggest
 from dimred.methods.base import Fit, Method
 from dimred.parallel import available_cores, threads
-from dimred.parameters import coerce, declared
+from dimred.parameters import coerce
 from dimred.progress import listening
 
 FLOATS = [np.float64, np.float32]
@@ -62,8 +63,8 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def _settings(self, X: Data) -> dict[str, Any]:
         """The parameters under the method's names."""
-        given = self.get_params()
-        names = {setting: self._renamed.get(setting, setting) for setting in declared(self._method.settings)}
+        given, settings = self.get_params(), [field.name for field in fields(self._method.settings)]
+        names = {setting: self._renamed.get(setting, setting) for setting in settings}
         return {setting: given[name] for setting, name in names.items() if name in given}
 
     def _keep(self, fit: Fit[Any]) -> None:

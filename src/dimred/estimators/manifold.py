@@ -69,8 +69,8 @@ class TSNE(Map):
 class UMAP(Map):
     """UMAP that is parallel and, with a `random_state`, still gives the same bytes on any number of threads.
 
-    `n_neighbors` counts the point itself. `init` is "pca" or "random". `pca` is the number of principal
-    components among which neighbours are sought; "auto" takes that step only for very large data.
+    `n_neighbors` counts the point itself. `init` is "pca", "spectral" or "random". `pca` is the number of
+    principal components among which neighbours are sought; "auto" uses them only for very large data.
     """
 
     _method = umap.METHOD

@@ -91,7 +91,9 @@ def cost(settings: Settings, n: int, d: int) -> Cost:
     k = settings.k or min(n, d)
     whitening = principal_cost(n, d, k)
     step = n * k * (2e-9 + 5e-11 * k) + 1e-9 * k**3
-    return Cost(whitening.megabytes + 1e-4 * k * k, whitening.seconds + settings.max_iter * step)
+    return Cost(
+        whitening.megabytes + 1e-6 * k * (4 * n + 100 * k), whitening.seconds + settings.max_iter * step
+    )
 
 
 METHOD = Method(

@@ -80,7 +80,7 @@ def deflation(iteration: Iteration, start: Matrix) -> Rotation:
 def rotate(iteration: Iteration, algorithm: str, seed: int) -> Rotation:
     (n, k), solve = iteration.white.shape, {"symmetric": symmetric, "deflation": deflation}[algorithm]
     rng = np.random.default_rng(seed)
-    start = rng.normal(size=(k, k))
+    start: Matrix = rng.normal(size=(k, k))
     if n // REHEARSAL_SHARE >= REHEARSAL_ROWS * max(k, 16):
         sample = iteration.white[np.sort(rng.choice(n, n // REHEARSAL_SHARE, replace=False))]
         values, vectors = np.linalg.eigh(sample.T @ sample / len(sample))

@@ -18,6 +18,7 @@ from dimred.methods.linalg.rows import (
     block_rows,
     check_dense,
     column_means,
+    float_type,
     map_rows,
     spaced_rows,
     square_norms,
@@ -106,22 +107,16 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
     spread = square_norms(X, mean)
     total = check_variance(float(spread.sum()))
     kernel = _kernel(X, settings, mean, spread)
-    trace = _trace(kernel, square_norms(X, kernel.origin) if kernel.name == "poly" else spread)
+    trace = _trace(X, kernel, spread)
 
-    single = kernel.name == "rbf" and n > SINGLE_ROWS and spread.max() < SINGLE_REACH * kernel.sigma**2
-    dtype: DTypeLike = np.float32 if single else np.float64
-    solver, found = _solve(X, kernel, settings, dtype)
-    if single and _padded(found.eigenvalues, k)[-1] < SINGLE_EIGENVALUE * trace:
-        dtype = np.float64
-        solver, found = _solve(X, kernel, settings, dtype)
-
+    solver, found, dtype = _solve_precisely(X, kernel, settings, spread.max(), trace)
     spectrum = _padded(found.eigenvalues, max(k, len(found.eigenvalues)))
     spectrum[spectrum < ROUNDING * trace] = 0
     if spectrum[0] == 0:
         raise Impossible("The kernel is the same for all pairs of rows. Standardize the data or lower sigma.")
     scores = _padded(found.scores.T, k)
     orientation = signs(scores) * (spectrum[:k] > 0)
-    embedding = np.ascontiguousarray(scores.T * orientation, X.dtype)
+    embedding = np.ascontiguousarray(scores.T * orientation, float_type(X))
     ratios = spectrum / max(trace - n * found.kernel_mean, spectrum.sum())
     explained = min(1.0, float(ratios[:k].sum()))
 
@@ -132,13 +127,11 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
         preimage, error = fit_preimage(embedding, X, mean, total)
     coefficients = (_padded(found.coefficients, k) * orientation[:, None]).astype(dtype)
     offsets = _padded(found.offsets, k) * orientation
-    return Fit(
-        embedding,
-        Model(kernel, found.landmarks, coefficients, offsets, spectrum[:k], preimage),
-        {"explained_variance": explained, "reconstruction_error": error / total, "solver": solver}
-        | ({"fitted_sigma": kernel.sigma} if kernel.name == "rbf" else {}),
-        {"eigenvalues": spectrum, "variance_ratios": ratios, "kernel_corner": found.corner},
-    )
+    model = Model(kernel, found.landmarks, coefficients, offsets, spectrum[:k], preimage)
+    facts: dict[str, float | str] = {"fitted_sigma": kernel.sigma} if kernel.name == "rbf" else {}
+    facts |= {"explained_variance": explained, "reconstruction_error": error / total, "solver": solver}
+    traces = {"eigenvalues": spectrum, "variance_ratios": ratios, "kernel_corner": found.corner}
+    return Fit(embedding, model, facts, traces)
 
 
 def _kernel(X: Data, settings: Settings, mean: Vector, spread: Vector) -> Kernel:
@@ -158,12 +151,26 @@ def _kernel(X: Data, settings: Settings, mean: Vector, spread: Vector) -> Kernel
     return replace(kernel, sigma=sigma)
 
 
-def _trace(kernel: Kernel, norms: Vector) -> float:
+def _trace(X: Data, kernel: Kernel, spread: Vector) -> float:
     with np.errstate(over="ignore"):
-        trace = float(kernel.diagonal(norms).sum())
-    if trace > 1e150:  # its square must still be finite
+        trace = float(
+            kernel.diagonal(square_norms(X, kernel.origin) if kernel.name == "poly" else spread).sum()
+        )
+    # Lanczos squares the eigenvalues, and the scores must fit the data's type.
+    if trace > 1e150 or trace**0.5 > float(np.finfo(float_type(X)).max):
         raise Impossible("The kernel overflows. Standardize the data or lower the degree.")
     return trace
+
+
+def _solve_precisely(
+    X: Data, kernel: Kernel, settings: Settings, farthest: float, trace: float
+) -> tuple[str, solvers.Solution, DTypeLike]:
+    """In float32 where that keeps the eigenvalues' digits, which only the result can confirm."""
+    if kernel.name == "rbf" and X.shape[0] > SINGLE_ROWS and farthest < SINGLE_REACH * kernel.sigma**2:
+        solver, found = _solve(X, kernel, settings, np.float32)
+        if _padded(found.eigenvalues, settings.k)[-1] >= SINGLE_EIGENVALUE * trace:
+            return solver, found, np.float32
+    return *_solve(X, kernel, settings, np.float64), np.float64
 
 
 def _solve(X: Data, kernel: Kernel, settings: Settings, dtype: DTypeLike) -> tuple[str, solvers.Solution]:
@@ -196,8 +203,8 @@ def cost(settings: Settings, n: int, d: int) -> Cost:
     stored = 4 * n * n if m == n else min(8 * n * m, solvers.STORED_BYTES) + 16 * m * m
     passes = 1 if m == n else 1 + 8 * max(0, 1 - solvers.STORED_BYTES / (8 * n * m))
     return Cost(
-        megabytes=30 + 1e-6 * (stored + 8 * m * (3 * d + 3 * k + 400) + 40 * n * k),
-        seconds=1e-9 * n * m * (passes * (3 + d / 25) + k / 2),
+        megabytes=30 + 1e-6 * (stored + 8 * m * (4 * d + 3 * k + 400) + 40 * n * k),
+        seconds=0.2 + 1e-9 * n * m * (passes * (8 + d / 15) + k),
     )
 
 

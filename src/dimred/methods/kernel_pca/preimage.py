@@ -43,7 +43,9 @@ def fit_preimage(Y: Matrix, X: Data, mean: Vector, total: float) -> tuple[Preima
     """
     n = len(Y)
     centres = Y[spaced_rows(n, min(CENTRES, n // 2 + 1))].astype(float)
-    width = max(median_distance(centres) / 2, float(Y.std()) / 100)  # copies of a row differ by rounding
+    width = max(
+        median_distance(centres) / 2, float(Y.std(dtype=float)) / 100
+    )  # copies of a row differ by rounding
 
     def moments(rows: slice) -> Matrix:
         F = _features(Y[rows], centres, width)

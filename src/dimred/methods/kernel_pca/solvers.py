@@ -81,7 +81,7 @@ def nystroem(X: Data, kernel: Kernel, k: int, dtype: DTypeLike, landmarks: Matri
 
     with threads():
         W = kernel(landmarks, landmarks)
-        noise = REDUNDANT * np.finfo(np.dtype(dtype)).eps * W.diagonal().max()
+        noise = REDUNDANT * float(np.spacing(np.ones((), dtype))) * W.diagonal().max()
         factor, pivots, m, _ = lapack.dpstrf(W.T, tol=noise, overwrite_a=True)
         R, landmarks = np.asfortranarray(factor[:m, :m]), landmarks[pivots[:m] - 1]
 

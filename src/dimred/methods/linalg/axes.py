@@ -18,7 +18,14 @@ from dimred.methods.linalg.eigen import (
     signs,
     top_eigenpairs,
 )
-from dimred.methods.linalg.rows import SPARSE_ROWS, block_rows, column_means, spaced_rows, square_norms
+from dimred.methods.linalg.rows import (
+    SPARSE_ROWS,
+    block_rows,
+    column_means,
+    float_type,
+    spaced_rows,
+    square_norms,
+)
 from dimred.parallel import map_blocks, sum_blocks
 
 DENSE_SIDE, SPARSE_SIDE = 2500, 1200
@@ -62,9 +69,11 @@ def check_variance(total: float) -> float:
 
 
 def principal_cost(n: int, d: int, k: float) -> Cost:
-    side = min(n, d, DENSE_SIDE)
+    side = min(n, d, max(DENSE_SIDE, 8 * k))
     k = k if k >= 1 else side
-    return Cost(megabytes=8e-6 * (6 * side**2 + 4096 * side + k * (n + 8 * d)), seconds=4e-11 * n * d * side)
+    basis = (3 * k + 400) * d if side < min(n, d) else 0
+    numbers = 6 * side**2 + DEPTH * side + k * (n + 4 * d) + basis
+    return Cost(megabytes=10 + 8e-6 * numbers, seconds=n * d * (2e-9 + 4e-11 * side) + 3e-10 * side**3)
 
 
 def working_type(X: Data) -> DTypeLike:
@@ -101,13 +110,13 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float =
             # No later axis holds more than the last one found, which bounds how many are missing.
             missing = int((wanted - values.sum()) / values[-1])
             values, vectors = solve(min(side, len(values) + max(len(values), missing)))
-        k = min(np.count_nonzero(values), 1 + np.count_nonzero(np.cumsum(values) < wanted))
+        k = int(min(np.count_nonzero(values), 1 + np.searchsorted(np.cumsum(values), wanted)))
     k = int(k)
     directions, scores = vectors[:k], None
     if direct and n < d:
         directions, scores = _from_gram(X, origin, vectors[:k], values[:k])
     flips = signs(directions)
-    scores = None if scores is None else np.ascontiguousarray(scores * flips, X.dtype)
+    scores = None if scores is None else np.ascontiguousarray(scores * flips, float_type(X))
     directions = np.ascontiguousarray(directions * flips[:, None], dtype)
     return Axes(mean, directions, values / (n - 1), total / (n - 1), scores)
 
@@ -137,7 +146,7 @@ def _gram(X: Data, origin: Vector) -> Matrix:
 def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> tuple[Matrix, Matrix | None]:
     """An eigenvector u of the Gram matrix gives the axis u (X - mean) / √λ, and the scores u √λ."""
     U = vectors.astype(origin.dtype)
-    parts = map_blocks(lambda part: U @ (dense(X[:, part]) - origin[part]), X.shape[1], DEPTH // 8)
+    parts = map_blocks(lambda part: U @ (dense(X[:, part]) - origin[part]), X.shape[1], DEPTH // 16)
     axes = np.concatenate(parts, axis=1)
     if values[-1] < ILL_CONDITIONED * values[0]:
         return np.linalg.qr(axes.T).Q.T, None

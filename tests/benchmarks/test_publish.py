@@ -1,0 +1,32 @@
+from benchmarks.case import OURS, Case, Contestant, not_below
+from benchmarks.publish import END, START, Outcome, write_page
+
+CASE = Case(
+    "toy",
+    "A toy",
+    tuple,
+    (*(Contestant(name, dict) for name in (OURS, "slow", "fast")), Contestant("judge", dict, rival=False)),
+    speedup=3,
+    bars=(not_below("recall", "judge", 0.005),),
+)
+
+
+def outcome(seconds, recall):
+    figures = {OURS: (seconds, recall), "slow": (50, 0.1), "fast": (6, 0.1), "judge": (1, 0.5)}
+    results = {name: {"seconds": s, "megabytes": 1, "recall": r} for name, (s, r) in figures.items()}
+    return Outcome(CASE, results, "a machine")
+
+
+def test_the_verdict_is_against_the_fastest_rival_and_every_bar():
+    assert (outcome(2, 0.496).speedup, outcome(2, 0.496).missed) == (3, [])
+    assert outcome(2.1, 0.494).missed == ["speed", "recall ≥ that of judge - 0.005"]
+
+
+def test_only_the_text_between_the_markers_is_replaced(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text(f"before\n{START}\nstale\n{END}\nafter\n")
+    write_page(page, [outcome(2, 0.5)])
+    text = page.read_text()
+    assert text.startswith(f"before\n{START}") and text.endswith(f"{END}\nafter\n")
+    assert "stale" not in text
+    assert "| A toy | 2.00 s | 6.00 s (fast) | **3.00×** | 3× | met |" in text
