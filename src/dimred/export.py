@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,3 +55,21 @@ def slug(text: str, length: int = 60) -> str:
     """A readable stand-in for `text` that is safe in a path and a shell. Different texts may share one."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
     return re.sub(r"(?:[^\w.-]|\.{2,})+", "_", plain)[:length].strip("._-") or "x"
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    """`name`, or the first of `name_2`, `name_3`, ... that is not taken."""
+    candidate, number = name, 1
+    while candidate in taken:
+        number += 1
+        candidate = f"{name}_{number}"
+    return candidate
+
+
+def stems(names: Iterable[str]) -> dict[str, str]:
+    """A slug for each name, distinct also where the file system ignores case."""
+    found, taken = {}, set[str]()
+    for name in names:
+        taken.add(lowered := free_name(slug(name).lower(), taken))
+        found[name] = slug(name) + lowered[len(slug(name)) :]
+    return found

@@ -93,6 +93,10 @@ def test_deleted_and_truncated_results_are_rebuilt(kept):
     assert kept.contents() == before
 
 
+def test_forcing_a_rule_reruns_what_follows_it(finished):
+    assert finished.table("--forcerun", "evaluate").jobs == {"evaluate": 2, "collect": 1}
+
+
 def test_score_settings_refit_nothing(finished):
     jobs = finished.configure(SMALL | {"scores": {"n_neighbors": [10, 5]}}).table().jobs
     assert jobs == {"evaluate": 2, "collect": 1}

@@ -10,8 +10,7 @@ from dimred.advice.choose import GLOBAL, LEAST_SAMPLES, LOCAL, OVERALL, Controls
 from dimred.advice.groups import Setting
 from dimred.advice.inspection import Inspector
 from dimred.advice.record import Check, Choice, DatasetAdvice, FrontPoint, Recommendation, load_components
-from dimred.data.outputs import free_name
-from dimred.export import slug
+from dimred.export import stems
 from dimred.methods.base import Metric
 from dimred.results import Results
 
@@ -141,9 +140,8 @@ def contests(results: Results, settings: list[Setting]) -> dict[str, list[Contes
 
 
 def advise(results: Results, by_dataset: dict[str, list[Contest]]) -> Iterator[DatasetAdvice]:
-    stems: set[str] = set()
-    for name, own in by_dataset.items():
-        stem = _free_stem(name, stems)
+    for name, stem in stems(by_dataset).items():
+        own = by_dataset[name]
         recommendations: list[Recommendation] = []
         for each in own:
             _, k, distance = contest(each.rivals[0])
@@ -160,11 +158,3 @@ def advise(results: Results, by_dataset: dict[str, list[Contest]]) -> Iterator[D
             components = load_components(results.root / results.datasets[name]["components"])
             notes += wording.components(components, results.data(name).X.shape[0])
         yield DatasetAdvice(name, tuple(recommendations), components, tuple(notes))
-
-
-def _free_stem(name: str, taken: set[str]) -> str:
-    """The data set's part of a file name, distinct also where the file system ignores case."""
-    stem = slug(name)
-    lowered = free_name(stem.lower(), taken)
-    taken.add(lowered)
-    return stem + lowered[len(stem) :]

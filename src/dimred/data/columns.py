@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from dimred.arrays import Array, dense
-from dimred.data.outputs import free_name, is_whole
+from dimred.data.outputs import is_whole
 from dimred.data.raw import Raw, as_words, count, listing
 from dimred.data.readers.matrices import as_column
 from dimred.data.spec import DatasetSpec
 from dimred.errors import UserError, suggest
+from dimred.export import free_name
 
 
 def set_aside(raw: Raw, spec: DatasetSpec) -> Raw:

@@ -1,7 +1,7 @@
 """An embedding in the forms that people take away: a table with their sample names, and sound."""
 
 import wave
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from dimred.arrays import Array, Matrix
 from dimred.data.prepared import Prepared
-from dimred.export import write_columns
+from dimred.export import free_name, write_columns
 
 _PEAK = 0.9 * np.iinfo(np.int16).max
 
@@ -35,15 +35,6 @@ def write_sources(folder: Path, Y: Matrix, sample_rate: int) -> None:
             file.writeframes(
                 np.rint(source * (_PEAK / (np.abs(source).max() or 1))).astype(np.int16).tobytes()
             )
-
-
-def free_name(name: str, taken: Container[str]) -> str:
-    """`name`, or the first of `name_2`, `name_3`, ... that is not taken."""
-    candidate, number = name, 1
-    while candidate in taken:
-        number += 1
-        candidate = f"{name}_{number}"
-    return candidate
 
 
 def is_whole(column: Array) -> bool:

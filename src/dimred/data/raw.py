@@ -6,8 +6,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dimred.arrays import Array, Data, Indices, Matrix
-from dimred.data.outputs import free_name, is_whole
+from dimred.data.outputs import is_whole
 from dimred.errors import UserError
+from dimred.export import free_name
 
 MAX_DENSE_VALUES = 4_000_000_000
 """32 GB in float64. A million samples of 2,000 features are half of it."""

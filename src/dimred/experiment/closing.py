@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from dimred.advice.record import load_advice
 from dimred.experiment.layout import log_path
 from dimred.experiment.state import problem
 from dimred.experiment.task import Task
@@ -34,7 +35,14 @@ def outcome(root: Path) -> str:
     unfinished = [run for run in runs if run.status == "failed" or (run.status != "ok" and not run.control)]
     reasons = (f"{run.status}: {run.dataset}, {run.method}: {run.record['reason']}" for run in unfinished)
     tally = ", ".join(f"{count} {status}" for status, count in counts.items())
-    return "\n".join(["", f"Runs: {tally}.", *_listed(reasons)])
+    return "\n".join(["", f"Runs: {tally}.", *_listed(reasons), *_advice(root)])
+
+
+def _advice(root: Path) -> Iterator[str]:
+    if (root / "advice.json").exists():
+        recommendations = load_advice(root).recommendations
+        yield "\nAdvice:"
+        yield from _listed(" ".join([each.headline, *each.warnings[:1]]) for each in recommendations)
 
 
 def failure(tasks: list[Task], root: Path, since: float) -> str:

@@ -41,14 +41,16 @@ from dimred.experiment.task import Task
 class Work:
     """A plan, set against a results folder."""
 
-    def __init__(self, plan: Plan, root: Path, is_main: bool) -> None:
-        self.plan, self.root, self.is_main = plan, root, is_main
+    def __init__(self, plan: Plan, root: Path, workflow: Any) -> None:
+        self.plan, self.root, self._workflow = plan, root, workflow
         self.is_wanted = False
         """Whether any of its tasks is among Snakemake's jobs."""
 
     @cached_property
     def outdated(self) -> set[Task]:
-        return state.outdated(self.plan, self.root) if self.is_main else set()
+        if not self._workflow.is_main_process:  # a cluster job has been told what to run
+            return set()
+        return state.outdated(self.plan, self.root, set(map(str, self._workflow.dag_settings.forcerun)))
 
     @cached_property
     def stamp(self) -> str:
@@ -86,7 +88,7 @@ class Work:
 
 class Pipeline:
     def __init__(self, values: Mapping[str, Any], workflow: Any) -> None:
-        self.is_main, self.mode, self.started = workflow.is_main_process, os.environ.get(MODE), time.time()
+        self._workflow, self.mode, self.started = workflow, os.environ.get(MODE), time.time()
         try:
             config = read_config(values)
             self.root = Path(config.results or workflow.pathvars.apply("<results>"))
@@ -96,9 +98,9 @@ class Pipeline:
                 plan = Plan(config, state.failures(plan, self.root))
         except (UserError, OSError) as error:
             sys.exit(f"Error in the config: {error}")
-        self.work = Work(plan, self.root, self.is_main)
+        self.work = Work(plan, self.root, workflow)
         self._works = [self.work]
-        if self.is_main:
+        if workflow.is_main_process:
             lock.hold()
             atexit.register(self._remind)
         self.envvars = [MODE] if self.mode else []
@@ -112,7 +114,7 @@ class Pipeline:
 
     def find(self, step: str, name: str) -> tuple[Work, Task]:
         if (step, name) not in self.work.plan.tasks and len(self._works) == 1:
-            self._works.append(Work(paper_plan(), self.root, self.is_main))
+            self._works.append(Work(paper_plan(), self.root, self._workflow))
         for work in self._works:
             if task := work.plan.tasks.get((step, name)):
                 return work, task

@@ -15,7 +15,7 @@ from dimred.experiment.identity import code_identity, data_identity, file_digest
 from dimred.experiment.kinds import kind_of
 from dimred.experiment.layout import CACHED
 from dimred.experiment.task import Task
-from dimred.export import slug
+from dimred.export import slug, stems
 from dimred.methods.base import Cost, Metric
 from dimred.metrics.settings import scoring_cost
 
@@ -167,7 +167,7 @@ class Plan:
         scored = [task for task in made if task.step != "components"]
         collect = self._add("collect", "", {"index": index} | self._provenance(), costs.collect, after=scored)
         advise = self._add("advise", "", {"index": index}, cost, after=[*made, collect])
-        drawn, folders = {}, _folders(list(index["datasets"]))
+        drawn, folders = {}, stems(sorted(index["datasets"]))
         for name, group in groupby(pairs, lambda pair: pair[0].dataset):
             if name in folders:
                 own = list(group)
@@ -218,12 +218,3 @@ def _label(run: RunSpec, defaults: dict[str, Any]) -> str:
         "-".join(["shuffled"] * (run.control == "shuffled") + [run.method.rpartition(".")[2], *words])
     )
     return label if run.seed is None else f"{label}-seed_{run.seed}"
-
-
-def _folders(names: list[str]) -> dict[str, str]:
-    """A folder name per data set, distinct also where the file system ignores case."""
-    plain = [slug(name).lower() for name in names]
-    return {
-        name: slug(name) if plain.count(lowered) == 1 else f"{slug(name)}-{key_of(name)[:6]}"
-        for name, lowered in zip(names, plain, strict=True)
-    }

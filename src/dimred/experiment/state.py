@@ -1,5 +1,6 @@
 """Compare a plan with what a results folder holds."""
 
+from collections.abc import Container
 from pathlib import Path
 
 from dimred.errors import UserError
@@ -13,12 +14,16 @@ MEANS = {"fetch", "neighbors", "reference"}
 """Only means to an end: what was made from them stays good when they are deleted."""
 
 
-def outdated(plan: Plan, root: Path) -> set[Task]:
-    """The tasks whose outputs are missing, damaged, of another config, or made from such outputs."""
+def outdated(plan: Plan, root: Path, forced: Container[str] = ()) -> set[Task]:
+    """The tasks whose outputs are missing, damaged, of another config, or made from such outputs.
+
+    `forced` has the steps and paths that the user wants made again in any case.
+    """
     found: set[Task] = set()
     for task in plan.tasks.values():
         inherited = any(need in found and need.step not in MEANS for need in task.needs)
-        if inherited or not is_whole(root, task.step, task.name, task.key):
+        is_forced = task.step in forced or f"{root}/{task.path}" in forced
+        if inherited or is_forced or not is_whole(root, task.step, task.name, task.key):
             found.add(task)
     needed = {need for task in found for need in task.needs}
     return {task for task in found if task.step not in MEANS or task in needed}

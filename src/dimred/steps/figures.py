@@ -5,9 +5,8 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from dimred.data.raw import distinct
 from dimred.errors import UserError
-from dimred.export import slug
+from dimred.export import stems
 from dimred.figures.picture import Picture, save_pictures
 from dimred.figures.spec import FigureSpec
 from dimred.parameters import resolve
@@ -29,11 +28,9 @@ def _declared(results: Results, folder: Path) -> Iterator[Picture]:
 
     studies = {run.dataset: Study(results, run.dataset) for run in results.runs}
     figures = results.config["figures"]
-    unique = distinct(slug(name).lower() for name in figures)  # also where the file system ignores case
-    for (name, keys), lowered in zip(figures.items(), unique, strict=True):
-        stem = slug(name) + lowered[len(slug(name)) :]
+    for name, stem in stems(figures).items():
         try:
-            yield draw_declared(studies, name, resolve(FigureSpec, keys), folder / stem)
+            yield draw_declared(studies, name, resolve(FigureSpec, figures[name]), folder / stem)
         except UserError as error:
             if not any(run.failure for run in results.runs):
                 raise

@@ -120,6 +120,7 @@ METHOD = Method(
     check=check,
     random=True,
     graph=graph_request,
+    needs_origin=lambda settings: settings.metric != "euclidean",
     citation="McInnes, L., Healy, J. and Melville, J. (2018). UMAP: Uniform Manifold Approximation and "
     "Projection for Dimension Reduction. arXiv:1802.03426.",
 )
