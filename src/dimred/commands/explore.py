@@ -1,5 +1,6 @@
 """`dimred explore`: serve the live page on this machine."""
 
+import webbrowser
 from importlib.util import find_spec
 
 from dimred.data.spec import DatasetSpec
@@ -29,9 +30,6 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
         for key in ("builtin", "generator")
         for name in declared(DatasetSpec)[key].choices
     }
-    print("Loading the methods ...", flush=True)
-    for method in MODULES:  # so that no first click waits for compiled code
-        try_setting("iris", examples["iris"], method, {}, 0)
     app = build(datasets | {name: spec for name, spec in examples.items() if name not in datasets})
     try:
         # Each choice is spelled out, because Gradio would otherwise take it from the environment.
@@ -53,7 +51,6 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
                 primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]
             ).set(body_text_color_subdued="*neutral_500"),
             footer_links=[],
-            inbrowser=open_browser,
             quiet=True,
             prevent_thread_lock=True,
         )
@@ -61,5 +58,10 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
         raise UserError(
             f"Cannot listen on port {port or '7860 or above'}. Choose a free one with --port."
         ) from None
+    print("Loading the methods ...", flush=True)
+    for method in MODULES:  # so that no first click waits for compiled code
+        try_setting("iris", examples["iris"], method, {}, 0)
     print(f"Exploring at {address} (Ctrl+C stops it)", flush=True)
+    if open_browser:
+        webbrowser.open(address)
     app.block_thread()

@@ -11,11 +11,11 @@ from dimred.experiment.grid import Scope
 from dimred.figures.palette import drawing_order
 from dimred.methods import MODULES, get_method
 from dimred.metrics.catalogue import find_score, score_columns
-from dimred.parameters import Parameter, alternatives, declared, resolve
+from dimred.parameters import Parameter, alternatives, resolve
 from dimred.report.live import Trial, try_setting
 from dimred.report.points import MOST_POINTS, pack_axes, pack_samples, to_json
 from dimred.report.templates import render
-from dimred.report.words import axis_titles, value_text
+from dimred.report.words import axis_titles, declarations, value_text
 
 State = dict[Any, Any]
 """A value for each of some of the page's components."""
@@ -46,7 +46,7 @@ class Controls:
     def applying(self, state: State) -> dict[str, Any]:
         """The values of the chosen method's parameters that apply, given the others."""
         values = {name: state[control] for name, control in self.parameters[state[self.method]].items()}
-        known = declared(get_method(state[self.method]).settings)
+        known = declarations(state[self.method])
         return {name: values[name] for name in values if known[name].when.items() <= values.items()}
 
     def arrange(self, state: State) -> State:
@@ -110,7 +110,7 @@ def build(datasets: Mapping[str, DatasetSpec]) -> gr.Blocks:
 
 
 def _parameter_controls(method: str) -> dict[str, Any]:
-    known = declared(get_method(method).settings)
+    known = declarations(method)
     names = [name for name in known if name != "k" and not isinstance(known[name].default, tuple)]
     controls = {name: _control(name, known[name]) for name in names[:_UNFOLDED]}
     if names[_UNFOLDED:]:
@@ -127,7 +127,9 @@ def _control(name: str, parameter: Parameter) -> Any:
         return gr.Checkbox(default, **words)
     if int not in kinds and float not in kinds:
         return gr.Radio(list(parameter.choices), value=default, **words)
-    return gr.Textbox("", placeholder=value_text(default), max_lines=1, **words)
+    return gr.Textbox(
+        "", placeholder="default" if default is None else value_text(default), max_lines=1, **words
+    )
 
 
 def _map(trial: Trial, method: str) -> str:

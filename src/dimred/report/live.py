@@ -19,7 +19,8 @@ from dimred.methods import get_method
 from dimred.methods.base import Fit, GraphRequest
 from dimred.methods.graph import Graph, build_graph
 from dimred.metrics.scorer import Scorer
-from dimred.parameters import applicable, declared, resolve
+from dimred.parameters import applicable, resolve
+from dimred.report.words import declarations
 from dimred.steps.reduce import check_origin
 
 LONGEST_FIT_SECONDS = 300
@@ -60,7 +61,7 @@ def try_setting(dataset: str, spec: DatasetSpec, name: str, values: Mapping[str,
     fit = method.run(data.X, settings, seed, _graph(spec, method.graph(settings)) if method.graph else None)
     scores = _scorer(spec, getattr(settings, "metric", "euclidean")).score(fit.embedding).columns
 
-    known = declared(method.settings)
+    known = declarations(name)
     chosen = {key: value for key, value in applicable(settings).items() if value != known[key].default}
     experiment = {"method": name, "datasets": [dataset], "k": settings.k} | chosen
     experiment |= {"seeds": [seed]} if method.random else {}

@@ -28,6 +28,7 @@ FIGURE_BYTES = 6_000_000
 LEAST_POINTS = 200
 """Per map, even if very many runs then make the page larger."""
 _BYTES_PER_BLOCK = 350
+"""What a run or a data set takes besides its points."""
 
 
 @dataclass(frozen=True)
@@ -77,16 +78,8 @@ def build_report(results: Results, folders: dict[str, str]) -> str:
     )
     head, tail = page.split("<!-- points -->", 1)
     blocks = _blocks(parts, PAGE_BYTES - len(page.encode()))
-    return "".join(
-        [
-            head,
-            *(
-                f'<script type="application/json" id="{id_}">{to_json(block)}</script>\n'
-                for id_, block in blocks
-            ),
-            tail,
-        ]
-    )
+    scripts = (f'<script type="application/json" id="{id_}">{to_json(data)}</script>' for id_, data in blocks)
+    return "\n".join([head, *scripts, tail])
 
 
 def _parts(results: Results, provenance: dict[str, Any]) -> Iterator[Part]:
@@ -122,11 +115,9 @@ def _source(spec: dict[str, Any]) -> str:
         return ", ".join(PurePath(path).name for path in np.atleast_1d(spec["path"]))
     if spec["openml"]:
         return f"OpenML data set {spec['openml']}"
-    return (
-        f"scikit-learn's {spec['builtin']}"
-        if spec["builtin"]
-        else f"generated {spec['generator']}, seed {spec['seed']}"
-    )
+    if spec["builtin"]:
+        return f"scikit-learn's {spec['builtin']}"
+    return f"generated {spec['generator']}, seed {spec['seed']}"
 
 
 def _for_menus(part: Part, hide_folders: Callable[[str], str]) -> dict[str, Any]:
@@ -156,5 +147,8 @@ def _blocks(parts: list[Part], room: int) -> Iterator[tuple[str, dict[str, Any]]
 
 def point_limit(sizes: list[int], costs: list[float], room: float) -> int:
     """The most points per map with which data sets of these sizes and costs per point fit into `room`."""
-    limits = range(LEAST_POINTS, max(sizes, default=0) + 1)
-    return LEAST_POINTS + bisect_right(limits[1:], room, key=lambda limit: np.minimum(sizes, limit) @ costs)
+
+    def weight(limit: int) -> float:
+        return float(np.minimum(sizes, limit) @ costs)
+
+    return LEAST_POINTS + bisect_right(range(LEAST_POINTS + 1, max(sizes, default=0) + 1), room, key=weight)

@@ -10,7 +10,7 @@ from dimred.advice.wording import measured
 from dimred.data.prepared import Prepared
 from dimred.data.raw import count
 from dimred.methods import MODULES, get_method
-from dimred.report.words import method_title, series, value_text
+from dimred.report.words import declarations, method_title, series, value_text
 from dimred.results import Run
 
 _SNAKEMAKE = "Mölder, F. et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10, 33."
@@ -100,21 +100,21 @@ def _grid(runs: list[Run]) -> str:
     """Every value of every parameter, defaults too, since these differ between programs and releases."""
     axes: dict[str, dict[str, None]] = {}
     for run in runs:
-        for name, value in _stated(run.parameters | {"k": run.k, "seed": run.seed}, run).items():
-            axes.setdefault(name, {})[value] = None
+        for name, value in (run.parameters | {"k": run.k, "seed": run.seed}).items():
+            if stated := _stated(run, name, value):
+                axes.setdefault(name, {})[stated] = None
     return " (" + "; ".join(f"{name} = {', '.join(values)}" for name, values in axes.items()) + ")"
 
 
-def _stated(parameters: dict[str, Any], run: Run) -> dict[str, str]:
-    """Where the method chose a value itself and recorded it, that value."""
-    fitted = {
-        name: f"{run.scores[f'fitted_{name}']:.4g}" for name in parameters if f"fitted_{name}" in run.scores
-    }
-    return {
-        name: fitted.get(name) or value_text(value)
-        for name, value in parameters.items()
-        if name in fitted or value not in (None, [])
-    }
+def _stated(run: Run, name: str, value: Any) -> str:
+    """Where the method chose a value itself and recorded it, that value. Empty for one that is unset."""
+    if name == "k" and (run.parameters.get("k") or 1) < 1:
+        return f"{value} for {100 * run.parameters['k']:g}% of the variance"
+    if value is None and f"fitted_{name}" in run.scores:
+        return f"{run.scores[f'fitted_{name}']:.4g}"
+    known = declarations(run.method)
+    unset = value is None and (name not in known or known[name].default is None)
+    return "" if unset else value_text(value)
 
 
 def _scoring(runs: list[Run], cite: Callable[[str], str]) -> Iterator[str]:
@@ -140,6 +140,7 @@ def _controls(runs: list[Run]) -> Iterator[str]:
 
 def _choice(recommendation: Recommendation) -> str:
     best, space = recommendation.best, count(recommendation.k, "dimension")
+    space += f" under {recommendation.distance} distance" * (recommendation.distance != "euclidean")
     spread = "; mean ± s.d. over seeds" if "±" in measured(best) else ""
     ties = f", with no clear lead over {count(len(best.ties), 'other setting')}" if best.ties else ""
     doubt = ", but was no better than its shuffled control" if recommendation.verdict == "no_better" else ""

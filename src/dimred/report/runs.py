@@ -92,7 +92,8 @@ def list_entries(numbers: dict[Run, int], recommendations: Sequence[Recommendati
 def _badges(recommendations: Sequence[Recommendation]) -> dict[str, list[str]]:
     badges = defaultdict(list)
     for each in recommendations:
-        badges[each.best.path].append("ranked first" if each.verdict == "no_better" else "recommended")
+        verdict = "ranked first" if each.verdict == "no_better" else "recommended"
+        badges[each.best.path].append(f"{verdict} in {each.k}-D" if len(recommendations) > 1 else verdict)
         if each.best_global and len(each.front) > 1:
             badges[each.best_local.path].append("best local")
             badges[each.best_global.path].append("best global")

@@ -1,11 +1,12 @@
 """How the pages name methods, settings and numbers."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from dimred.arrays import Array
 from dimred.methods import MODULES, get_method
-from dimred.parameters import declared
+from dimred.parameters import Parameter, declared
 from dimred.results import Run, show, varying
 
 _AXES = {"pca": "PC", "kernel_pca": "KPC", "ica": "IC"}
@@ -17,6 +18,12 @@ def method_title(method: str) -> str:
     return "Imported embedding" if method == "file" else method
 
 
+def declarations(method: str) -> dict[str, Parameter]:
+    """Empty for other people's methods."""
+    settings: Any = get_method(method).settings if method in MODULES else None
+    return declared(settings) if settings else {}
+
+
 def run_title(run: Run) -> str:
     return method_title(run.method) + (", shuffled data" if run.control == "shuffled" else "")
 
@@ -26,7 +33,7 @@ def telling(runs: list[Run]) -> dict[str, list[str]]:
     names = {}
     for method in dict.fromkeys(run.method for run in runs):
         kin = [run for run in runs if run.method == method]
-        known = declared(get_method(method).settings) if method in MODULES else {}
+        known = declarations(method)
         chosen = {
             name
             for run in kin
@@ -41,10 +48,8 @@ def telling(runs: list[Run]) -> dict[str, list[str]]:
 
 
 def value_text(value: Any) -> str:
-    """A parameter's value. One that the user left open is chosen by the method."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    return "auto" if value is None else str(show(value))
+    """A parameter's value as the config would have it."""
+    return json.dumps(value) if value is None or isinstance(value, bool) else str(show(value))
 
 
 def score_text(value: Any) -> str:

@@ -23,7 +23,7 @@ class Viewer {
       const { columns, label } = this.samples;
       const titles = [...columns.map((column) => column.name), POINT_SCORE, "Nothing"];
       this.part("colour").replaceChildren(...titles.map((title) => new Option(title)));
-      this.part("colour").selectedIndex = label ?? columns.length;
+      this.part("colour").selectedIndex = label ?? columns.length + 1;
       this.part("find").value = "";
     }
     this.panels.forEach((panel, i) => panel.show(runs[i]));
