@@ -9,7 +9,7 @@ dependencies:
   - charset-normalizer>=3.4
   - jinja2>=3.1
   - matplotlib-base>=3.10
-  - numba>=0.61
+  - numba>=0.68,<0.69
   - numpy>=2.1
   - pandas>=2.2
   - plotly>=6

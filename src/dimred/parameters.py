@@ -61,8 +61,12 @@ def parameter(default: Any, meaning: str, **limits: Any) -> Any:
     return field(default=default, metadata={"parameter": Parameter(default, meaning, **limits)})
 
 
-@cache
 def declared(kind: Any) -> dict[str, Parameter]:
+    return _declared(kind)
+
+
+@cache  # reading annotations is slow, and a grid asks once per point
+def _declared(kind: Any) -> dict[str, Parameter]:
     hints = get_type_hints(kind)
     return {f.name: replace(f.metadata["parameter"], type=hints[f.name]) for f in fields(kind)}
 

@@ -122,7 +122,7 @@ def _compare(
         if Y.shape != fresh.embedding().shape or not np.isfinite(Y).all():
             return DIFFERENT, "the embedding has another shape, or gaps"
         measured = scorer(fresh.data_path, fresh.scores.get("score_distance", "euclidean")).score(Y).columns
-        claims.append({name: measured[name] for name in score_columns(measured)})
+        claims.append({name: float(measured[name]) for name in score_columns(measured)})
     gaps = [(_gap(value, fresh.scores.get(name)), name) for claim in claims for name, value in claim.items()]
     gap, name = max(gaps, default=(0.0, "each score"))
     if same and not gap:

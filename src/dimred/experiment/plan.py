@@ -124,7 +124,7 @@ class Plan:
             metric = run.parameters.get("metric")
             metric = metric if metric in get_args(Metric) else "euclidean"
             alike.setdefault((run.dataset, fit.inputs["data"], str(metric)), []).append(fit)
-        scored = {}
+        scored: dict[Task, Task] = {}
         for (dataset, data, metric), fits in alike.items():
             spec = {"scores": self.config.scores.measuring(), "metric": metric}
             inputs, size = {"data": data}, RUNS_PER_BATCH
