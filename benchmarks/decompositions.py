@@ -1,4 +1,4 @@
-"""PCA, kernel PCA and FastICA, estimator against estimator."""
+"""PCA, kernel PCA and FastICA, against scikit-learn."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -26,6 +26,13 @@ def estimator(module: str, name: str, dtype: Any = None, **parameters: Any) -> C
         return {"embedding": model.fit_transform(np.asarray(X, dtype))}
 
     return run
+
+
+def our_kernel_pca(X: Matrix) -> Output:
+    """As the pipeline runs it. The estimator does the same, but its process also holds scikit-learn."""
+    from dimred.methods.kernel_pca import METHOD
+
+    return {"embedding": METHOD.run(X, {"k": 10, "gamma": GAMMA}).embedding}
 
 
 def nystroem_pca(X: Matrix) -> Output:
@@ -103,7 +110,8 @@ CASES = [
         "Kernel PCA, 10,000",
         rows(10_000, fashion),
         (
-            Contestant(OURS, estimator("dimred", "KernelPCA", **RBF)),
+            Contestant(OURS, our_kernel_pca),
+            Contestant("dimred.KernelPCA", estimator("dimred", "KernelPCA", **RBF), rival=False),
             *(
                 Contestant(
                     f"scikit-learn, {solver}", estimator(SKLEARN, "KernelPCA", eigen_solver=solver, **RBF)

@@ -30,7 +30,7 @@ from dimred.parallel import map_blocks, sum_blocks
 
 DENSE_SIDE, SPARSE_SIDE = 2500, 1200
 """Up to this shorter side, forming the scatter or Gram matrix is quicker than many passes over the data."""
-DEPTH = 4096
+DEPTH = 2048
 """Rows per term of a scatter matrix: enough that adding up the terms costs little beside the products."""
 SMALL_WORK = 10**9
 """Below this many multiplications, float64 costs nothing that one would notice."""
@@ -72,7 +72,7 @@ def principal_cost(n: int, d: int, k: float) -> Cost:
     side = min(n, d, max(DENSE_SIDE, 8 * k))
     k = k if k >= 1 else side
     basis = (3 * k + 400) * d if side < min(n, d) else 0
-    numbers = 6 * side**2 + DEPTH * side + k * (n + 4 * d) + basis
+    numbers = 6 * side**2 + 2 * DEPTH * side + k * (n + 4 * d) + basis
     return Cost(megabytes=10 + 8e-6 * numbers, seconds=n * d * (2e-9 + 4e-11 * side) + 3e-10 * side**3)
 
 
@@ -95,7 +95,7 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float =
     if direct:
         check_size(side, int(k))
         matrix = _gram(X, origin) if n < d else _scatter(X, origin)
-        total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix)
+        total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix, dtype)
     else:
         total = float(square_norms(X, mean).sum())
         solve = partial(
@@ -121,9 +121,9 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float =
     return Axes(mean, directions, values / (n - 1), total / (n - 1), scores)
 
 
-def _of_matrix(matrix: Matrix, k: int) -> tuple[Vector, Matrix]:
-    if lanczos_pays(len(matrix), 2 * k):
-        return top_eigenpairs(lambda V: V @ matrix, len(matrix), k)
+def _of_matrix(matrix: Matrix, dtype: DTypeLike, k: int) -> tuple[Vector, Matrix]:
+    if lanczos_pays(len(matrix), 3 * k // 2):  # it must gain more here, as the matrix is already there
+        return top_eigenpairs(lambda V: V @ matrix, len(matrix), k, dtype)
     return all_eigenpairs(matrix)
 
 
@@ -140,13 +140,13 @@ def _gram(X: Data, origin: Vector) -> Matrix:
         centred = dense(X[:, columns]) - origin[columns]
         return (centred @ centred.T).astype(float, copy=False)
 
-    return sum_blocks(term, X.shape[1], DEPTH // 2)
+    return sum_blocks(term, X.shape[1], DEPTH)
 
 
 def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> tuple[Matrix, Matrix | None]:
     """An eigenvector u of the Gram matrix gives the axis u (X - mean) / √λ, and the scores u √λ."""
     U = vectors.astype(origin.dtype)
-    parts = map_blocks(lambda part: U @ (dense(X[:, part]) - origin[part]), X.shape[1], DEPTH // 16)
+    parts = map_blocks(lambda part: U @ (dense(X[:, part]) - origin[part]), X.shape[1], DEPTH // 8)
     axes = np.concatenate(parts, axis=1)
     if values[-1] < ILL_CONDITIONED * values[0]:
         return np.linalg.qr(axes.T).Q.T, None
