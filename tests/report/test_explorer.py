@@ -90,7 +90,8 @@ def test_impossible_setting_is_explained_and_leaves_no_stale_picture(page):
     perplexity.fill("500")
     expect(page.locator(".problem")).to_contain_text("178 sample")
     expect(page.locator("#map .plot")).to_be_hidden()
-    perplexity.fill("10")
+    perplexity.fill("[10, 40]")
+    expect(page.locator("#config")).to_contain_text("perplexity: [[10.0, 40.0]]")
     drawn(page, "scattergl", 178)
     expect(page.locator(".problem")).to_be_hidden()
 

@@ -31,12 +31,12 @@ def test_explorer_gives_the_pipelines_bytes_and_scores(showcase, method):
 
 def test_config_lines_ask_for_exactly_this_run():
     spec = DatasetSpec(builtin="wine", classes=("class_0", "class_1"), standardize=False)
-    trial = try_setting(HOSTILE, spec, "tsne", {"k": 1, "perplexity": "7", "pca": "null"}, 3)
+    trial = try_setting(HOSTILE, spec, "tsne", {"k": 1, "perplexity": ["7", "20"], "pca": "null"}, 3)
     config = read_config(yaml.safe_load(trial.config))
     (run,) = config.runs
     assert config.datasets == {HOSTILE: spec}
     assert (run.method, run.seed) == ("tsne", 3)
-    assert run.parameters.items() >= {"k": 1, "perplexity": 7, "pca": None}.items()
+    assert run.parameters.items() >= {"k": 1, "perplexity": (7, 20), "pca": None}.items()
 
 
 def test_eigenvalues_and_kernel_corner_are_those_of_the_textbook():

@@ -1,5 +1,6 @@
 """The page of `dimred explore`. Its controls are made from the methods' declarations."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -58,7 +59,9 @@ class Controls:
 
     def trial(self, state: State) -> Trial:
         name, method = state[self.dataset], state[self.method]
-        values = {key: value for key, value in self.applying(state).items() if value not in ("", None)}
+        values = {
+            key: _typed(value) for key, value in self.applying(state).items() if value not in ("", None)
+        }
         seed = state[self.seed] if get_method(method).random else None
         (seed,) = resolve(Scope, {"method": method, "seeds": seed}).seeds or (0,)
         return try_setting(name, self.datasets[name], method, values | {"k": state[self.k]}, seed)
@@ -130,6 +133,11 @@ def _control(name: str, parameter: Parameter) -> Any:
     return gr.Textbox(
         "", placeholder="default" if default is None else value_text(default), max_lines=1, **words
     )
+
+
+def _typed(value: Any) -> Any:
+    """Text in brackets is a list. `resolve` reads the rest."""
+    return re.findall(r"[^][,\s]+", value) if str(value).startswith("[") else value
 
 
 def _map(trial: Trial, method: str) -> str:

@@ -63,6 +63,8 @@ def try_setting(dataset: str, spec: DatasetSpec, name: str, values: Mapping[str,
 
     known = declarations(name)
     chosen = {key: value for key, value in applicable(settings).items() if value != known[key].default}
+    # In a config a list is a grid axis, so a value that is itself a list goes inside another.
+    chosen = {key: [value] if isinstance(value, tuple) else value for key, value in chosen.items()}
     experiment = {"method": name, "datasets": [dataset], "k": settings.k} | chosen
     experiment |= {"seeds": [seed]} if method.random else {}
     config = f"datasets:\n  {_flow({dataset: spec.given()})[1:-1]}\nexperiments:\n  - {_flow(experiment)}\n"

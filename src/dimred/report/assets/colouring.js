@@ -18,7 +18,14 @@ const byColumn = once((column) => {
   if (!column.classes) return byValue(column.name, decode(column.values, Float64Array));
   const { name, classes, colors } = column;
   const codes = decode(column.codes, Uint32Array);
-  return { title: name, classes, colors, codes, text: (i) => classes[codes[i]], color: (i) => colors[codes[i]] };
+  return {
+    title: name,
+    classes,
+    colors,
+    codes,
+    text: (i) => classes[codes[i]],
+    color: (i) => colors[codes[i]],
+  };
 });
 
 const plain = { color: () => plainColor };
@@ -28,14 +35,19 @@ const byLabel = ({ columns, label }) => (label === null ? plain : byColumn(colum
 /** `choose` is called with the code of a class that is clicked. */
 function legend({ classes = [], colors, range }, choose) {
   if (range) {
-    const bar = element("span", { className: "ramp", style: `background: linear-gradient(to right, ${ramp})` });
+    const bar = element("span", {
+      className: "ramp",
+      style: `background: linear-gradient(to right, ${ramp})`,
+    });
     return [short(range[0]), bar, short(range[1])];
   }
   const entries = classes.slice(0, MOST_IN_LEGEND).map((name, code) => {
     const dot = element("i", { style: `background: ${colors[code]}` });
     return element("button", { title: name, onclick: () => choose(code) }, dot, name);
   });
-  return classes.length > entries.length ? [...entries, `and ${count(classes.length - entries.length)} more`] : entries;
+  return classes.length > entries.length
+    ? [...entries, `and ${count(classes.length - entries.length)} more`]
+    : entries;
 }
 
 const pointsShown = (shown, n) =>
@@ -47,7 +59,9 @@ function describeOnHover(plot, facts) {
   const hide = () => (tooltip.hidden = true);
   plot.on("plotly_hover", ({ points }) => {
     const [sample, [ids, colourings]] = [sampleAt(plot, points[0]), facts()];
-    const lines = colourings.map(({ title, text }) => element("div", {}, element("span", {}, title), ` ${text(sample)}`));
+    const lines = colourings.map(({ title, text }) =>
+      element("div", {}, element("span", {}, title), ` ${text(sample)}`),
+    );
     tooltip.replaceChildren(element("b", {}, ids[sample]), ...lines);
     tooltip.hidden = false;
   });

@@ -1,12 +1,16 @@
 // The explorer's map. It stays in the page and only its points change, which is much quicker than a new plot.
 
-const plotlyLoaded = new Promise((onload) => document.head.append(element("script", { src: "plotly.min.js", onload })));
+const plotlyLoaded = new Promise((onload) =>
+  document.head.append(element("script", { src: "plotly.min.js", onload })),
+);
 let current = null;
 
 /** `json` is what `explorer.py` packs, or empty if the setting has no embedding. */
 async function showMap(json) {
   await plotlyLoaded;
-  const [plot, key, status] = ["plot", "legend", "status"].map((name) => document.querySelector(`#map .${name}`));
+  const [plot, key, status] = ["plot", "legend", "status"].map((name) =>
+    document.querySelector(`#map .${name}`),
+  );
   plot.parentNode.style.visibility = json ? "" : "hidden";
   if (!json) return;
   current = JSON.parse(json);
@@ -24,10 +28,13 @@ async function showMap(json) {
     chosen = code === chosen ? null : code;
     draw();
   };
-  key.replaceChildren(colouring.title ?? "", ...legend(colouring, toggle));
+  key.replaceChildren(element("span", {}, colouring.title ?? ""), ...legend(colouring, toggle));
   status.textContent = `${pointsShown(samples.ids.length, n)}.`;
   await draw();
   if (!first) return;
-  describeOnHover(plot, () => [current.samples.ids, current.samples.columns.slice(0, MOST_IN_TOOLTIP).map(byColumn)]);
+  describeOnHover(plot, () => [
+    current.samples.ids,
+    current.samples.columns.slice(0, MOST_IN_TOOLTIP).map(byColumn),
+  ]);
   new ResizeObserver(() => plot.offsetParent && Plotly.Plots.resize(plot)).observe(plot);
 }

@@ -30,7 +30,8 @@ function sortBy(header) {
   header.setAttribute("aria-sort", order);
   const keyed = [...body.rows].map((row) => {
     const cell = row.cells[header.cellIndex];
-    const key = cell && !cell.classList.contains("reason") ? (cell.dataset.value ?? cell.textContent.trim()) : "";
+    const key =
+      cell && !cell.classList.contains("reason") ? (cell.dataset.value ?? cell.textContent.trim()) : "";
     return { row, key };
   });
   const sign = order === "ascending" ? 1 : -1;
@@ -55,7 +56,8 @@ const actions = {
 };
 
 document.addEventListener("click", ({ target }) => {
-  for (const [selector, act] of Object.entries(actions)) if (target.closest(selector)) act(target.closest(selector));
+  for (const [selector, act] of Object.entries(actions))
+    if (target.closest(selector)) act(target.closest(selector));
 });
 
 for (const canvas of all("[data-run] canvas")) {

@@ -9,7 +9,9 @@ function traces(axes, colouring, selection) {
   const [x, y = spread(n), z] = axes;
   const size = Math.max(2, Math.min(11, 190 / Math.sqrt(n))) * (z ? 0.45 : 1);
   const everyone = Array.from(x.keys());
-  const parts = selection ? [0, 1].map((chosen) => everyone.filter((i) => selection[i] === chosen)) : [[], everyone];
+  const parts = selection
+    ? [0, 1].map((chosen) => everyone.filter((i) => selection[i] === chosen))
+    : [[], everyone];
   return parts.map((rows, chosen) => {
     const take = (values) => new Float64Array(rows).map((i) => values[i]);
     const emphasis = chosen && rows.length < Math.min(n, 20) ? Math.max(size, z ? 5 : 11) : size;
@@ -36,7 +38,8 @@ function layout(titles, axes, view) {
     font: { family: getComputedStyle(document.body).fontFamily, size: 11, color: "#5a6472" },
   };
   if (axes.length < 3) {
-    const yaxis = axes.length === 2 ? { ...axis(1), scaleanchor: "x" } : { visible: false, range: [-0.6, 1.6] };
+    const yaxis =
+      axes.length === 2 ? { ...axis(1), scaleanchor: "x" } : { visible: false, range: [-0.6, 1.6] };
     // The lasso's outline goes once the selection is drawn.
     const lasso = { dragmode: "lasso", selections: [], selectionrevision: false };
     return { ...common, ...lasso, xaxis: axis(0), yaxis, margin: { l: 52, r: 12, t: 28, b: 44 } };
@@ -48,7 +51,11 @@ function layout(titles, axes, view) {
     return { ...axis(i), range, gridcolor: "#dfe3e8", showspikes: false, nticks: 6 };
   });
   const camera = { eye: { x: 1.45, y: 1.45, z: 0.85 }, center: { x: 0, y: 0, z: -0.15 } };
-  return { ...common, scene: { xaxis, yaxis, zaxis, aspectmode: "cube", dragmode: "turntable", camera }, margin: { l: 0, r: 0, t: 0, b: 0 } };
+  return {
+    ...common,
+    scene: { xaxis, yaxis, zaxis, aspectmode: "cube", dragmode: "turntable", camera },
+    margin: { l: 0, r: 0, t: 0, b: 0 },
+  };
 }
 
 const PLOT_CONFIG = {

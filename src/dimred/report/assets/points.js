@@ -11,7 +11,9 @@ const { datasets } = block("catalogue");
 const coordinates = once((run) => block(run.id).axes.map(unpack));
 
 const pointScores = once((run) =>
-  Float64Array.from(decode(block(run.id).scores, Uint8Array), (code) => (code === UNSCORED ? NaN : code / (UNSCORED - 1))),
+  Float64Array.from(decode(block(run.id).scores, Uint8Array), (code) =>
+    code === UNSCORED ? NaN : code / (UNSCORED - 1),
+  ),
 );
 
 /** A small picture of a run's first two components. It needs no WebGL, of which a page gets only a few. */

@@ -34,7 +34,8 @@ class Viewer {
   colourings() {
     const { columns } = this.samples;
     const chosen = this.part("colour").selectedIndex;
-    if (chosen !== columns.length) return this.panels.map(() => (chosen < columns.length ? byColumn(columns[chosen]) : plain));
+    if (chosen !== columns.length)
+      return this.panels.map(() => (chosen < columns.length ? byColumn(columns[chosen]) : plain));
     const scores = this.panels.map(({ run }) => pointScores(run));
     const lowest = Math.min(0.9, ...scores.map((values) => extent(values)[0]));
     return scores.map((values) => byValue(POINT_SCORE, values, [Math.floor(lowest * 20) / 20, 1]));
@@ -77,14 +78,19 @@ class Viewer {
 
   fillStatus() {
     const all = pointsShown(this.samples.ids.length, this.dataset.n);
-    const selected = this.selection ? `; ${count(this.selection.reduce((sum, one) => sum + one, 0))} selected` : "";
+    const selected = this.selection
+      ? `; ${count(this.selection.reduce((sum, one) => sum + one, 0))} selected`
+      : "";
     this.part("status").textContent = `${all}${selected}.`;
     this.part("clear").hidden = this.part("copy-ids").hidden = !this.selection;
   }
 
   fillLegend(colouring) {
-    const entries = legend(colouring, (code) => this.select(this.rowsWhere((i) => colouring.codes[i] === code)));
-    if (colouring.title === POINT_SCORE) entries.push(element("span", { className: "note" }, this.scoreNote()));
+    const entries = legend(colouring, (code) =>
+      this.select(this.rowsWhere((i) => colouring.codes[i] === code)),
+    );
+    if (colouring.title === POINT_SCORE)
+      entries.push(element("span", { className: "note" }, this.scoreNote()));
     this.part("legend").replaceChildren(...entries);
   }
 
@@ -99,6 +105,9 @@ class Viewer {
   facts(run) {
     const chosen = this.part("colour").selectedIndex;
     const columns = this.samples.columns.filter((_, i) => i < MOST_IN_TOOLTIP || i === chosen);
-    return [...columns.map(byColumn), byValue(POINT_SCORE, pointScores(run), [0, 1], (score) => score.toFixed(2))];
+    return [
+      ...columns.map(byColumn),
+      byValue(POINT_SCORE, pointScores(run), [0, 1], (score) => score.toFixed(2)),
+    ];
   }
 }
