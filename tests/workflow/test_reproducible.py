@@ -30,7 +30,7 @@ def test_the_same_bytes_for_any_cores_and_folder_on_the_approximate_paths(tmp_pa
                 "metrics.csv", "summary.csv", "report.html", "runs/*/*/[!.]*", "figures/**/*.png"
             )
         )
-    assert project.rows(method="kernel_pca")[0]["solver"] == "nystrom"
+    assert project.rows(method="kernel_pca")[0]["solver"] == "nystroem"
     assert found[0] == found[1] == found[2]
 
 
