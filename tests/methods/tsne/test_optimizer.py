@@ -26,7 +26,7 @@ def test_steps_equal_those_of_plain_numpy(accelerate, k):
         if accelerate:
             gains = np.where(gradient * velocity < 0, gains + 0.2, gains * 0.8)
             velocity = np.clip(0.8 * velocity - rate * gains * gradient, -5, 5)
-            Y = Y * (1 + optimizer.SCALE_RATE * max(0, -np.vdot(Y, gradient) / (4 * exaggeration)))
+            Y = Y * (1 + optimizer.SCALE_RATE[max(k, 2)] * max(0, -np.vdot(Y, gradient) / (4 * exaggeration)))
         else:
             velocity = 0.8 * velocity - rate * gradient
         Y = Y + velocity

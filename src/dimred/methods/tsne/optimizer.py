@@ -16,7 +16,8 @@ from dimred.parallel import map_blocks, meanwhile
 
 GAIN_RISE, GAIN_FALL, MIN_GAIN = np.array([0.2, 0.8, 0.01], np.float32)  # the values usual in t-SNE
 MAX_STEP = np.float32(5)  # along an axis, so that no point is shot out of the map
-SCALE_RATE = 0.13  # the step size for the logarithm of the map's scale: larger gives wider, grainier maps
+# The step size for the logarithm of the map's scale, by columns. More lowers KL, but makes a 2-D map grainy.
+SCALE_RATE = {2: 0.13, 3: 0.6}
 MIN_EXTENT = 1e-3  # a map that exaggeration shrinks below this is blown up again, before float32 loses it
 MAX_EXTENT, MIN_CROWDING = 1e7, 1e-6  # past this extent, or below this Z / n, float32 cannot follow the map
 SPLIT_STEPS = 25  # the split of the repulsion is chosen anew at least this often
@@ -79,7 +80,7 @@ def _take_step(
     exaggeration, rate = schedule.exaggerations[step], 4 * schedule.rates[step]
     # Plain descent spends most of its steps on slowly inflating the map, so the scale gets a step of its own.
     pressure = np.vdot(Y, push) / (Z * exaggeration) - np.vdot(Y, pull) if schedule.accelerate else 0
-    growth = 1 + SCALE_RATE * max(pressure, 0)
+    growth = 1 + SCALE_RATE[Y.shape[1]] * max(pressure, 0)
     factors = np.array([rate * exaggeration, rate / Z, schedule.momentum, growth], np.float32)
 
     def move(rows: slice) -> Matrix:
