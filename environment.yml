@@ -12,6 +12,7 @@ dependencies:
   - numba>=0.68,<0.69
   - numpy>=2.1
   - pandas>=2.2
+  - pillow>=10
   - plotly>=6
   - pooch>=1.8
   - pyarrow>=18

@@ -19,3 +19,8 @@ def suggest(word: object, known: Iterable[str]) -> str:
     if near := get_close_matches(str(word).lower(), by_lower, n=1):
         return f"Did you mean {by_lower[near[0]]!r}?"
     return f"Choose from: {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."
+
+
+def check_format(found: int, known: int, what: object) -> None:
+    if found > known:
+        raise UserError(f"{what} was written by a newer dimred. Upgrade dimred to read it.")

@@ -9,10 +9,10 @@ import numpy as np
 
 from dimred.arrays import Array, Matrix
 from dimred.data.prepared import Prepared, load_prepared
-from dimred.errors import UserError, suggest
+from dimred.errors import UserError, check_format, suggest
 from dimred.export import read_json
 from dimred.methods import MODULES, get_method
-from dimred.storage import load_record
+from dimred.storage import RUN_FORMAT, load_record
 
 if TYPE_CHECKING:
     import pandas
@@ -44,7 +44,9 @@ class Run:
         """`run.json`: `status`, `reason`, the resulting `k`, and the method's `facts`."""
         if self.failure:
             return {"status": "failed", "reason": self.failure, "k": None, "facts": {}}
-        return read_json(self.root / self.path / "run.json")
+        record = read_json(self.root / self.path / "run.json")
+        check_format(record["format"], RUN_FORMAT, self.root / self.path)
+        return record
 
     @property
     def status(self) -> str:
@@ -147,8 +149,7 @@ def load(folder: str | Path = "results") -> Results:
     if not path.is_file():
         raise UserError(f"{folder}: no finished results here (index.json is missing). Run `dimred run`.")
     index = read_json(path)
-    if index["format"] > INDEX_FORMAT:
-        raise UserError(f"{folder} was written by a newer dimred. Upgrade dimred to read it.")
+    check_format(index["format"], INDEX_FORMAT, folder)
     return Results(Path(folder), index)
 
 

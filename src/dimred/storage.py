@@ -11,12 +11,14 @@ from typing import Any, TypeVar, get_type_hints
 
 import numpy as np
 
-from dimred.errors import UserError
+from dimred.errors import check_format
 from dimred.parameters import alternatives
 
 T = TypeVar("T")
 
 RECORD_FORMAT = 1
+RUN_FORMAT = 1
+"""Of `run.json` and the files beside it."""
 
 
 def save_record(path: Path, record: Any) -> None:
@@ -59,8 +61,7 @@ def load_record(path: Path, kind: type[T]) -> T:
             return cls(**{name: unpack(part, hints[name]) for name, part in node["fields"].items()})
 
         tree = json.loads(arrays["record"].tobytes())
-        if tree["format"] > RECORD_FORMAT:
-            raise UserError(f"{path} was written by a newer dimred. Upgrade dimred to read it.")
+        check_format(tree["format"], RECORD_FORMAT, path)
         return unpack(tree["value"], kind)
 
 

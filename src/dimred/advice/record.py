@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from dimred.errors import UserError
+from dimred.errors import check_format
 from dimred.export import read_json, write_json
 
 ADVICE_FORMAT = 1
@@ -134,8 +134,7 @@ def load_components(folder: Path) -> Components:
 
 def _load(path: Path, kind: type[T]) -> T:
     fields = read_json(path)
-    if fields.pop("format") > ADVICE_FORMAT:
-        raise UserError(f"{path} was written by a newer dimred. Upgrade dimred to read it.")
+    check_format(fields.pop("format"), ADVICE_FORMAT, path)
     return _build(kind, fields)
 
 

@@ -1,6 +1,7 @@
 """The advice in plain sentences."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import PurePath
 
 from dimred.advice.associations import Association
 from dimred.advice.choose import LEAST_SAMPLES, NEGLIGIBLE, lead
@@ -8,8 +9,8 @@ from dimred.advice.groups import Setting
 from dimred.advice.record import Check, Choice, Components, FrontPoint
 from dimred.advice.stability import STABLE, Stability
 from dimred.data.raw import count, listing
-from dimred.methods import MODULES, get_method
 from dimred.metrics.catalogue import SCORES, find_score
+from dimred.naming import method_title
 from dimred.results import show, varying
 
 LISTED = 3
@@ -25,15 +26,18 @@ def titles(rivals: list[Setting]) -> dict[Setting, str]:
     named = {}
     for method in dict.fromkeys(setting.first.method for setting in rivals):
         own = [setting for setting in rivals if setting.first.method == method]
-        differing = varying([setting.first for setting in own]).keys() | {"file"}
-        name = get_method(method).title if method in MODULES else method.rpartition(".")[2]
+        differing, name = varying([setting.first for setting in own]).keys(), method_title(method)
         for setting in own:
             parameters = setting.first.parameters
             keys = differing | {"k"} if isinstance(parameters.get("k"), float) else differing
             shown = ", ".join(
                 f"{key} {show(v)}" for key, v in parameters.items() if key in keys and v is not None
             )
-            named[setting] = shown if method == "file" else f"{name} ({shown})" if shown else name
+            if method == "file":  # advice and pictures get passed on, so they name no folder of this machine
+                file = PurePath(parameters["file"])
+                named[setting] = file.name if file.is_absolute() else str(file)
+            else:
+                named[setting] = f"{name} ({shown})" if shown else name
     return named
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from dimred.arrays import Array, Data, Indices, Matrix, is_sparse
 from dimred.data.preparation import Preparation
-from dimred.errors import UserError
+from dimred.errors import check_format
 from dimred.export import read_json, write_json
 from dimred.storage import load_record, save_record
 
@@ -95,8 +95,7 @@ def save_prepared(folder: Path, prepared: Prepared) -> None:
 
 def load_prepared(folder: Path) -> Prepared:
     description = read_json(folder / "data.json")
-    if description["format"] > DATA_FORMAT:
-        raise UserError(f"{folder} was written by a newer dimred. Upgrade dimred to read it.")
+    check_format(description["format"], DATA_FORMAT, folder)
 
     def mapped(name: str) -> Array:
         return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))

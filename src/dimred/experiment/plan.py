@@ -210,6 +210,8 @@ def paper_plan() -> Plan:
 def _label(run: RunSpec, defaults: dict[str, Any]) -> str:
     """What a person needs to tell a run's folder from its neighbours."""
     shown = {k: v for k, v in run.parameters.items() if v is not None and (k == "k" or v != defaults.get(k))}
+    if run.method == "file":
+        shown = {"from": Path(shown["file"]).name}
     words = [
         f"{name}_{value:g}" if isinstance(value, float) else f"{name}_{value}"
         for name, value in shown.items()

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dimred.advice import wording
 from dimred.advice.choose import OVERALL
 from dimred.advice.groups import Setting
 from dimred.advice.record import load_advice
@@ -23,7 +24,8 @@ from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet, panel_letter
 from dimred.figures.spec import FigureSpec, PanelSpec, matching_runs
 from dimred.figures.study import Study
-from dimred.figures.views import method_name, setting_titles, view_of, with_seed
+from dimred.figures.views import view_of, with_seed
+from dimred.naming import method_title
 from dimred.results import Run
 
 
@@ -71,8 +73,8 @@ def _panel(study: Study, figure: FigureSpec, spec: PanelSpec, wanted: dict[str, 
     color = spec.color or figure.color or study.data.label or ""
     values = _column(study.data, run, color) if color else np.full(len(study.data.ids), np.nan)
     kin = [each for each in study.settings if run.k != 2 or each.first.k == 2]  # two dimensions go unsaid
-    titles = (title for each, title in setting_titles(kin).items() if run in each.runs)
-    setting = next(titles, method_name(run.method))
+    titles = (title for each, title in wording.titles(kin).items() if run in each.runs)
+    setting = next(titles, method_title(run.method))
     description = f"{run.dataset}, {len(values):,} samples: {with_seed(setting, run)}"
     description += f", coloured by {color}." if color else "."
     title = f"{run.dataset}: " * (len(figure.datasets()) > 1)

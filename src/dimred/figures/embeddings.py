@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from dimred.advice import wording
 from dimred.advice.agreement import align
 from dimred.advice.choose import LOCAL
 from dimred.advice.groups import Setting, recipe
@@ -14,7 +15,8 @@ from dimred.figures.plot import Plot, heading
 from dimred.figures.sheet import Box, tag_box
 from dimred.figures.spec import balanced
 from dimred.figures.study import Study, new_sheet, sample_note, spaced
-from dimred.figures.views import COMPONENT_NAMES, setting_titles, shown_components, view_of, with_seed
+from dimred.figures.views import shown_components, view_of, with_seed
+from dimred.naming import COMPONENT_NAMES
 from dimred.results import Run
 
 _PANELS_A_PAGE, _ROWS_A_PAGE, _MOST_PAGES = 20, 8, 5
@@ -29,7 +31,7 @@ def recommended(study: Study) -> Iterator[Picture]:
     contest = study.contests[0]
     winner = contest.ranked[0]
     run, components = winner.representative(contest.score), shown_components(winner.first.k)
-    title = with_seed(setting_titles(contest.rivals)[winner], run)
+    title = with_seed(wording.titles(contest.rivals)[winner], run)
     view = view_of(run, study.coloring, title, components)
     (trust,) = by_columns(LOCAL_TRUST, [run.score_arrays()[LOCAL_TRUST]])
     views = [view, replace(view, coloring=trust, title="Where to doubt it")]

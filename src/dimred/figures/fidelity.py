@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from dimred.advice import wording
 from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, contest, front
 from dimred.advice.groups import Setting, recipe
 from dimred.advice.recommend import Contest
@@ -13,8 +14,8 @@ from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, for_scores
 from dimred.figures.sheet import Box, Sheet
 from dimred.figures.study import Study, best_of_each_method, new_sheet, sample_note, spaced
-from dimred.figures.views import method_name, setting_titles
 from dimred.methods import MODULES
+from dimred.naming import method_title
 
 _MOST_CONTESTS, _MOST_DIAGRAMS, _MOST_NAMED = 3, 5, 8
 _SHEPARD_BINS = 12
@@ -29,7 +30,7 @@ def trade_off(study: Study) -> Iterator[Picture]:
     present = dict.fromkeys(setting.first.method for each in contests for setting in each.rivals)
     methods = list(dict.fromkeys([*MODULES, *present]))
     colors, sheet = dict(zip(methods, palette.class_colors(len(methods)), strict=True)), new_sheet()
-    entries = {method_name(method): colors[method] for method in present}
+    entries = {method_title(method): colors[method] for method in present}
     for each in contests:
         _, k, distance = contest(each.rivals[0])
         where = f"k = {k}" + f", {distance} distance" * (distance != "euclidean")
@@ -63,7 +64,7 @@ def _front(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) -> No
     shades = [colors[setting.first.method] for setting in rivals]
     plot.whiskers(x, y, dx, 0, shades)
     plot.whiskers(x, y, 0, dy, shades)
-    places, titles = plot.at(x, y), setting_titles(among.rivals)
+    places, titles = plot.at(x, y), wording.titles(among.rivals)
     sheet.dots(places, shades, 1.5 if many else 2.0, edge="white")
     names = {setting: titles[setting] for setting in [*best, *rivals]}
     if many:
@@ -99,7 +100,7 @@ def shepard(study: Study) -> Iterator[Picture]:
     if not study.contests:
         return
     among, sheet = study.contests[0], new_sheet()
-    settings, titles = best_of_each_method(among)[:_MOST_DIAGRAMS], setting_titles(among.rivals)
+    settings, titles = best_of_each_method(among)[:_MOST_DIAGRAMS], wording.titles(among.rivals)
     boxes = chart_row(sheet, [titles[each] for each in settings], 34, [1] * len(settings), widest=54)
     for box, setting in zip(boxes, settings, strict=True):
         run = setting.representative(among.score)

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from dimred.advice import wording
 from dimred.advice.groups import Setting, group_runs
 from dimred.advice.recommend import Contest, contests
 from dimred.data.prepared import Prepared
 from dimred.figures.coloring import Coloring, by_label
 from dimred.figures.sheet import Sheet
-from dimred.figures.views import setting_titles
 from dimred.results import Results
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ class Study:
 
     @cached_property
     def titles(self) -> dict[Setting, str]:
-        return setting_titles(self.settings)
+        return wording.titles(self.settings)
 
     @cached_property
     def contests(self) -> list[Contest]:

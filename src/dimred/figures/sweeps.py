@@ -17,7 +17,7 @@ from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, for_scores
 from dimred.figures.sheet import Sheet
 from dimred.figures.study import Study, new_sheet, sample_note, spaced
-from dimred.figures.views import method_name
+from dimred.naming import method_title
 from dimred.results import varying
 
 _MOST_SWEEPS, _HEIGHT = 10, 21.0
@@ -98,7 +98,7 @@ def _draw_sweep(sheet: Sheet, sweep: Sweep, scores: list[str]) -> None:
         for score in scores
         if any(setting.has(score) for line in sweep.lines.values() for setting in line)
     }
-    titles = [f"{method_name(sweep.method)}: {wording.noun(score)}" for score in by_score]
+    titles = [f"{method_title(sweep.method)}: {wording.noun(score)}" for score in by_score]
     boxes = chart_row(sheet, titles, _HEIGHT, [1] * len(scores), left=9)
     for box, curves in zip(boxes, by_score.values(), strict=True):
         plot = Plot(sheet, box, x, for_scores(*np.hstack(curves)[1:]))

@@ -1,29 +1,11 @@
 """A run as a panel: which components to draw, and what to call them and it."""
 
 from collections.abc import Sequence
-from pathlib import PurePath
 
-from dimred.advice import wording
-from dimred.advice.groups import Setting
 from dimred.figures.coloring import Coloring
 from dimred.figures.maps import View
-from dimred.methods import MODULES, get_method
+from dimred.naming import COMPONENT_NAMES, axis_titles
 from dimred.results import Run
-
-COMPONENT_NAMES = {"pca": "PC", "kernel_pca": "KPC", "ica": "IC"}
-"""The methods whose components mean something one by one. The others' maps may be turned freely."""
-
-
-def method_name(method: str) -> str:
-    return get_method(method).title if method in MODULES else method.rpartition(".")[2]
-
-
-def setting_titles(settings: list[Setting]) -> dict[Setting, str]:
-    """As in the advice, but a picture gets passed on, so it names no folder of this machine."""
-    files = {
-        each: PurePath(each.first.parameters["file"]) for each in settings if each.first.method == "file"
-    }
-    return wording.titles(settings) | {s: p.name if p.is_absolute() else str(p) for s, p in files.items()}
 
 
 def with_seed(title: str, run: Run) -> str:
@@ -31,11 +13,7 @@ def with_seed(title: str, run: Run) -> str:
 
 
 def axis_labels(run: Run, components: Sequence[int]) -> list[str]:
-    """For components counted from 0, with their share of the variance where the method knows it."""
-    own = run.method in MODULES
-    prefix = COMPONENT_NAMES.get(run.method, f"{method_name(run.method)} " if own else "Dimension ")
-    ratios = run.traces().get("variance_ratios") if run.method in COMPONENT_NAMES else None
-    return [f"{prefix}{i + 1}" + ("" if ratios is None else f" ({ratios[i]:.1%})") for i in components]
+    return axis_titles(run.method, components, run.traces())
 
 
 def shown_components(k: int) -> range:

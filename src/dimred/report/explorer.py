@@ -12,11 +12,12 @@ from dimred.experiment.grid import Scope
 from dimred.figures.palette import drawing_order
 from dimred.methods import MODULES, get_method
 from dimred.metrics.catalogue import find_score, score_columns
+from dimred.naming import axis_titles
 from dimred.parameters import Parameter, alternatives, resolve
 from dimred.report.live import Trial, try_setting
 from dimred.report.points import MOST_POINTS, pack_axes, pack_samples, to_json
 from dimred.report.templates import render
-from dimred.report.words import axis_titles, declarations, value_text
+from dimred.report.words import declarations, value_text
 
 State = dict[Any, Any]
 """A value for each of some of the page's components."""
@@ -142,7 +143,10 @@ def _typed(value: Any) -> Any:
 
 def _map(trial: Trial, method: str) -> str:
     Y = trial.fit.embedding
-    rows, titles = drawing_order(len(Y))[:MOST_POINTS], axis_titles(method, Y.shape[1], trial.fit.traces)
+    rows, titles = (
+        drawing_order(len(Y))[:MOST_POINTS],
+        axis_titles(method, range(Y.shape[1]), trial.fit.traces),
+    )
     samples = pack_samples(trial.data, rows)
     return to_json({"samples": samples, "axes": pack_axes(Y[rows]), "titles": titles, "n": len(Y)})
 

@@ -10,7 +10,8 @@ from dimred.advice.wording import measured
 from dimred.data.prepared import Prepared
 from dimred.data.raw import count
 from dimred.methods import MODULES, get_method
-from dimred.report.words import declarations, method_title, series, value_text
+from dimred.naming import method_title
+from dimred.report.words import declarations, series, value_text
 from dimred.results import Run
 
 _SNAKEMAKE = "Mölder, F. et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10, 33."

@@ -8,8 +8,9 @@ from typing import Any
 
 from dimred.advice.record import Recommendation
 from dimred.metrics.catalogue import Score, find_score, score_columns
+from dimred.naming import axis_titles
 from dimred.report.points import AXES
-from dimred.report.words import axis_titles, run_title, score_text, telling, value_text
+from dimred.report.words import run_title, score_text, telling, value_text
 from dimred.results import Run
 
 _UNDER_MAP = ("rnx_auc", "trustworthiness", "distance_correlation", "source_recovery")
@@ -44,7 +45,7 @@ class Entry:
             "k": run.k,
             "setting": {"k": str(run.k)} | {k: hide_folders(v) for k, v in self.setting.items()} | seed,
             "axes": axis_titles(
-                run.method, min(run.k, AXES), run.traces() if "explained_variance" in scores else {}
+                run.method, range(min(run.k, AXES)), run.traces() if "explained_variance" in scores else {}
             ),
             "scores": {
                 scores[name].title: score_text(run.scores[name]) for name in _UNDER_MAP if name in scores

@@ -1,21 +1,13 @@
 """How the pages name methods, settings and numbers."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-from dimred.arrays import Array
 from dimred.methods import MODULES, get_method
+from dimred.naming import method_title
 from dimred.parameters import Parameter, declared
 from dimred.results import Run, show, varying
-
-_AXES = {"pca": "PC", "kernel_pca": "KPC", "ica": "IC"}
-
-
-def method_title(method: str) -> str:
-    if method in MODULES:
-        return get_method(method).title
-    return "Imported embedding" if method == "file" else method
 
 
 def declarations(method: str) -> dict[str, Parameter]:
@@ -62,10 +54,3 @@ def series(items: Iterable[str]) -> str:
     """a, b and c."""
     *rest, last = items
     return f"{', '.join(rest)} and {last}" if rest else last
-
-
-def axis_titles(method: str, k: int, traces: Mapping[str, Array]) -> list[str]:
-    """Of the first k axes, with their share of the variance where the method knows it."""
-    name = _AXES.get(method, f"{method_title(method)} " if method in MODULES else "Dimension ")
-    shares = [f" ({share:.1%})" for share in traces.get("variance_ratios", ())[:k]] or [""] * k
-    return [f"{name}{number}{share}" for number, share in enumerate(shares, start=1)]

@@ -10,9 +10,7 @@ from dimred.errors import Impossible
 from dimred.export import write_json
 from dimred.methods.base import Fit
 from dimred.steps.job import Job
-from dimred.storage import save_record
-
-RUN_FORMAT = 1
+from dimred.storage import RUN_FORMAT, save_record
 
 
 def record_run(job: Job, fit: Callable[[Prepared], Fit[object]]) -> None:
