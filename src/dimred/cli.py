@@ -40,10 +40,14 @@ def _parser() -> ArgumentParser:
     run = add("run", _run)
     run.add_argument("--partial", action="store_true", help="report runs that keep failing as failed")
     run.add_argument("--profile", default="workstation", help="workstation, slurm, cluster, or your own")
+    run.add_argument("--configfile", type=Path, help="a config in place of config.yaml")
     run.add_argument("-d", "--directory", type=Path, default=Path(), help="the working directory")
 
     transform = add("transform", _transform)
-    transform.add_argument("run", help="a run's folder, or a choice such as dataset=wine,method=pca,k=2")
+    transform.add_argument(
+        "run",
+        help="a run's folder, or a choice: dataset=wine,method=pca,k=2 or dataset=wine,recommended=true",
+    )
     transform.add_argument("file", type=Path, help="the new samples")
     transform.add_argument("-o", "--output", type=Path, help="the CSV to write (default: FILE_embedding.csv)")
     transform.add_argument("--results", type=Path, default=Path("results"), help="where to choose the run")
@@ -74,7 +78,9 @@ def _run(arguments: Namespace) -> int:
     """Run the workflow here, or resume it. Further options and targets go to Snakemake."""
     from dimred.commands.run import run
 
-    return run(arguments.snakemake, arguments.profile, arguments.directory, arguments.partial)
+    # Last, because Snakemake would take a target that follows it for a further config.
+    config = ["--configfile", str(arguments.configfile)] if arguments.configfile else []
+    return run([*arguments.snakemake, *config], arguments.profile, arguments.directory, arguments.partial)
 
 
 def _transform(arguments: Namespace) -> None:

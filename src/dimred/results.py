@@ -49,6 +49,11 @@ class Run:
         return record
 
     @property
+    def spec(self) -> dict[str, Any]:
+        """What the run is, apart from the code and libraries that its path also depends on."""
+        return {name: getattr(self, name) for name in ("dataset", "method", "parameters", "seed", "control")}
+
+    @property
     def status(self) -> str:
         return self.record["status"]
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dimred.errors import UserError
-from dimred.experiment.config import read_config
+from dimred.experiment.config import load_config, read_config
 
 IRIS = {"iris": {"builtin": "iris"}}
 
@@ -52,6 +52,16 @@ def test_a_mistake_names_its_key(change, message, tmp_path, monkeypatch):
         read_config({"datasets": IRIS, "experiments": [{"method": "pca"}]} | change)
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["experiments: []\nseeds: 1\nexperiments: []", "seeds: 1\nexperiments:\n- {k: 2, method: pca, k: 3}"],
+)
+def test_a_repeated_key_is_an_error(text, tmp_path):
+    (tmp_path / "c.yaml").write_text(text)
+    with pytest.raises(UserError, match=r"c.yaml, line 3: the key '\w+' is repeated"):
+        load_config(tmp_path / "c.yaml")
+
+
 def test_every_list_is_an_axis_and_only_random_methods_get_seeds():
     found = runs({"method": ["pca", "tsne"], "k": [2, 3], "perplexity": [5, 30]}, seeds=[0, 1, 2])
     assert [run.seed for run in found if run.method == "pca"] == [None, None]
@@ -91,10 +101,11 @@ def test_the_order_of_runs_is_canonical():
     ]
 
 
-def test_controls_are_a_projection_per_dimension_and_each_setting_shuffled_once():
+def test_controls_are_three_projections_per_dimension_and_each_setting_shuffled_once():
     found = runs({"method": "tsne", "perplexity": [5, 9]}, seeds=[4, 3], controls=True)
     controls = [(run.control, run.method, run.seed) for run in found if run.control]
-    assert controls == [("random_projection", "random_projection", 3), *[("shuffled", "tsne", 3)] * 2]
+    projections = [("random_projection", "random_projection", seed) for seed in range(3)]
+    assert controls == [*projections, *[("shuffled", "tsne", 3)] * 2]
 
 
 def test_the_resolved_config_asks_for_the_same_runs(tmp_path, monkeypatch):

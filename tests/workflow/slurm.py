@@ -71,7 +71,7 @@ def main(command):
         start("slurmctld", "-D")
         start("slurmd", "-D")
         wait_for(lambda: subprocess.getoutput("sinfo --noheader --format=%t") == "idle")
-        return subprocess.run(command, timeout=1200, check=False).returncode
+        return subprocess.run(command, timeout=2400, check=False).returncode
 
 
 if __name__ == "__main__":

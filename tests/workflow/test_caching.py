@@ -1,6 +1,7 @@
 """The promise of the product: nothing is computed twice, and nothing stale survives."""
 
 import os
+import re
 import shutil
 from importlib.metadata import version
 
@@ -28,8 +29,8 @@ def test_one_more_seed_fits_only_the_new_run_and_leaves_the_other_rows_alone(kep
 
 def test_one_more_perplexity_fits_one_run_and_seeds_share_a_graph(project):
     def config(*perplexities):
-        experiment = {"method": "tsne", "perplexity": list(perplexities), "seeds": [0, 1]}
-        return {"datasets": {"wide": {"path": "wide.npy"}}, "experiments": [experiment]}
+        experiment = {"method": "tsne", "perplexity": list(perplexities)}
+        return {"seeds": [0, 1], "datasets": {"wide": {"path": "wide.npy"}}, "experiments": [experiment]}
 
     project.save("wide.npy", shape=(200, 400))
     first = project.configure(config(5)).table().jobs
@@ -38,6 +39,11 @@ def test_one_more_perplexity_fits_one_run_and_seeds_share_a_graph(project):
     second = project.configure(config(20, 5.0)).table().jobs
     assert second == {"neighbors": 1, "reduce": 2, "evaluate": 2, "collect": 1}
     assert project.rows(perplexity="5") == before
+
+    shutil.rmtree(project.results / "cache")
+    assert not project.table().jobs
+    third = project.configure(config(5) | {"seeds": [0, 1, 2]}).table().jobs
+    assert third == {"neighbors": 1, "reduce": 1, "reference": 1, "evaluate": 1, "collect": 1}
 
 
 def test_config_a_then_b_then_a_refits_nothing(kept):
@@ -91,6 +97,23 @@ def test_deleted_and_truncated_results_are_rebuilt(kept):
     os.truncate(pca / "embedding.npy", 100)
     assert kept.table().jobs["reduce"] == 1
     assert kept.contents() == before
+
+
+def test_scores_follow_an_outside_method_and_the_code_that_it_imports(project):
+    project.save("a.npy")
+    (project.folder / "helper.py").write_text("import numpy\nnoise = numpy.random.default_rng().normal\n")
+    (project.folder / "moody.py").write_text(
+        "from helper import noise\nclass Moody:\n    def fit_transform(self, X): return noise(X[:, :2])\n"
+    )
+    project.configure({"datasets": {"a": {"path": "a.npy"}}, "experiments": [{"method": "moody.Moody"}]})
+    project.table()
+    (before,) = project.rows()
+    shutil.rmtree(project.results / before["path"])
+    project.snakemake(f"results/{before['path']}")
+    assert project.table().jobs == {"evaluate": 1, "collect": 1}
+    assert project.rows()[0]["stress"] != before["stress"]
+    append(project.folder / "helper.py", "# edited\n")
+    assert re.search(r"reduce +1", project.table("--dry-run").text)
 
 
 def test_forcing_a_rule_reruns_what_follows_it(finished):

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 import pytest
 
+import dimred
 from tests.project import FRAGILE, SMALL, TABLE, Project
 
 
@@ -49,6 +50,10 @@ def test_failing_runs_fail_the_workflow_and_partial_reports_the_rest(finished):
     assert rows["crash"]["trustworthiness"] == "" and float(rows["fine"]["trustworthiness"]) > 0.5
     assert "blew up" in (finished.results / "report.html").read_text()
 
+    finished.dimred("clean", "--remove")
+    assert len(dimred.load(finished.results).select()) == 4
+    assert "4 identical, 0 equal in scores, 0 different" in finished.dimred("verify").text
+
     (finished.folder / "mended").touch()
     fragile["fate"].remove("nan")
     finished.configure(SMALL | {"experiments": [*SMALL["experiments"], fragile]})
@@ -77,6 +82,23 @@ def test_results_folder_of_somebody_else_is_refused(project):
     theirs.write_text("mine")
     assert "was not made by dimred" in project.configure(SMALL).snakemake(ok=False).text
     assert theirs.read_text() == "mine"
+
+
+def test_a_file_saved_among_the_figures_is_never_deleted(showcase_project, tmp_path):
+    copy = showcase_project.copy(tmp_path / "copy")
+    (mine := copy.results / "figures" / "party" / "mine.svg").write_text("mine")
+    text = copy.table("--config", "seeds=[0]", ok=False).text
+    assert "mine.svg was not made by dimred" in text and "Traceback" not in text
+    assert mine.read_text() == "mine"
+
+
+def test_code_that_is_edited_during_a_run_makes_no_result(project):
+    project.save("a.npy")
+    editing = "return pathlib.Path(__file__).touch() or X[:, : self.k] *"
+    (project.folder / "fragile.py").write_text(FRAGILE.replace("return X[:, : self.k] *", editing))
+    project.configure({"datasets": {"a": {"path": "a.npy"}}, "experiments": [{"method": "fragile.Fragile"}]})
+    assert "fragile.py changed while the workflow was running" in project.table(ok=False).text
+    assert not list(project.results.rglob("embedding.npy"))
 
 
 def kill_and_resume(project, moments, target):

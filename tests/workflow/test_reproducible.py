@@ -5,7 +5,11 @@ import shutil
 import numpy as np
 import pytest
 
-from tests.project import SMALL, Project, append
+import dimred
+from dimred.commands.compare import Comparison
+from dimred.data.outputs import write_embedding
+from dimred.export import write_rows
+from tests.project import SMALL, Project
 
 
 @pytest.mark.system
@@ -43,8 +47,8 @@ def test_the_same_bytes_on_one_core_in_another_folder(project, small):
 def test_verify_tells_identical_from_equal_from_different(finished):
     def replace(row, change):
         folder = finished.results / row["path"]
-        np.save(folder / "embedding.npy", change(np.load(folder / "embedding.npy")))
-        append(folder / "embedding.csv", "\n")
+        np.save(folder / "embedding.npy", Y := change(np.load(folder / "embedding.npy")))
+        write_embedding(folder / "embedding.csv", dimred.load(finished.results).data(row["dataset"]), Y)
 
     untouched, mirrored, forged = finished.rows()
     replace(mirrored, np.negative)
@@ -55,6 +59,14 @@ def test_verify_tells_identical_from_equal_from_different(finished):
         assert any(line.startswith(verdict) and row["path"] in line for line in lines)
     assert finished.contents("**/*") == before
     assert not list(finished.folder.glob("dimred-verify*"))
+
+
+@pytest.mark.parametrize("change", [{"method": "tsne"}, {"k": "3"}, {"stress": ""}, {"stress": "0.9"}])
+def test_an_altered_table_is_different(finished, small, change):
+    write_rows(finished.results / "metrics.csv", [row | change for row in finished.rows()])
+    altered = dimred.load(finished.results)
+    comparison = Comparison(altered, dimred.load(small.results), tolerance=0.02)
+    assert {comparison.judge(run)[0] for run in altered.runs} == {"different"}
 
 
 def test_verify_refuses_other_inputs(finished):

@@ -8,6 +8,7 @@ import threading
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
@@ -142,3 +143,14 @@ rule both:
     assert project.rows("out/first") == small.rows()
     assert [row["k"] for row in project.rows("out/second")] == ["1"]
     assert not project.results.exists()
+
+
+def test_the_command_line_places_rows_in_the_recommended_run(showcase_project, tmp_path):
+    name = "odd $(touch hacked) {x} '../name'"
+    choice = f"dataset={name},recommended=true,k=2"
+    showcase_project.dimred("transform", choice, "my {data} $(id).csv", "-o", tmp_path / "placed.csv")
+    (recommended,) = showcase_project.results.glob("recommended/odd*_k2.csv")
+    placed, fitted = (
+        pd.read_csv(file, index_col="id")[["dim1", "dim2"]] for file in (tmp_path / "placed.csv", recommended)
+    )
+    pd.testing.assert_frame_equal(placed, fitted, atol=1e-5)

@@ -6,7 +6,19 @@ from functools import cached_property
 from typing import get_args
 
 from dimred.advice import wording
-from dimred.advice.choose import GLOBAL, LEAST_SAMPLES, LOCAL, OVERALL, Controls, contest, front, rank, ties
+from dimred.advice.choose import (
+    GLOBAL,
+    LEAST_SAMPLES,
+    LOCAL,
+    NEGLIGIBLE,
+    OVERALL,
+    Controls,
+    contest,
+    front,
+    lead,
+    rank,
+    ties,
+)
 from dimred.advice.groups import Setting
 from dimred.advice.inspection import Inspector
 from dimred.advice.record import Check, Choice, DatasetAdvice, FrontPoint, Recommendation, load_components
@@ -56,6 +68,10 @@ class Contest:
             reasons += [wording.control(check) for check in checks.values() if check.verdict == "better"]
         if overall and len(self.rivals) > 1:
             reasons += wording.trade_off(local, overall, points)
+            for rival in front(self.rivals):
+                if all(lead(rival, winner, score) > NEGLIGIBLE for score in (LOCAL, GLOBAL)):
+                    reasons.append(wording.off_front(self.titles[rival], self.score))
+                    break
         dataset, k, distance = contest(winner)
         return Recommendation(
             dataset=dataset,

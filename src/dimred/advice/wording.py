@@ -100,6 +100,14 @@ def trade_off(local: Choice, overall: Choice, front: Sequence[FrontPoint]) -> It
         yield f"Between them on the trade-off front: {listing(between, LISTED)}."
 
 
+def off_front(better: str, score: str) -> str:
+    why = ", which gives the very nearest neighbours much weight" if score == "rnx_auc" else ""
+    return (
+        f"{better} has both higher trustworthiness and higher distance correlation. "
+        f"This one leads by {noun(score)}{why}; set rank_by to choose otherwise."
+    )
+
+
 def control(check: Check) -> str:
     name = _CONTROLS[check.control]
     figures = f"{noun(check.score)} {check.value:.3f} against {check.control_value:.3f}"
@@ -107,7 +115,9 @@ def control(check: Check) -> str:
         return f"It is clearly better than {name} ({figures})."
     if check.verdict == "inconclusive":
         return f"It is no better than {name} ({figures}), which says little: both embed almost perfectly."
-    finding = f"It is no better than {name} ({figures}; a lead of {check.margin:.3f} could be chance)."
+    finding = (
+        f"It is no better than {name} ({figures}; chance could explain a lead of up to {check.margin:.3f})."
+    )
     if check.control == "shuffled":
         return f"{finding} What the picture shows may be an artefact, or the work of single features."
     return finding

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import yaml
 
+from dimred.advice.record import load_advice
 from dimred.errors import UserError
 from dimred.results import Run, load, open_run
 
@@ -17,7 +18,12 @@ def choose_run(choice: str, results: Path) -> Run:
     if not all(sign for _, sign, _ in pairs):
         raise UserError(f"{choice} is neither a run's folder nor a choice like dataset=wine,method=pca,k=2.")
     wanted = {key.strip(): value.strip() for key, _, value in pairs}
-    return load(results).run(**{key: _typed(key, value) for key, value in wanted.items()})
+    typed = {key: _typed(key, value) for key, value in wanted.items()}
+    found = load(results)
+    if typed.pop("recommended", False):
+        best = {each.best.path for each in load_advice(results).recommendations}
+        found.runs = [run for run in found.runs if run.path in best]
+    return found.run(**typed)
 
 
 def _typed(key: str, value: str) -> object:

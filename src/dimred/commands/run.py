@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Any
 
 from dimred import WORKFLOW
 from dimred.errors import UserError
@@ -34,17 +35,15 @@ def run(options: list[str], profile: str, directory: Path, partial: bool) -> int
         subprocess.run([*command, "--unlock"], check=False, capture_output=True)
     if not partial:
         os.execv(sys.executable, command)
-    return _run_partially(command, directory)
+    return run_partially(command, directory)
 
 
-def _run_partially(command: list[str], directory: Path) -> int:
+def run_partially(command: list[str], directory: Path = Path(), **streams: Any) -> int:
     """Try everything; then each job alone, since a failure takes its cluster group along; then give up."""
     failed = directory / FAILED
     for mode in ("", "alone", "partial"):
         failed.unlink(missing_ok=True)
-        status = subprocess.run(
-            [*command, "--keep-going"], env=os.environ | {MODE: mode}, check=False
-        ).returncode
+        status = subprocess.call([*command, "--keep-going"], env=os.environ | {MODE: mode}, **streams)
         if status == 0 or not failed.exists():  # no job failed, so trying again would change nothing
             break
     return status

@@ -15,6 +15,7 @@ from dimred.data.prepared import Prepared
 from dimred.data.raw import Raw, count
 from dimred.data.reading import read_dataset
 from dimred.data.spec import DatasetSpec
+from dimred.data.tables.cells import is_number
 from dimred.data.tables.roles import StrayCell
 
 _LABEL = re.compile(
@@ -84,8 +85,10 @@ def _guess_roles(guess: Guess, raw: Raw) -> None:
         return not is_sparse(raw.X) and raw.X.shape[1] > 2 and is_whole(raw.X[:, j])
 
     def has_classes(name: str) -> bool:
-        kinds = len(set(raw.metadata[name].tolist()))
-        return raw.metadata[name].dtype == object and 2 <= kinds <= min(_MAX_CLASSES, raw.X.shape[0] / 2)
+        """Text that repeats. Measurements with a detection limit, and names of replicates, are no classes."""
+        kinds, n = set(raw.metadata[name].tolist()), raw.X.shape[0]
+        is_text = raw.metadata[name].dtype == object and not any(map(is_number, kinds))
+        return is_text and 2 <= len(kinds) <= min(_MAX_CLASSES, n / 2, 2 * n**0.5)
 
     labels = [
         *(name for name in raw.metadata if _LABEL.fullmatch(name)),

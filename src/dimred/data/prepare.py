@@ -65,7 +65,7 @@ def select_rows(raw: Raw, spec: DatasetSpec) -> tuple[Raw, list[str]]:
         if spec.missing is None:
             raise UserError(
                 f"{rows} with missing or infinite values (first: {_first(raw, gaps, _not_finite)}). "
-                "Set missing: drop, mean or median."
+                "Set missing: drop, mean or median for the data set in the config."
             )
         done = "Dropped" if spec.missing == "drop" else f"Filled in the column's {spec.missing} for"
         notes.append(f"{done} {rows} with missing values: {listing(named.ids[gaps])}.")
@@ -89,8 +89,9 @@ def _in_classes(raw: Raw, classes: tuple[str, ...]) -> Array:
     labels = as_words(raw.metadata[raw.label]).tolist()
     known, wanted = set(labels), set(classes)
     if absent := sorted(wanted - known):
+        quote = " Put it in quotes, or YAML reads it as a number." * absent[0].replace(".", "").isdigit()
         raise UserError(
-            f"classes: no sample has the label {absent[0]!r}. {suggest(absent[0], sorted(known))}"
+            f"classes: no sample has the label {absent[0]!r}. {suggest(absent[0], sorted(known))}{quote}"
         )
     return np.array([label in wanted for label in labels])
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from dimred.advice.record import load_advice
-from dimred.experiment.layout import log_path
+from dimred.experiment.layout import INTERRUPTED, log_path
 from dimred.experiment.state import problem
 from dimred.experiment.task import Task
 from dimred.results import load
@@ -31,7 +31,7 @@ def places(root: Path) -> str:
 def outcome(root: Path) -> str:
     """How the runs went, with the reason for each that did not happen."""
     runs = load(root).runs
-    counts = Counter("control" if run.control else run.status for run in runs)
+    counts = Counter("control" if run.control and not run.failure else run.status for run in runs)
     unfinished = [run for run in runs if run.status == "failed" or (run.status != "ok" and not run.control)]
     reasons = (f"{run.status}: {run.dataset}, {run.method}: {run.record['reason']}" for run in unfinished)
     tally = ", ".join(f"{count} {status}" for status, count in counts.items())
@@ -50,6 +50,8 @@ def failure(tasks: list[Task], root: Path, since: float) -> str:
     for task in tasks:
         if message := problem(task, root, since):
             problems.setdefault(message, task)
+    if list(problems) == [INTERRUPTED]:
+        return "\nThe run was interrupted. Finished runs are kept; the same command resumes."
     lines = [
         f"{message} (log: {root / log_path(task.step, task.name)})" for message, task in problems.items()
     ]

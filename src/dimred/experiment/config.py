@@ -43,6 +43,9 @@ class Config:
     figures: dict[str, FigureSpec]
     results: str | None
 
+    def root(self, default: str = "results") -> Path:
+        return Path(self.results or default)
+
     def resolved(self) -> dict[str, Any]:
         """An equivalent config with the defaults written out. It does not say where results go."""
         return {
@@ -68,13 +71,36 @@ class Config:
 
 def load_config(path: Path) -> Config:
     """For commands that read a config without Snakemake."""
+    if not path.is_file():
+        raise UserError(f"there is no {path} here. Name the config with --configfile.")
     try:
+        check_keys_differ(path)
         values = yaml.safe_load(path.read_bytes())
     except yaml.YAMLError as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(values, Mapping):
         raise UserError(f"{path}: expected the keys `datasets` and `experiments`.")
-    return read_config(values)
+    folder = (values.get("pathvars") or {}).get("results")
+    return read_config({"results": folder, **values})
+
+
+def check_keys_differ(path: Path) -> None:
+    """YAML readers keep the last of two equal keys, which would silently drop a block of experiments."""
+    nodes, seen = [yaml.compose(path.read_bytes(), yaml.SafeLoader)], set()
+    for node in nodes:
+        if id(node) in seen:  # an alias
+            continue
+        seen.add(id(node))
+        if isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        elif isinstance(node, yaml.MappingNode):
+            keys = set()
+            for key, value in node.value:
+                if str(key.value) in keys:
+                    line = key.start_mark.line + 1
+                    raise UserError(f"{path}, line {line}: the key {key.value!r} is repeated. Merge the two.")
+                keys.add(str(key.value))
+                nodes.append(value)
 
 
 def read_config(values: Mapping[str, Any]) -> Config:

@@ -15,6 +15,8 @@ from dimred.parameters import REQUIRED, declared, parameter, resolve
 MAX_RUNS = 20_000
 """Past this, Snakemake needs minutes to plan, and the grid is far more likely a slip than a study."""
 MAX_SEED = 2**32 - 1
+PROJECTIONS = 3
+"""Random projections per dimension. One alone may be lucky, and tells nothing of their spread."""
 
 
 @dataclass(frozen=True)
@@ -137,8 +139,8 @@ def _controls(run: RunSpec, seeds: tuple[int, ...]) -> Iterator[RunSpec]:
     if run.method != "file" and run.seed in (None, min(seeds)):
         yield replace(run, control="shuffled", experiments=set())
     if isinstance(k := run.parameters.get("k"), int):
-        seed = min(seeds)
-        yield RunSpec(run.dataset, "random_projection", {"k": k}, seed, "random_projection")
+        for seed in range(PROJECTIONS):
+            yield RunSpec(run.dataset, "random_projection", {"k": k}, seed, "random_projection")
 
 
 def _check_size(count: int) -> None:

@@ -83,12 +83,17 @@ def _version(distribution: str) -> str | None:
 
 
 @cache
-def code_identity(module: str) -> dict[str, Any]:
-    """A digest of the source that `module` can reach by imports, and the versions of the libraries."""
+def code_identity(module: str, without: tuple[str, ...] = ()) -> dict[str, Any]:
+    """A digest of the source that `module` can reach by imports, and the versions of the libraries.
+
+    `without` has the beginnings of modules' names that are known not to run.
+    """
     digests, libraries, waiting = {}, set(), [module]
     while waiting:
         name = waiting.pop()
         package = name.partition(".")[0]
+        if name.startswith(without):
+            continue
         if package != "dimred":
             if package not in sys.stdlib_module_names:
                 libraries.update(_DISTRIBUTIONS.get(package, [package]))
@@ -111,7 +116,12 @@ def _read_module(name: str) -> tuple[str, list[str]] | None:
     if not source.is_file() or not name.islower():
         return None
     text = source.read_text(encoding="utf-8")
+    return key_of([text, *map(file_digest, assets)]), imports_in(text)
+
+
+def imports_in(source: str) -> list[str]:
+    """The modules that source code may import, also inside functions. Some of the names are no modules."""
     imported = []
-    for parent, members, whole in _IMPORT.findall(text):
+    for parent, members, whole in _IMPORT.findall(source):
         imported += [whole or parent, *(f"{parent}.{member}" for member in re.findall(r"\w+", members))]
-    return key_of([text, *map(file_digest, assets)]), imported
+    return imported

@@ -88,7 +88,9 @@ class Outside(Kind):
         self.types = {renamed.get(name, name): Any for name in arguments if name != "random_state"}
 
     def takes(self, name: str) -> bool:
-        return name in self.types or (self.transformer.open_ended and name != "random_state")
+        return name in self.types or (
+            self.transformer.open_ended and not (self.random and name == "random_state")
+        )
 
     def parameters(self, values: Mapping[str, Any], where: str) -> dict[str, Any]:
         rest = {name: _number(values[name]) for name in sorted(values) if name != "k"}

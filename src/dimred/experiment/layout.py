@@ -33,6 +33,7 @@ PUBLISHED = {
 MANIFESTS, LOGS, UNFINISHED = "manifests", "logs", "cache/unfinished"
 PROBLEM = "dimred: "
 """Begins the line with which a failed job's log ends."""
+INTERRUPTED = "interrupted"
 MODE = "DIMRED_MODE"
 """Set by `dimred run --partial`: `alone` sends every job on its own, `partial` gives up on missing runs."""
 

@@ -1,45 +1,59 @@
 """The record that a finished task leaves, and by which its outputs are known to be whole."""
 
+import hashlib
 import json
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from dimred.experiment.layout import manifest_path, outputs, write_atomically
+from dimred.experiment.layout import CACHED, manifest_path, outputs, write_atomically
 
 MANIFEST_FORMAT = 1
+Manifest = dict[str, Any]
 
 
-def write_manifest(root: Path, step: str, name: str, key: str, usage: dict[str, Any]) -> None:
-    paths = [root / output for output in outputs(step, name)]
-    files = [file for path in paths for file in (path, *sorted(path.rglob("*"))) if file.is_file()]
-    sizes = {file.relative_to(root).as_posix(): file.stat().st_size for file in files}
-    manifest = {"format": MANIFEST_FORMAT, "key": key, "files": sizes, "usage": usage}
+def install(draft: Path, root: Path, step: str, name: str, facts: dict[str, Any]) -> None:
+    """Move a finished draft into place. The manifest goes first, so no output is ever without one."""
+    place = f"{outputs(step, name)[0]}/" if step in CACHED else ""
+    files = (file for file in sorted(draft.rglob("*")) if file.is_file())
+    sizes = {place + file.relative_to(draft).as_posix(): file.stat().st_size for file in files}
+    manifest = {"format": MANIFEST_FORMAT, "files": sizes} | facts
+    if (embedding := draft / "embedding.npy").exists():
+        with embedding.open("rb") as file:
+            manifest["embedding"] = hashlib.file_digest(file, "sha256").hexdigest()
+    for output in outputs(step, name):
+        remove(root / output)
+        (root / output).parent.mkdir(parents=True, exist_ok=True)
     write_atomically(root / manifest_path(step, name), json.dumps(manifest, indent=1))
+    for output in outputs(step, name):
+        (draft if step in CACHED else draft / output).rename(root / output)
 
 
-def read_manifest(root: Path, step: str, name: str) -> dict[str, Any] | None:
+def read_manifest(root: Path, step: str, name: str) -> Manifest:
+    """Empty if there is none."""
     try:
         # Plain strings: this runs for every task each time the Snakefile is parsed, and pathlib is slow.
         with open(f"{root}/{manifest_path(step, name)}", "rb") as file:  # noqa: PTH123
             return json.load(file)
     except (OSError, ValueError):
-        return None
+        return {}
 
 
-def is_whole(root: Path, step: str, name: str, key: str) -> bool:
-    """Whether the task has finished, and none of its files has since been deleted or cut short."""
-    manifest = read_manifest(root, step, name)
-    if manifest is None or manifest["key"] != key:
-        return False
+def embeddings_digest(runs: Iterable[Manifest]) -> str:
+    """Ties scores to the embeddings they describe: somebody else's method may not repeat itself."""
+    return hashlib.sha256(" ".join(run.get("embedding", "") for run in runs).encode()).hexdigest()
+
+
+def is_whole(manifest: Manifest, root: Path, step: str, name: str) -> bool:
+    """Whether none of a finished task's files has since been deleted or cut short."""
     try:
         sizes = {file: os.stat(f"{root}/{file}").st_size for file in manifest["files"]}  # noqa: PTH116
     except OSError:
         return False
-    return sizes == manifest["files"] and all(
-        os.access(f"{root}/{out}", os.F_OK) for out in outputs(step, name)
-    )
+    present = (os.access(f"{root}/{output}", os.F_OK) for output in outputs(step, name))
+    return sizes == manifest["files"] and all(present)
 
 
 def remove(path: Path) -> None:

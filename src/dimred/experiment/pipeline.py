@@ -1,104 +1,48 @@
-"""What the rules ask of a plan. They hold no logic of their own.
-
-Snakemake decides by timestamps and by records in `.snakemake/`, and neither survives a copy. So
-`state.outdated` decides instead, and tells Snakemake through the inputs: a current task has them all
-marked `ancient`, while an outdated one finds among them a stamp file that is newer than its outputs.
-"""
+"""What the rules ask of a plan. They hold no logic of their own."""
 
 import atexit
-import json
 import os
 import shlex
 import sys
 import time
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from snakemake.io import ancient
-
 from dimred.errors import UserError
 from dimred.experiment import closing, lock, state
-from dimred.experiment.config import read_config
-from dimred.experiment.identity import key_of
+from dimred.experiment.config import check_keys_differ, read_config
 from dimred.experiment.layout import (
     CACHED,
     FAILED,
     MODE,
-    SCRATCH,
     UNFINISHED,
     log_path,
     outputs,
-    write_atomically,
 )
 from dimred.experiment.manifest import remove
 from dimred.experiment.plan import Plan, paper_plan
 from dimred.experiment.resources import Request, is_quick, request
 from dimred.experiment.task import Task
-
-
-class Work:
-    """A plan, set against a results folder."""
-
-    def __init__(self, plan: Plan, root: Path, workflow: Any) -> None:
-        self.plan, self.root, self._workflow = plan, root, workflow
-        self.is_wanted = False
-        """Whether any of its tasks is among Snakemake's jobs."""
-
-    @cached_property
-    def outdated(self) -> set[Task]:
-        if not self._workflow.is_main_process:  # a cluster job has been told what to run
-            return set()
-        return state.outdated(self.plan, self.root, set(map(str, self._workflow.dag_settings.forcerun)))
-
-    @cached_property
-    def stamp(self) -> str:
-        path = SCRATCH / "stamp"
-        in_the_way = [
-            self.root / output
-            for task in self.outdated
-            for output in outputs(task.step, task.name)
-            if (self.root / output).exists()
-        ]
-        for output in in_the_way:
-            if output.stat().st_mtime > time.time():  # from a machine whose clock is ahead
-                for each in (output, *output.glob(".snakemake_timestamp")):
-                    os.utime(each, (1e9, 1e9))
-        if in_the_way or not path.exists():
-            write_atomically(
-                path, os.urandom(8).hex()
-            )  # Snakemake overlooks a file whose content is the same
-        return str(path)
-
-    @cached_property
-    def file(self) -> Path:
-        """A line per task, from which its job learns what to do. Users' text never passes a shell."""
-        tasks = self.plan.tasks.values()
-        path = SCRATCH / "plans" / key_of([str(self.root), self.plan.targets[-1].key])[:16]
-        if not path.exists():
-            write_atomically(path, "".join(f"{task.step} {task.name} {self._job(task)}\n" for task in tasks))
-        return path
-
-    def _job(self, task: Task) -> str:
-        inputs = {role: need.path for role, need in task.inputs.items()}
-        job = {"root": str(self.root), "module": task.module, "key": task.key, "files": task.files}
-        return json.dumps(job | {"inputs": inputs, "spec": task.spec}, default=str)
+from dimred.experiment.work import Work
 
 
 class Pipeline:
     def __init__(self, values: Mapping[str, Any], workflow: Any) -> None:
         self._workflow, self.mode, self.started = workflow, os.environ.get(MODE), time.time()
         try:
+            for file in {*workflow.configfiles, *workflow.overwrite_configfiles}:
+                if Path(file).suffix in (".yaml", ".yml"):
+                    check_keys_differ(Path(file))
             config = read_config(values)
-            self.root = Path(config.results or workflow.pathvars.apply("<results>"))
+            self.root = config.root(workflow.pathvars.apply("<results>"))
             state.check_folder(self.root, config)
             plan = Plan(config)
             if self.mode == "partial":
                 plan = Plan(config, state.failures(plan, self.root))
         except (UserError, OSError) as error:
             sys.exit(f"Error in the config: {error}")
-        self.work = Work(plan, self.root, workflow)
+        self.work = Work(plan, self.root, workflow, self.started)
         self._works = [self.work]
         if workflow.is_main_process:
             lock.hold()
@@ -114,7 +58,7 @@ class Pipeline:
 
     def find(self, step: str, name: str) -> tuple[Work, Task]:
         if (step, name) not in self.work.plan.tasks and len(self._works) == 1:
-            self._works.append(Work(paper_plan(), self.root, self._workflow))
+            self._works.append(Work(paper_plan(), self.root, self._workflow, self.started))
         for work in self._works:
             if task := work.plan.tasks.get((step, name)):
                 return work, task
@@ -169,10 +113,7 @@ class Step:
 
     def inputs(self, wildcards: Any) -> list[Any]:
         work, task = self._find(wildcards)
-        work.is_wanted |= task in work.plan.targets
-        needs = [out for need in task.needs for out in outputs(need.step, need.name)]
-        paths = [*map(self._pipeline.path, needs), work.stamp]
-        return paths if task in work.outdated else [ancient(path) for path in paths]
+        return work.inputs(task)
 
     def command(self, wildcards: Any, input: Any) -> str:
         """It takes `input` so that Snakemake will not rerun a job merely because Python has moved."""

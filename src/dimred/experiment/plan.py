@@ -23,6 +23,7 @@ SMALL_SAMPLES, SMALL_VALUES = 3000, 300_000
 """Up to this size starting a job takes longer than finding neighbours or scoring a run, so a fit builds
 its own graph and runs are scored in batches. The results are the same either way."""
 RUNS_PER_BATCH = 32
+_READERS = ("dimred.data.readers", "dimred.data.tables")
 
 
 class Plan:
@@ -84,7 +85,8 @@ class Plan:
                 Task("fetch", "fetch", key[:16], key, {}, spec.download, costs.fetch)
             )
         # The step can reach every reader's library; only those of this data set's reader count.
-        identity = code_identity("dimred.steps.standardize") | data_identity(spec)
+        unused = _READERS if spec.builtin or spec.generator else ()
+        identity = code_identity("dimred.steps.standardize", unused) | data_identity(spec)
         key = key_of([name, identity])
         files = {str(path): file_digest(path) for paths in spec.files().values() for path in paths}
         job = {"name": name, "dataset": asdict(spec)}

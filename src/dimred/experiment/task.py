@@ -40,3 +40,8 @@ class Task:
     @property
     def needs(self) -> list["Task"]:
         return [*self.inputs.values(), *self.after]
+
+    @property
+    def runs(self) -> list[str]:
+        """The names of the fits among its needs."""
+        return [need.name for need in self.after if need.step == "reduce"]

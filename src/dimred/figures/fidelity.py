@@ -65,6 +65,7 @@ def _front(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) -> No
     plot.whiskers(x, y, dx, 0, shades)
     plot.whiskers(x, y, 0, dy, shades)
     places, titles = plot.at(x, y), wording.titles(among.rivals)
+    titles[among.ranked[0]] += ", recommended" * (len(among.rivals) > 1)
     sheet.dots(places, shades, 1.5 if many else 2.0, edge="white")
     names = {setting: titles[setting] for setting in [*best, *rivals]}
     if many:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
 from dimred.arrays import Array, Data, Matrix
+from dimred.errors import Impossible
 from dimred.parallel import threads
 from dimred.parameters import resolve
 
@@ -66,6 +67,13 @@ class Method(Generic[S, M]):
     needs_origin: Callable[[S], bool] = lambda settings: False
     """Whether shifting the data changes the result, so that uncentred sparse data will not do."""
     citation: str = ""
+
+    def check_origin(self, settings: S, uncentred: bool) -> None:
+        if uncentred and self.needs_origin(settings):
+            raise Impossible(
+                "This setting needs centred data, and the data is too large to centre without making it "
+                "dense. Set most_variable or subsample for the data set, or standardize: false."
+            )
 
     def run(self, X: Data, settings: S | Mapping[str, Any], seed: int = 0, graph: Any = None) -> Fit[M]:
         """Fit finite data, on the threads that `dimred.parallel.threads` allows."""

@@ -21,7 +21,6 @@ from dimred.methods.graph import Graph, build_graph
 from dimred.metrics.scorer import Scorer
 from dimred.parameters import applicable, resolve
 from dimred.report.words import declarations
-from dimred.steps.reduce import check_origin
 
 LONGEST_FIT_SECONDS = 300
 """A fit cannot be interrupted, and the page waits for it."""
@@ -52,7 +51,7 @@ def try_setting(dataset: str, spec: DatasetSpec, name: str, values: Mapping[str,
     method, data = get_method(name), _prepared(spec)
     settings = resolve(method.settings, values)
     method.check(settings, *data.X.shape)
-    check_origin(method, settings, data)
+    method.check_origin(settings, data.uncentred)
     if (seconds := method.cost(settings, *data.X.shape).seconds) > LONGEST_FIT_SECONDS:
         raise Impossible(
             f"This fit would take about {seconds / 60:,.0f} minutes. "

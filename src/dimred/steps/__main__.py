@@ -5,13 +5,16 @@ import os
 import resource
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from dimred.errors import UserError
-from dimred.experiment.layout import CACHED, PROBLEM, UNFINISHED, manifest_path, outputs
-from dimred.experiment.manifest import remove, write_manifest
+from dimred.experiment.layout import INTERRUPTED, PROBLEM, UNFINISHED
+from dimred.experiment.manifest import embeddings_digest, install, read_manifest, remove
 from dimred.parallel import available_cores, threads
 from dimred.progress import Listener, listening
 from dimred.steps.job import Job
@@ -23,7 +26,10 @@ def main(plan: str, step: str, name: str, given_threads: str) -> int:
     terminal = os.fdopen(os.dup(2), "w", buffering=1, errors="replace")
     os.dup2(1, 2)
     try:
-        execute(read_task(Path(plan), step, name), step, name, min(int(given_threads), available_cores()))
+        execute(Path(plan), step, name, min(int(given_threads), available_cores()))
+    except KeyboardInterrupt:
+        print(PROBLEM + INTERRUPTED)
+        return 130
     except Exception as error:
         message = " ".join(str(error).splitlines())
         if not isinstance(error, UserError):
@@ -41,29 +47,27 @@ def read_task(plan: Path, step: str, name: str) -> dict[str, Any]:
         return json.loads(next(line for line in lines if line.startswith(start)).removeprefix(start))
 
 
-def execute(task: dict[str, Any], step: str, name: str, thread_limit: int) -> None:
+def execute(plan: Path, step: str, name: str, thread_limit: int) -> None:
     """Work in a draft folder and move it into place, so that a crash leaves nothing that looks finished."""
-    started, root = time.monotonic(), Path(task["root"])
+    started, planned, task = time.monotonic(), plan.stat().st_mtime, read_task(plan, step, name)
+    root = Path(task["root"])
     limit_libraries(thread_limit)
+    runs = embeddings_digest(read_manifest(root, "reduce", run) for run in task["runs"])
     draft = root / UNFINISHED / f"{task['key'][:16]}-{os.urandom(4).hex()}"
     draft.mkdir(parents=True)
     try:
         job = Job(root, {role: root / path for role, path in task["inputs"].items()}, task["spec"], draft)
         with threads(thread_limit), listening(progress_log(started)):
             import_module(f"dimred.steps.{task['module']}").run(job)
-        check_unchanged(task["files"])
-        manifest = root / manifest_path(step, name)
-        manifest.parent.mkdir(parents=True, exist_ok=True)
-        manifest.unlink(missing_ok=True)
-        for output in outputs(step, name):
-            remove(root / output)
-            (root / output).parent.mkdir(parents=True, exist_ok=True)
-            (draft if step in CACHED else draft / output).rename(root / output)
+        for file in chain(edited_code(planned), edited_data(task["files"])):
+            # Otherwise a result made from the new contents would be filed under the old.
+            raise UserError(f"{file} changed while the workflow was running. Run it again.")
+        seconds, peak = round(time.monotonic() - started, 2), peak_mb()
+        usage = {"threads": thread_limit, "seconds": seconds, "peak_mb": peak, "cpu": processor()}
+        install(draft, root, step, name, {"key": task["key"], "runs": runs, "usage": usage})
     finally:
         remove(draft)
-    usage = {"threads": thread_limit, "seconds": round(time.monotonic() - started, 2), "peak_mb": peak_mb()}
-    write_manifest(root, step, name, task["key"], usage | {"cpu": processor()})
-    print(f"Done in {usage['seconds']} s with {usage['peak_mb']} MB, on {thread_limit} threads at most.")
+    print(f"Done in {seconds} s with {peak} MB. Threads: {thread_limit}.")
 
 
 def limit_libraries(thread_limit: int) -> None:
@@ -74,13 +78,19 @@ def limit_libraries(thread_limit: int) -> None:
         os.environ[pool] = str(thread_limit)
 
 
-def check_unchanged(files: dict[str, str]) -> None:
-    """Otherwise a result made from new contents would be filed under the old."""
-    for file, digest in files.items():
+def edited_code(since: float) -> Iterator[str]:
+    for module in list(sys.modules.values()):
+        with suppress(OSError, KeyError, TypeError):
+            file = vars(module)["__file__"]
+            if since < os.stat(file).st_mtime <= time.time():  # noqa: PTH116
+                yield file
+
+
+def edited_data(files: dict[str, str]) -> Iterator[str]:
+    if files:
         from dimred.experiment.identity import file_digest
 
-        if file_digest(Path(file)) != digest:
-            raise UserError(f"{file} changed while the workflow was running. Run it again.")
+        yield from (file for file, digest in files.items() if file_digest(Path(file)) != digest)
 
 
 def progress_log(started: float) -> Listener:

@@ -5,9 +5,8 @@ from typing import Any
 
 from dimred.data.outputs import write_sources
 from dimred.data.prepared import Prepared
-from dimred.errors import Impossible
 from dimred.methods import get_method
-from dimred.methods.base import Fit, Method
+from dimred.methods.base import Fit
 from dimred.parameters import resolve
 from dimred.steps.job import Job
 from dimred.steps.run_folder import record_run
@@ -19,21 +18,13 @@ def run(job: Job) -> None:
     settings = resolve(method.settings, job.spec["parameters"])
 
     def fit(prepared: Prepared) -> Fit[Any]:
-        check_origin(method, settings, prepared)
+        method.check_origin(settings, prepared.uncentred)
         result = method.run(prepared.X, settings, job.spec["seed"] or 0, _shared_graph(job))
         if prepared.sample_rate and job.spec["method"] == "ica":
             write_sources(job.out, result.embedding, prepared.sample_rate)
         return result
 
     record_run(job, fit)
-
-
-def check_origin(method: Method[Any, Any], settings: Any, prepared: Prepared) -> None:
-    if prepared.uncentred and method.needs_origin(settings):
-        raise Impossible(
-            "This setting needs centred data, and the data is too large to centre without making it "
-            "dense. Set most_variable or subsample for the data set, or standardize: false."
-        )
 
 
 def _shared_graph(job: Job) -> Any:

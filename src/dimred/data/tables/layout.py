@@ -116,6 +116,8 @@ def _find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] |
     width = _usual_width(rows)
     data = [row.cells for row in _lower_half(rows) if len(row.cells) == width]
     numeric = [j for j in range(width) if any(is_number(cells[j]) for cells in data)]
+    if numeric == [0] and len(rows[0].cells) == width and not rows[0].cells[0] and all(rows[0].cells[1:]):
+        numeric = []  # text beside pandas' unnamed index
 
     def aligned(index: int) -> list[str]:
         """R leaves out the name of its row names; NumPy starts its header with #."""
