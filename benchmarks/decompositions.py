@@ -110,8 +110,8 @@ CASES = [
         "Kernel PCA, 10,000",
         rows(10_000, fashion),
         (
-            Contestant(OURS, our_kernel_pca),
-            Contestant("dimred.KernelPCA", estimator("dimred", "KernelPCA", **RBF), rival=False),
+            Contestant(OURS, estimator("dimred", "KernelPCA", **RBF)),
+            Contestant("dimred, as the pipeline runs it", our_kernel_pca, rival=False),
             *(
                 Contestant(
                     f"scikit-learn, {solver}", estimator(SKLEARN, "KernelPCA", eigen_solver=solver, **RBF)

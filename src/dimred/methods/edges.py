@@ -111,7 +111,7 @@ def _merge_mutual(
     ends: Indices,
     columns: Indices,
     values: Array,
-    overlap: float,
+    overlap: np.float32,
     seen: Indices,
     counts: Indices,
 ) -> None:

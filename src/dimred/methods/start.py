@@ -18,11 +18,14 @@ def pca_start(points: Matrix, k: int, rng: np.random.Generator) -> Matrix:
     n, d = points.shape
     sample = points[spaced_rows(n, SAMPLE)]
     if not np.ptp(sample, axis=0).any():
-        sample = points
-    if not np.ptp(sample, axis=0).any():
-        raise Impossible("All rows are equal, so there is nothing to lay out.")
+        check_spread(sample := points)
     fit = pca.METHOD.run(np.clip(sample, -FARTHEST, FARTHEST), {"k": min(k, d, len(sample))})
     return jittered(fit.model.transform(points) / fit.embedding[:, 0].std(), k, rng)
+
+
+def check_spread(points: Matrix) -> None:
+    if not np.ptp(points, axis=0).any():
+        raise Impossible("All rows are equal, so there is nothing to lay out.")
 
 
 def jittered(axes: Matrix, k: int, rng: np.random.Generator) -> Matrix:

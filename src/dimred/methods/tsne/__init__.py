@@ -10,7 +10,7 @@ from dimred.arrays import Array, Data, Matrix
 from dimred.errors import Impossible, UserError
 from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
 from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
-from dimred.methods.start import pca_start
+from dimred.methods.start import check_spread, pca_start
 from dimred.parameters import parameter
 from dimred.progress import advance
 
@@ -146,8 +146,7 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
 def _start(points: Matrix, settings: Settings, rng: np.random.Generator) -> Matrix:
     if settings.init == "pca":
         return START_SPREAD * pca_start(points, settings.k, rng)
-    if not np.ptp(points, axis=0).any():
-        raise Impossible("All rows are equal, so there is nothing to lay out.")
+    check_spread(points)
     return rng.normal(0, START_SPREAD, (len(points), settings.k))
 
 
@@ -199,6 +198,7 @@ METHOD = Method(
     check=check,
     random=True,
     graph=graph_request,
+    needs_origin=lambda settings: settings.metric != "euclidean",
     citation="van der Maaten, L. and Hinton, G. (2008). Visualizing data using t-SNE. "
     "Journal of Machine Learning Research 9, 2579–2605.",
 )
