@@ -116,7 +116,8 @@ def kill_and_resume(project, moments, target):
         assert "Error" not in said, said
         for manifest in project.results.glob("manifests/reduce/*/[!.]*.json"):
             run = project.results / "runs" / manifest.parent.name / manifest.stem / "run.json"
-            finished.setdefault(run, run.stat().st_mtime_ns)
+            if run.exists():
+                finished.setdefault(run, run.stat().st_mtime_ns)
     project.dimred("run", *target)
     assert finished
     assert {run: run.stat().st_mtime_ns for run in finished} == finished

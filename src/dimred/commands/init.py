@@ -34,7 +34,7 @@ _AUDIO_OFFERS = {
 def init(file: Path | None) -> None:
     config, snakefile = Path("config.yaml"), Path("Snakefile")
     package = files("dimred")
-    rules = (package / "workflow/templates/Snakefile").read_bytes()
+    rules = (package / "Snakefile").read_bytes()
     has_rules = snakefile.is_file() and snakefile.read_bytes() == rules
     for path in [config] if has_rules else [config, snakefile]:
         if path.exists() or path.is_symlink():

@@ -10,9 +10,10 @@ from dimred import WORKFLOW
 from dimred.errors import UserError
 from dimred.experiment import lock
 from dimred.experiment.layout import FAILED, MODE
+from dimred.experiment.manifest import remove
 
 PROFILES = Path(WORKFLOW).parent / "profiles"
-SNAKEFILE = Path(WORKFLOW).parent / "templates" / "Snakefile"
+SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
 
 
 def snakemake(options: list[str], profile: str = "workstation") -> list[str]:
@@ -33,6 +34,9 @@ def run(options: list[str], profile: str, directory: Path, partial: bool) -> int
     if lock.is_abandoned(directory):
         print("dimred: the last run here was killed. Resuming.", file=sys.stderr)
         subprocess.run([*command, "--unlock"], check=False, capture_output=True)
+        if snakefile.read_bytes() == SNAKEFILE.read_bytes():
+            # Snakemake would redo jobs that ended just before the kill. Ours are whole or absent.
+            remove(directory / ".snakemake" / "incomplete")
     if not partial:
         os.execv(sys.executable, command)
     return run_partially(command, directory)
