@@ -1,6 +1,7 @@
 """What the rules ask of a plan. They hold no logic of their own."""
 
 import atexit
+import gc
 import os
 import shlex
 import sys
@@ -30,6 +31,7 @@ from dimred.experiment.work import Work
 class Pipeline:
     def __init__(self, values: Mapping[str, Any], workflow: Any) -> None:
         self._workflow, self.mode, self.started = workflow, os.environ.get(MODE), time.time()
+        gc.freeze()  # or the collector goes through all of Snakemake's modules, again and again
         try:
             for file in {*workflow.configfiles, *workflow.overwrite_configfiles}:
                 if Path(file).suffix in (".yaml", ".yml"):
@@ -44,6 +46,7 @@ class Pipeline:
             sys.exit(f"Error in the config: {error}")
         self.work = Work(plan, self.root, workflow, self.started)
         self._works = [self.work]
+        gc.freeze()
         if workflow.is_main_process:
             lock.hold()
             atexit.register(self._remind)

@@ -45,7 +45,9 @@ class Work:
         return found
 
     def inputs(self, task: Task) -> list[Any]:
-        needs = [f"{self.root}/{out}" for need in task.needs for out in outputs(need.step, need.name)]
+        # Later steps reach the fits through their scores. Snakemake's time grows with the inputs it is told of.
+        direct = (need for need in task.needs if need.step != "reduce" or task.step == "evaluate")
+        needs = [f"{self.root}/{out}" for need in direct for out in outputs(need.step, need.name)]
         paths = [*needs, self._stamp]
         self.is_wanted |= task in self.plan.targets
         return paths if task in self.outdated else [ancient(path) for path in paths]

@@ -146,8 +146,9 @@ def _gram(X: Data, origin: Vector) -> Matrix:
 def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> tuple[Matrix, Matrix | None]:
     """An eigenvector u of the Gram matrix gives the axis u (X - mean) / √λ, and the scores u √λ."""
     U = vectors.astype(origin.dtype)
-    parts = map_blocks(lambda part: U @ (dense(X[:, part]) - origin[part]), X.shape[1], DEPTH // 8)
-    axes = np.concatenate(parts, axis=1)
+    # Centring afterwards saves a copy. Unlike in a Gram matrix, it loses no more than X's own rounding.
+    parts = map_blocks(lambda part: U @ dense(X[:, part]), X.shape[1], DEPTH // 4)
+    axes = np.concatenate(parts, axis=1) - np.outer(U.sum(axis=1), origin)
     if values[-1] < ILL_CONDITIONED * values[0]:
         return np.linalg.qr(axes.T).Q.T, None
     return axes / np.linalg.norm(axes, axis=1, keepdims=True), vectors.T * np.sqrt(values)
