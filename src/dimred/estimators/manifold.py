@@ -43,7 +43,7 @@ class TSNE(Map):
         early_exaggeration: float = tsne.Settings.early_exaggeration,
         exaggeration: float = tsne.Settings.exaggeration,
         learning_rate: float | str = tsne.Settings.learning_rate,
-        max_iter: int = tsne.Settings.steps,
+        max_iter: int | str = tsne.Settings.steps,
         metric: str = tsne.Settings.metric,
         init: str = tsne.Settings.init,
         method: str = "barnes_hut",
@@ -63,7 +63,7 @@ class TSNE(Map):
 
     def _keep(self, fit: Fit[Any]) -> None:
         super()._keep(fit)
-        self.kl_divergence_, self.n_iter_ = fit.facts["kl"], self.max_iter
+        self.kl_divergence_, self.n_iter_ = fit.facts["kl"], int(fit.traces["kl_steps"][-1])
 
 
 class UMAP(Map):

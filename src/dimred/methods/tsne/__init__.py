@@ -19,6 +19,11 @@ MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 11 G
 MAX_FRAME_VALUES = 1_000_000_000  # 4 GB
 EDGE_BYTES = 28  # per neighbour at the peak: the graph, the conditional, and both directions of the edge
 START_SPREAD = 0.01
+AUTO_STEPS = {
+    1: 250,
+    2: 250,
+    3: 600,
+}  # by k: as many as it takes to keep neighbours as well as other programs
 KL_STEPS = 25  # between two values of the KL trace, each of which costs about one step
 
 
@@ -49,7 +54,9 @@ class Settings:
     init: Literal["pca", "random"] = parameter(
         "pca", "The start: principal components with a seeded jitter, or seeded noise."
     )
-    steps: int = parameter(250, "Gradient steps in all, the early ones included.", at_least=0)
+    steps: int | Literal["auto"] = parameter(
+        "auto", "Gradient steps in all, the early ones included. auto is 250, or 600 in 3-D.", at_least=0
+    )
     early_steps: int = parameter(100, "Steps with early exaggeration.", at_least=0)
     early_exaggeration: float = parameter(
         12.0, "Factor on the attraction in the early steps.", at_least=1, at_most=1000
@@ -75,12 +82,16 @@ class Settings:
     def __post_init__(self) -> None:
         if not self.perplexities:
             raise UserError("perplexity is an empty list. Give at least one number.")
-        if max(self.frames, default=0) > self.steps:
-            raise UserError(f"frames asks for step {max(self.frames)}, but steps is {self.steps}.")
+        if max(self.frames, default=0) > self.last_step:
+            raise UserError(f"frames asks for step {max(self.frames)}, but steps is {self.last_step}.")
         # One spelling for one run.
         scales = tuple(sorted(self.perplexities))
         object.__setattr__(self, "perplexity", scales if len(scales) > 1 else scales[0])
         object.__setattr__(self, "frames", tuple(sorted(set(self.frames))))
+
+    @property
+    def last_step(self) -> int:
+        return AUTO_STEPS[self.k] if self.steps == "auto" else self.steps
 
     @property
     def perplexities(self) -> tuple[float, ...]:
@@ -129,17 +140,17 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
     rows = np.argsort(order)[graph.first_copy]  # back to the input's order, with equal rows in one place
     kl, frames = {}, {}
     for step, (Y, Z) in enumerate(descend(P, start[order], schedule)):
-        if step % KL_STEPS == 0 or step == settings.steps:
+        if step % KL_STEPS == 0 or step == settings.last_step:
             kl[step] = edge_cost(P, Y) + math.log(Z)
         if step in settings.frames:
             frames[step] = Y[rows, : settings.k]
-        advance("t-SNE", step, settings.steps)
+        advance("t-SNE", step, settings.last_step)
 
     traces = {"kl_steps": np.array(list(kl)), "kl": np.array(list(kl.values()))}
     if frames:
         traces |= {"frame_steps": np.array(list(frames)), "frames": np.stack(list(frames.values()))}
     model = Model(graph.index, Y[rows, : settings.k], settings.perplexities, settings.exaggeration)
-    facts = {"kl": kl[settings.steps], "neighbor_search_recall": graph.recall}
+    facts = {"kl": kl[settings.last_step], "neighbor_search_recall": graph.recall}
     return Fit(model.embedding, model, facts, traces)
 
 
@@ -152,12 +163,12 @@ def _start(points: Matrix, settings: Settings, rng: np.random.Generator) -> Matr
 
 def _exaggerations_and_rates(settings: Settings, n: int) -> tuple[Array, Array]:
     """One of each per step. When accelerating, the second half of the early steps is a geometric fade."""
-    left = settings.early_steps - np.arange(settings.steps)
+    left = settings.early_steps - np.arange(settings.last_step)
     share = np.clip(2 * left / max(settings.early_steps, 1) if settings.accelerate else left, 0, 1)
     exaggerations = settings.early_exaggeration**share * settings.exaggeration ** (1 - share)
     if settings.learning_rate == "auto":
         return exaggerations, n / (4 * exaggerations)
-    return exaggerations, np.full(settings.steps, settings.learning_rate)
+    return exaggerations, np.full(settings.last_step, settings.learning_rate)
 
 
 def check(settings: Settings, n: int, d: int) -> None:
@@ -185,7 +196,7 @@ def cost(settings: Settings, n: int, d: int) -> Cost:
     per_row = 4 * min(d, settings.pca or d) + 100 * (1 + depth) + 8 * settings.k * len(settings.frames)
     return Cost(
         megabytes=20 + 1e-6 * (EDGE_BYTES * edges + per_row * n),
-        seconds=8e-8 * edges + settings.steps * (1e-4 + depth * (1e-9 * edges + 8e-8 * n)),
+        seconds=8e-8 * edges + settings.last_step * (1e-4 + depth * (1e-9 * edges + 8e-8 * n)),
     )
 
 
