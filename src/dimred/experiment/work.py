@@ -45,7 +45,7 @@ class Work:
         return found
 
     def inputs(self, task: Task) -> list[Any]:
-        # Later steps reach the fits through their scores. Snakemake's time grows with the inputs it is told of.
+        # Later steps reach the fits through their scores. Each input costs Snakemake time.
         direct = (need for need in task.needs if need.step != "reduce" or task.step == "evaluate")
         needs = [f"{self.root}/{out}" for need in direct for out in outputs(need.step, need.name)]
         paths = [*needs, self._stamp]

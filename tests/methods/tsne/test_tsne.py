@@ -238,3 +238,9 @@ def test_equal_settings_have_one_spelling():
 def test_reading_the_declarations_imports_neither_numba_nor_scipy():
     code = "import sys, dimred.methods.tsne; print({'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_auto_steps_go_on_only_while_the_map_is_crowded():
+    noise = np.random.default_rng(0).normal(size=(6000, 50))
+    assert METHOD.run(FEW, {}).traces["kl_steps"][-1] == 250
+    assert 250 < METHOD.run(noise, {}).traces["kl_steps"][-1] <= 400

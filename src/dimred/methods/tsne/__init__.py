@@ -19,11 +19,11 @@ MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 11 G
 MAX_FRAME_VALUES = 1_000_000_000  # 4 GB
 EDGE_BYTES = 28  # per neighbour at the peak: the graph, the conditional, and both directions of the edge
 START_SPREAD = 0.01
-AUTO_STEPS = {
-    1: 250,
-    2: 250,
-    3: 600,
-}  # by k: as many as it takes to keep neighbours as well as other programs
+AUTO_STEPS = {1: 250, 2: 250, 3: 600}
+"""By k: as many as it takes to keep neighbours as well as other programs do."""
+CROWDED, CROWDED_STEPS = 20, 400
+"""Z / n counts the points close to each point, and ends near 5. Above this the map is still unfolding,
+as that of high-dimensional noise is for long, and `auto` goes on for up to so many steps."""
 KL_STEPS = 25  # between two values of the KL trace, each of which costs about one step
 
 
@@ -55,7 +55,9 @@ class Settings:
         "pca", "The start: principal components with a seeded jitter, or seeded noise."
     )
     steps: int | Literal["auto"] = parameter(
-        "auto", "Gradient steps in all, the early ones included. auto is 250, or 600 in 3-D.", at_least=0
+        "auto",
+        "Gradient steps in all, the early ones included. auto is 250 to 400, or 600 in 3-D.",
+        at_least=0,
     )
     early_steps: int = parameter(100, "Steps with early exaggeration.", at_least=0)
     early_exaggeration: float = parameter(
@@ -82,16 +84,22 @@ class Settings:
     def __post_init__(self) -> None:
         if not self.perplexities:
             raise UserError("perplexity is an empty list. Give at least one number.")
-        if max(self.frames, default=0) > self.last_step:
-            raise UserError(f"frames asks for step {max(self.frames)}, but steps is {self.last_step}.")
+        if max(self.frames, default=0) > self.least_steps:
+            raise UserError(f"frames asks for step {max(self.frames)}, but steps is {self.least_steps}.")
         # One spelling for one run.
         scales = tuple(sorted(self.perplexities))
         object.__setattr__(self, "perplexity", scales if len(scales) > 1 else scales[0])
         object.__setattr__(self, "frames", tuple(sorted(set(self.frames))))
 
     @property
-    def last_step(self) -> int:
+    def least_steps(self) -> int:
         return AUTO_STEPS[self.k] if self.steps == "auto" else self.steps
+
+    @property
+    def last_step(self) -> int:
+        """Exaggeration keeps a map crowded on purpose."""
+        may_go_on = self.steps == "auto" and self.exaggeration == 1
+        return max(self.least_steps, CROWDED_STEPS * may_go_on)
 
     @property
     def perplexities(self) -> tuple[float, ...]:
@@ -144,13 +152,15 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
             kl[step] = edge_cost(P, Y) + math.log(Z)
         if step in settings.frames:
             frames[step] = Y[rows, : settings.k]
-        advance("t-SNE", step, settings.last_step)
+        advance("t-SNE", step, settings.least_steps if step <= settings.least_steps else settings.last_step)
+        if step >= settings.least_steps and step in kl and CROWDED * len(Y) >= Z:
+            break
 
     traces = {"kl_steps": np.array(list(kl)), "kl": np.array(list(kl.values()))}
     if frames:
         traces |= {"frame_steps": np.array(list(frames)), "frames": np.stack(list(frames.values()))}
     model = Model(graph.index, Y[rows, : settings.k], settings.perplexities, settings.exaggeration)
-    facts = {"kl": kl[settings.last_step], "neighbor_search_recall": graph.recall}
+    facts = {"kl": kl[step], "neighbor_search_recall": graph.recall}
     return Fit(model.embedding, model, facts, traces)
 
 
