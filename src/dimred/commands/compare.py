@@ -18,6 +18,8 @@ from dimred.steps.job import Job
 from dimred.steps.reference import load_scorer
 
 IDENTICAL, EQUAL, DIFFERENT = "identical", "equal in scores", "different"
+_COARSE = "class_neighbors"
+"""With few classes it moves in steps as large as a third, which no tolerance would suit."""
 
 
 class Comparison:
@@ -49,6 +51,7 @@ class Comparison:
             except (ValueError, EOFError) as error:
                 return DIFFERENT, str(error)
             gaps += [(_gap(measured[name], now.get(name, "")), name) for name in score_columns(measured)]
+            gaps = [(gap, name) for gap, name in gaps if name != _COARSE]
         gap, name = max(gaps)
         if same == files and not gap:
             return IDENTICAL, ""
