@@ -9,7 +9,7 @@ from typing import Any
 from dimred import WORKFLOW
 from dimred.errors import UserError
 from dimred.experiment import lock
-from dimred.experiment.layout import FAILED, MODE
+from dimred.experiment.layout import FAILED, MODE, SCRATCH
 from dimred.experiment.manifest import remove
 
 PROFILES = Path(WORKFLOW).parent / "profiles"
@@ -23,6 +23,13 @@ def snakemake(options: list[str], profile: str = "workstation") -> list[str]:
     return [sys.executable, "-P", "-m", "snakemake", "--profile", place, "--rerun-incomplete", *options]
 
 
+def provide_cache(directory: Path) -> None:
+    """Snakemake will not start without a cache folder. Where home is read-only, the working one serves."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
+    if not os.access(next(filter(os.path.exists, (cache, *cache.parents))), os.W_OK):
+        os.environ["XDG_CACHE_HOME"] = str((directory / SCRATCH / "cache").absolute())
+
+
 def run(options: list[str], profile: str, directory: Path, partial: bool) -> int:
     if not directory.is_dir():
         raise UserError(f"there is no folder {directory}.")
@@ -31,6 +38,7 @@ def run(options: list[str], profile: str, directory: Path, partial: bool) -> int
         raise UserError("there is no config.yaml here. `dimred init FILE` writes one for your data.")
     snakefile = directory / "Snakefile" if (directory / "Snakefile").is_file() else SNAKEFILE
     command = snakemake(["--snakefile", str(snakefile), "--directory", str(directory), *options], profile)
+    provide_cache(directory)
     if lock.is_abandoned(directory):
         print("dimred: the last run here was killed. Resuming.", file=sys.stderr)
         subprocess.run([*command, "--unlock"], check=False, capture_output=True)

@@ -10,7 +10,7 @@ from typing import Any
 import yaml
 
 from dimred.commands.compare import DIFFERENT, EQUAL, IDENTICAL, Comparison
-from dimred.commands.run import SNAKEFILE, run_partially, snakemake
+from dimred.commands.run import SNAKEFILE, provide_cache, run_partially, snakemake
 from dimred.errors import UserError
 from dimred.experiment.identity import file_digest
 from dimred.export import read_json
@@ -42,6 +42,7 @@ def _recompute(config: dict[str, Any], scratch: Path, options: list[str], has_fa
     root, file = scratch / "results", scratch / "config.yaml"
     file.write_text(yaml.safe_dump(config | {"results": str(root)}, sort_keys=False), encoding="utf-8")
     arguments = [str(root / "metrics.csv"), "--snakefile", str(SNAKEFILE), "--configfile", str(file)]
+    provide_cache(Path())
     print("Recomputing every run in scratch space...", flush=True)
     with (log := scratch / "log").open("w") as output:
         command = snakemake([*arguments, "--nolock", *options])

@@ -73,10 +73,10 @@ class Pipeline:
             state.withdraw(work.outdated, self.root)
 
     def succeed(self) -> None:
-        for work in self._wanted():
-            for task in work.outdated:  # drafts that a killed job left behind
-                for draft in (self.root / UNFINISHED).glob(f"{task.key[:16]}-*"):
-                    remove(draft)
+        keys = {task.key[:16] for work in self._wanted() for task in work.plan.tasks.values()}
+        for draft in (self.root / UNFINISHED).glob("*"):  # left behind by killed jobs
+            if draft.name[:16] in keys:
+                remove(draft)
         if self.work.is_wanted:
             print(closing.outcome(self.root), file=sys.stderr)
         print(closing.places(self.root), file=sys.stderr)
