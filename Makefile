@@ -24,7 +24,8 @@ lint: setup
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
-	.venv/bin/snakefmt --check Snakefile workflow benchmarks/plain
+	.venv/bin/lint-imports
+	.venv/bin/snakefmt --check Snakefile src/dimred/workflow benchmarks/plain
 
 docs: setup
 	.venv/bin/python -m tools.generate

@@ -16,6 +16,7 @@ dependencies:
   - plotly>=6
   - pooch>=1.8
   - pyarrow>=18
+  - pydantic>=2.10
   - pygments>=2.18
   - pyyaml>=6
   - scikit-learn>=1.6

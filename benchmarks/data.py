@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.case import CACHE
-from dimred.arrays import Array, Matrix
+from dimred.numerics.arrays import Array, Matrix
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 """Fashion-MNIST (Xiao, Rasul and Vollgraf, Zalando Research), from Debian's dataset-fashion-mnist."""

@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.case import OURS, Case, Contestant, Output, at_most, at_most_times, not_below
 from benchmarks.data import fashion, fashion_pixels, mixture, rows, wide
 from benchmarks.data import sources as true_sources
-from dimred.arrays import Matrix, Vector
+from dimred.numerics.arrays import Matrix, Vector
 
 Judge = Callable[[Output], dict[str, float]]
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.case import OURS, Bar, Case, Contestant, Output, at_most, at_most_times, not_below
 from benchmarks.data import clusters, fashion, mnist, rows
-from dimred.arrays import Indices, Matrix
+from dimred.numerics.arrays import Indices, Matrix
 
 SEARCH = "ivf"
 """manifolds-rs's fastest neighbour search. It takes under half of its default's time, at a recall of 0.99."""

@@ -9,7 +9,7 @@ from scipy.stats import spearmanr
 from sklearn.neighbors import NearestNeighbors
 
 from benchmarks.case import Output
-from dimred.arrays import Indices, Matrix
+from dimred.numerics.arrays import Indices, Matrix
 
 PERPLEXITY = 30
 

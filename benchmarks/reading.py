@@ -42,8 +42,8 @@ def _file(name: str, n: int, write: Callable[[Path, int], None]) -> Callable[[fl
 
 
 def our_table(path: Path) -> Output:
-    from dimred.data.prepare import prepare
-    from dimred.data.spec import DatasetSpec
+    from dimred.preprocessing.prepare import prepare
+    from dimred.preprocessing.settings import DatasetSpec
 
     return {"array megabytes": prepare(DatasetSpec(path=str(path), label="group")).X.nbytes / 1e6}
 
@@ -57,8 +57,8 @@ def pyarrow_table(path: Path) -> Output:
 
 def our_counts(path: Path) -> Output:
     from benchmarks.maps import ours
-    from dimred.data.prepare import prepare
-    from dimred.data.spec import DatasetSpec
+    from dimred.preprocessing.prepare import prepare
+    from dimred.preprocessing.settings import DatasetSpec
 
     return ours(prepare(DatasetSpec(path=str(path), normalize=True, log1p=True)).X, "tsne")
 

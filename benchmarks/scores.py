@@ -5,7 +5,7 @@ from functools import partial
 from benchmarks.case import OURS, Case, Contestant, Output, agrees
 from benchmarks.data import cached, fashion, fashion_labels, rows
 from benchmarks.maps import ours
-from dimred.arrays import Indices, Matrix
+from dimred.numerics.arrays import Indices, Matrix
 
 SHARED = ("trustworthiness", "continuity", "distance_correlation", "stress", "silhouette")
 
@@ -29,9 +29,9 @@ def sklearn_trustworthiness(X: Matrix, Y: Matrix) -> Output:
 
 def our_scores(X: Matrix, Y: Matrix, labels: Indices, **settings: int) -> Output:
     """All of them, of which those that ZADU also has are shown."""
+    from dimred.common.parameters import resolve
     from dimred.metrics.scorer import Scorer
     from dimred.metrics.settings import ScoreSettings
-    from dimred.parameters import resolve
 
     columns = Scorer(X, labels, settings=resolve(ScoreSettings, settings)).score(Y).columns
     return {name: columns[name] for name in SHARED}

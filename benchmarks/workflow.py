@@ -84,8 +84,8 @@ def our_idle(runs: int) -> Output:
 def empty_idle(runs: int) -> Output:
     folder = project("empty", {}, fresh=False)
     if not (snakefile := folder / f"Snakefile-{runs}").exists():
-        from dimred.experiment.config import read_config
-        from dimred.experiment.plan import Plan
+        from dimred.config.load import read_config
+        from dimred.planning.plan import Plan
 
         snakefile.write_text(EMPTY.format(jobs=len(Plan(read_config(_thousand(runs))).tasks)))
     return {"jobs run": len(re.findall("Finished job", snakemake(folder, snakefile=snakefile)))}
@@ -93,10 +93,10 @@ def empty_idle(runs: int) -> Output:
 
 def usage(folder: Path) -> Output:
     """What the jobs took, against what they would have asked of a cluster."""
-    from dimred.experiment.config import load_config
-    from dimred.experiment.manifest import read_manifest
-    from dimred.experiment.plan import Plan
-    from dimred.experiment.resources import request
+    from dimred.config.load import load_config
+    from dimred.planning.plan import Plan
+    from dimred.planning.resources import request
+    from dimred.store.manifest import read_manifest
 
     with chdir(folder):
         plan, root = Plan(load_config(Path("config.yaml"))), Path("results")

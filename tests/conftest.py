@@ -4,6 +4,9 @@ import os
 import numpy as np
 import pytest
 
+from dimred.common.parameters import resolve
+from dimred.preprocessing.prepare import prepare
+from dimred.preprocessing.settings import DatasetSpec
 from tests.project import Project
 
 LABELS = ["</script><b>x", "$5_a 100%", "=1+1"]
@@ -66,3 +69,16 @@ def showcase_project(built_once):
 @pytest.fixture(scope="session")
 def showcase(showcase_project):
     return showcase_project.results
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Prepare a file in an empty working directory, as it is unless asked otherwise."""
+    monkeypatch.chdir(tmp_path)
+
+    def load(path, content=None, **keys):
+        if content is not None:
+            (tmp_path / path).write_bytes(content.encode() if isinstance(content, str) else content)
+        return prepare(resolve(DatasetSpec, {"path": path, "standardize": False} | keys))
+
+    return load

@@ -12,15 +12,16 @@ from pathlib import Path
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
 
-from dimred.data.spec import DatasetSpec
-from dimred.experiment.config import Sections
-from dimred.experiment.grid import Scope
-from dimred.figures.spec import FigureSpec, PanelSpec
+from dimred.common.parameters import REQUIRED, Parameter, alternatives, declared, describe
+from dimred.config.figures import FigureSpec, PanelSpec
+from dimred.config.grid import Scope
+from dimred.config.load import Sections
 from dimred.methods import MODULES, get_method
 from dimred.metrics.settings import ScoreSettings
-from dimred.parameters import REQUIRED, Parameter, alternatives, declared, describe
+from dimred.preprocessing.settings import DatasetSpec
 
 ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "src" / "dimred"
 JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", NoneType: "null"}
 CONDA_NAMES = {"matplotlib": "matplotlib-base"}
 
@@ -29,8 +30,11 @@ def generated() -> dict[Path, str]:
     page = ROOT / "docs" / "config.md"
     return {
         page: reference(page.read_text()),
-        ROOT / "workflow" / "schemas" / "config.schema.json": json.dumps(schema(), indent=1) + "\n",
+        PACKAGE / "workflow" / "schemas" / "config.schema.json": json.dumps(schema(), indent=1) + "\n",
         ROOT / "environment.yml": environment(),
+        # Copies, because a source zip cannot carry links.
+        PACKAGE / "Snakefile": (ROOT / "Snakefile").read_text(),
+        PACKAGE / "example.yaml": (ROOT / "config.yaml").read_text(),
     }
 
 

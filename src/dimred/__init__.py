@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dimred.estimators import PCA, TSNE, UMAP, FastICA, KernelPCA
-    from dimred.results import load
+    from dimred.store.results import load
 
 __all__ = ["PCA", "TSNE", "UMAP", "WORKFLOW", "FastICA", "KernelPCA", "load"]
 
@@ -21,5 +21,5 @@ def __getattr__(name: str) -> Any:
     if name == "metrics":
         return import_module("dimred.metrics")
     if name in __all__:
-        return getattr(import_module("dimred.results" if name == "load" else "dimred.estimators"), name)
+        return getattr(import_module("dimred.store.results" if name == "load" else "dimred.estimators"), name)
     raise AttributeError(f"module 'dimred' has no attribute {name!r}")

@@ -1,3 +1,3 @@
-from dimred.cli import main
+from dimred.cli.main import main
 
 raise SystemExit(main())

@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
 from dimred import PCA, TSNE, UMAP, FastICA, KernelPCA
-from dimred.errors import UserError
+from dimred.common.errors import UserError
 from dimred.methods import get_method
 
 FRAME, LABELS = load_wine(return_X_y=True, as_frame=True)

@@ -7,11 +7,11 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import Image, ImageColor
 
-from dimred.experiment.config import read_config
-from dimred.experiment.layout import CACHED
-from dimred.experiment.plan import Plan
-from dimred.results import load
+from dimred.config.load import read_config
+from dimred.planning.plan import Plan
 from dimred.steps.job import Job
+from dimred.store.layout import CACHED
+from dimred.store.results import load
 
 
 def make_results(root, config):

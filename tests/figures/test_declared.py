@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from dimred.advice.record import load_advice
-from dimred.errors import UserError
-from dimred.export import as_text, read_json
+from dimred.common.errors import UserError
+from dimred.common.files import as_text, read_json
 from dimred.figures import declared
 from dimred.figures.palette import DISTINCT
 from dimred.steps import figures

@@ -5,8 +5,9 @@ import pytest
 from PIL import Image
 
 from dimred.advice.record import load_advice
-from dimred.export import read_json
-from dimred.figures import components, embeddings, fidelity, signals, sweeps
+from dimred.common.files import read_json
+from dimred.figures import embeddings, fidelity, signals, sweeps
+from dimred.figures import pca_plots as components
 from dimred.figures.study import Study
 from dimred.steps import draw
 from dimred.steps.job import Job

@@ -3,7 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 
 from dimred.methods import edges
-from dimred.parallel import threads
+from dimred.numerics.parallel import threads
 
 N, K = 200, 12
 

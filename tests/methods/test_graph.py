@@ -5,11 +5,11 @@ from scipy.spatial.distance import cdist
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import normalize
 
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
+from dimred.common.records import load_record, save_record
 from dimred.methods import graph as graphs
 from dimred.methods.base import GraphRequest
 from dimred.methods.graph import Graph, build_graph, check_graph
-from dimred.storage import load_record, save_record
 
 METRICS = ["euclidean", "cosine", "correlation"]
 

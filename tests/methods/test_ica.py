@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.decomposition import FastICA
 
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
 from dimred.methods.ica import METHOD
 from dimred.methods.ica.contrasts import CONTRASTS
 

@@ -7,7 +7,7 @@ from sklearn import datasets, decomposition
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import KernelCenterer, scale
 
-from dimred.errors import Impossible, UserError
+from dimred.common.errors import Impossible, UserError
 from dimred.methods import kernel_pca, pca
 from dimred.methods.kernel_pca import METHOD, solvers
 

@@ -7,10 +7,10 @@ from scipy import sparse
 from sklearn import datasets, decomposition
 from sklearn.preprocessing import scale
 
-from dimred.errors import Impossible, UserError
+from dimred.common.errors import Impossible, UserError
 from dimred.methods.linalg import axes
 from dimred.methods.pca import METHOD
-from dimred.parallel import threads
+from dimred.numerics.parallel import threads
 
 
 def factors(n, d, rank=8, seed=0):

@@ -8,10 +8,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 
+from dimred.common.parameters import declared
+from dimred.common.records import load_record, save_record
 from dimred.methods import get_method
-from dimred.parallel import threads
-from dimred.parameters import declared
-from dimred.storage import load_record, save_record
+from dimred.numerics.parallel import threads
 
 RUNS = [
     ("pca", {}, (9000, 12)),

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
 from dimred.methods.start import JITTER, SAMPLE, pca_start
 
 

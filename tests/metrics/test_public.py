@@ -12,9 +12,9 @@ from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from dimred.errors import UserError
+from dimred.common.errors import UserError
 from dimred.metrics import continuity, points, source_recovery, trustworthiness
-from dimred.parallel import threads
+from dimred.numerics.parallel import threads
 
 
 def cloud(n=300, d=8, seed=0):

@@ -8,15 +8,15 @@ from scipy.stats import rankdata, spearmanr
 from sklearn.manifold import trustworthiness
 from sklearn.metrics import silhouette_score
 
-from dimred.errors import UserError
+from dimred.common.errors import UserError
+from dimred.common.parameters import resolve
 from dimred.metrics import points, pointwise, ranks
 from dimred.metrics.catalogue import find_score, score_columns
 from dimred.metrics.labels import votes_right
 from dimred.metrics.ranks import midranks
 from dimred.metrics.scorer import Scorer
 from dimred.metrics.settings import ScoreSettings
-from dimred.parallel import threads
-from dimred.parameters import resolve
+from dimred.numerics.parallel import threads
 
 SAMPLED = ScoreSettings(sample=400)
 

@@ -9,10 +9,10 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageColor
 
-from dimred.data.prepared import load_prepared, save_prepared
-from dimred.export import read_json
+from dimred.common.files import read_json
 from dimred.report.page import build_report
-from dimred.results import Results
+from dimred.store.data import load_prepared, save_prepared
+from dimred.store.results import Results
 
 HOSTILE = "odd $(touch hacked) {x} '../name'"
 

@@ -151,7 +151,7 @@ def test_page_fits_a_phone_and_reads_without_scripts(visit, showcase):
 
 
 def test_sampled_maps_say_so(visit, showcase, tmp_path, monkeypatch):
-    monkeypatch.setattr("dimred.report.points.MOST_POINTS", 3000)
+    monkeypatch.setattr("dimred.report.payload.MOST_POINTS", 3000)
     root, report = tmp_path / "large", tmp_path / "report.html"
     report.write_text(report_of(root, enlarged(showcase, root, 10_000, 0)), "utf-8")
     with visit(report.as_uri()) as page:

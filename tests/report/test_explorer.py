@@ -13,8 +13,8 @@ from sklearn.datasets import load_iris
 from sklearn.decomposition import KernelPCA
 from sklearn.preprocessing import scale
 
-from dimred.commands.explore import explore
-from dimred.errors import UserError
+from dimred.cli.explore import explore
+from dimred.common.errors import UserError
 from dimred.figures.palette import DISTINCT
 from tests.conftest import LABELS
 from tests.project import Project

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from dimred.export import write_json
+from dimred.common.files import write_json
 from dimred.report.gallery import gather
 
 

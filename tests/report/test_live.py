@@ -11,10 +11,10 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import KernelCenterer, scale
 
 from dimred import load
-from dimred.data.spec import DatasetSpec
-from dimred.errors import UserError
-from dimred.experiment.config import read_config
-from dimred.report.live import try_setting
+from dimred.common.errors import UserError
+from dimred.config.load import read_config
+from dimred.explorer.live import try_setting
+from dimred.preprocessing.settings import DatasetSpec
 from tests.report.made import HOSTILE
 
 WINE = DatasetSpec(builtin="wine")

@@ -7,7 +7,7 @@ import pytest
 
 from dimred import load
 from dimred.advice.record import load_advice
-from dimred.export import read_json
+from dimred.common.files import read_json
 from dimred.figures.coloring import by_label
 from dimred.report.page import LEAST_POINTS, PAGE_BYTES, point_limit
 from tests.report.made import HOSTILE, block, copy_of, enlarged, report_of

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from dimred.report.privacy import folder_remover
-from dimred.results import Results
+from dimred.store.results import Results
 
 CONFIG = {"datasets": {"a": {"path": ["/home/ann/my data/a.wav", "~/other data/b.wav"]}}}
 

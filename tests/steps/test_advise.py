@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from dimred.advice.record import load_advice
-from dimred.errors import UserError
-from dimred.export import read_json, write_json
-from dimred.results import Results
+from dimred.common.errors import UserError
+from dimred.common.files import read_json, write_json
 from dimred.steps import advise, components, evaluate, reduce, reference, shuffle, standardize
 from dimred.steps.job import Job
+from dimred.store.results import Results
 
 
 class Study:

@@ -12,8 +12,8 @@ import pytest
 
 import dimred
 from dimred.advice.record import load_advice
-from dimred.commands.transform import transform
-from dimred.results import open_run
+from dimred.cli.transform import transform
+from dimred.store.results import open_run
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)

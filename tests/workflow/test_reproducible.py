@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import dimred
-from dimred.commands.compare import Comparison
-from dimred.data.outputs import write_embedding
-from dimred.export import write_rows
+from dimred.cli.compare import Comparison
+from dimred.common.files import write_rows
+from dimred.store.outputs import write_embedding
 from tests.project import SMALL, Project
 
 

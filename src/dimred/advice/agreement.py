@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dimred.arrays import Matrix
+from dimred.numerics.arrays import Matrix
 
 
 def align(Y: Matrix, target: Matrix, scale: bool = False) -> Matrix:

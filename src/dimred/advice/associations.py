@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Array, Indices, Matrix, Vector
-from dimred.data.outputs import is_whole
 from dimred.metrics.sources import correlations
+from dimred.numerics.arrays import Array, Indices, Matrix, Vector, is_whole
 
 MAX_CODES = 20
 """Whole numbers with up to this many values, such as batches or years, count as categories."""

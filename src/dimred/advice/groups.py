@@ -12,7 +12,7 @@ import numpy as np
 from dimred.advice.agreement import procrustes_disparity
 from dimred.metrics.catalogue import find_score
 from dimred.metrics.labels import overlap
-from dimred.results import Run, show
+from dimred.store.results import Run, show
 
 COMPARED_SEEDS = 10
 """Agreement is measured between all pairs of this many seeds."""

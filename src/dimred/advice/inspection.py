@@ -6,10 +6,11 @@ from functools import cached_property
 from dimred.advice.associations import Association, Covariate, as_covariate
 from dimred.advice.groups import COMPARED_SEEDS, Setting
 from dimred.advice.stability import Stability, stability
-from dimred.arrays import Indices
-from dimred.data.prepared import Prepared
+from dimred.methods.naming import has_trait
 from dimred.metrics.sampling import draw
-from dimred.results import Results, Run
+from dimred.numerics.arrays import Indices
+from dimred.preprocessing.dataset import Prepared
+from dimred.store.results import Results, Run
 
 MAX_ROWS, MAX_COMPONENTS = 50_000, 50
 """Associations are measured on a seeded sample of so many rows, for so many leading components."""
@@ -45,7 +46,7 @@ class Inspector:
 
     def stability(self, setting: Setting, run: Run) -> Stability | None:
         """Of the components of `run`, if it is an ICA."""
-        if run.method != "ica":
+        if not has_trait(run.method, "separates_sources"):
             return None
         others = [other for other in setting.runs if other is not run][: COMPARED_SEEDS - 1]
         return stability(run.embedding(), (other.embedding() for other in others))

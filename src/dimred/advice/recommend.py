@@ -22,9 +22,9 @@ from dimred.advice.choose import (
 from dimred.advice.groups import Setting
 from dimred.advice.inspection import Inspector
 from dimred.advice.record import Check, Choice, DatasetAdvice, FrontPoint, Recommendation, load_components
-from dimred.export import stems
+from dimred.common.text import stems
 from dimred.methods.base import Metric
-from dimred.results import Results
+from dimred.store.results import Results
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,32 +4,14 @@ from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from dimred.errors import check_format
-from dimred.export import read_json, write_json
+from dimred.common.errors import check_format
+from dimred.common.files import read_json, write_json
+from dimred.preprocessing.dimensionality import Components
 
 ADVICE_FORMAT = 1
 
 T = TypeVar("T")
 Verdict = Literal["better", "no_better", "inconclusive"]
-
-
-@dataclass(frozen=True)
-class Components:
-    """How many principal components a data set has. Variances are shares of the total."""
-
-    variance_ratios: tuple[float, ...]
-    """The top of the spectrum; a sample's if the data is both long and wide. Empty if all rows are equal."""
-    thresholds: dict[str, int | None]
-    """By share, such as "0.95", the components that hold it; None if more than `variance_ratios` has."""
-    parallel_rows: int
-    """The rows on which parallel analysis ran: all, or a sample of large data."""
-    parallel_observed: tuple[float, ...]
-    """The top of the spectrum of these rows."""
-    parallel_threshold: tuple[float, ...]
-    """What each of these must exceed: about the 99th percentile among column-shuffled copies."""
-    permutations: int
-    significant: int
-    """How many leading components exceed their threshold."""
 
 
 @dataclass(frozen=True)

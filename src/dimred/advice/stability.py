@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Matrix, Vector
 from dimred.metrics.sources import correlations, match
-from dimred.parallel import sum_blocks
+from dimred.numerics.arrays import Matrix, Vector
+from dimred.numerics.parallel import sum_blocks
 
 STABLE = 0.95
 """The least stability of a component that is called stable."""

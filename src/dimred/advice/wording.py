@@ -6,12 +6,13 @@ from pathlib import PurePath
 from dimred.advice.associations import Association
 from dimred.advice.choose import LEAST_SAMPLES, NEGLIGIBLE, lead
 from dimred.advice.groups import Setting
-from dimred.advice.record import Check, Choice, Components, FrontPoint
+from dimred.advice.record import Check, Choice, FrontPoint
 from dimred.advice.stability import STABLE, Stability
-from dimred.data.raw import count, listing
+from dimred.common.text import count, listing
+from dimred.methods.naming import method_title
 from dimred.metrics.catalogue import SCORES, find_score
-from dimred.naming import method_title
-from dimred.results import show, varying
+from dimred.preprocessing.dimensionality import Components
+from dimred.store.results import show, varying
 
 LISTED = 3
 DROP = 3

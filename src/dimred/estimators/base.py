@@ -14,12 +14,12 @@ from sklearn.utils import Tags, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
-from dimred.arrays import Data, Matrix, is_sparse
-from dimred.errors import UserError, suggest
+from dimred.common.errors import UserError, suggest
+from dimred.common.parameters import coerce
+from dimred.common.progress import listening
 from dimred.methods.base import Fit, Method
-from dimred.parallel import available_cores, threads
-from dimred.parameters import coerce
-from dimred.progress import listening
+from dimred.numerics.arrays import Data, Matrix, is_sparse
+from dimred.numerics.parallel import available_cores, threads
 
 FLOATS = [np.float64, np.float32]
 

@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
-from dimred.arrays import Data, Matrix
+from dimred.common.parameters import resolve
 from dimred.estimators.base import InvertibleEstimator
 from dimred.methods import ica, kernel_pca, pca
 from dimred.methods.base import Fit
 from dimred.methods.linalg.eigen import inverse_root
-from dimred.parameters import resolve
+from dimred.numerics.arrays import Data, Matrix
 
 
 class PCA(InvertibleEstimator):

@@ -4,10 +4,10 @@ from typing import Any, ClassVar
 
 from sklearn.utils import Tags
 
-from dimred.arrays import Data, Matrix
 from dimred.estimators.base import Estimator
 from dimred.methods import tsne, umap
 from dimred.methods.base import Fit
+from dimred.numerics.arrays import Data, Matrix
 
 
 class Map(Estimator):

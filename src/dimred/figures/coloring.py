@@ -7,11 +7,12 @@ import matplotlib
 import numpy as np
 from matplotlib.colors import ListedColormap, to_rgba_array
 
-from dimred.arrays import Array, Matrix
-from dimred.data.prepared import Prepared, natural_order
+from dimred.common.text import natural_order
 from dimred.figures import palette, style
 from dimred.figures.plot import Scale, spanning
 from dimred.figures.sheet import Box, Sheet
+from dimred.numerics.arrays import Array, Matrix
+from dimred.preprocessing.dataset import Prepared
 
 LOCAL_TRUST = "local_trustworthiness"
 _DOUBTFUL = 0.9

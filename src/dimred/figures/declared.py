@@ -11,22 +11,21 @@ from dimred.advice import wording
 from dimred.advice.choose import OVERALL
 from dimred.advice.groups import Setting
 from dimred.advice.record import load_advice
-from dimred.arrays import Array, dense
-from dimred.data.outputs import is_whole
-from dimred.data.prepared import Prepared
-from dimred.data.raw import listing
-from dimred.errors import UserError, suggest
-from dimred.export import write_columns
+from dimred.common.errors import UserError, suggest
+from dimred.common.files import write_columns
+from dimred.common.text import listing
+from dimred.config.figures import FigureSpec, PanelSpec, matching_runs
 from dimred.figures import palette
 from dimred.figures.coloring import LOCAL_TRUST, Coloring, by_columns, plain
 from dimred.figures.maps import View, draw_views
 from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet, panel_letter
-from dimred.figures.spec import FigureSpec, PanelSpec, matching_runs
 from dimred.figures.study import Study
 from dimred.figures.views import view_of, with_seed
-from dimred.naming import method_title
-from dimred.results import Run
+from dimred.methods.naming import method_title
+from dimred.numerics.arrays import Array, dense, is_whole
+from dimred.preprocessing.dataset import Prepared
+from dimred.store.results import Run
 
 
 @dataclass(frozen=True, eq=False)

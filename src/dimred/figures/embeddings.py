@@ -7,17 +7,17 @@ from dimred.advice import wording
 from dimred.advice.agreement import align
 from dimred.advice.choose import LOCAL
 from dimred.advice.groups import Setting, recipe
+from dimred.config.figures import balanced
 from dimred.figures import style
 from dimred.figures.coloring import LOCAL_TRUST, add_key, by_columns
 from dimred.figures.maps import View, draw_view, draw_views
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, heading
 from dimred.figures.sheet import Box, tag_box
-from dimred.figures.spec import balanced
 from dimred.figures.study import Study, new_sheet, sample_note, spaced
 from dimred.figures.views import shown_components, view_of, with_seed
-from dimred.naming import COMPONENT_NAMES
-from dimred.results import Run
+from dimred.methods.naming import has_trait
+from dimred.store.results import Run
 
 _PANELS_A_PAGE, _ROWS_A_PAGE, _MOST_PAGES = 20, 8, 5
 _MOST_SEEDS = 5
@@ -102,7 +102,7 @@ def _aligned(study: Study, runs: list[Run]) -> Iterator[View]:
     target = runs[0].embedding()
     for run in runs:
         Y = run.embedding()
-        if not run.control and run.method not in COMPONENT_NAMES:
+        if not run.control and not has_trait(run.method, "component_name"):
             Y = align(Y, target)
         yield View(Y[:, shown_components(run.k)], study.coloring)
 

@@ -15,7 +15,7 @@ from dimred.figures.plot import Plot, Scale, chart_row, for_scores
 from dimred.figures.sheet import Box, Sheet
 from dimred.figures.study import Study, best_of_each_method, new_sheet, sample_note, spaced
 from dimred.methods import MODULES
-from dimred.naming import method_title
+from dimred.methods.naming import method_title
 
 _MOST_CONTESTS, _MOST_DIAGRAMS, _MOST_NAMED = 3, 5, 8
 _SHEPARD_BINS = 12

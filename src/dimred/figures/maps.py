@@ -7,12 +7,12 @@ from itertools import groupby, product
 
 import numpy as np
 
-from dimred.arrays import Array, Matrix
 from dimred.figures import palette, style
 from dimred.figures.coloring import Coloring, add_key, draw_key
 from dimred.figures.plot import Plot, Scale, heading, spanning, title_height
-from dimred.figures.points import scatter
+from dimred.figures.scatter import scatter
 from dimred.figures.sheet import Box, Sheet
+from dimred.numerics.arrays import Array, Matrix
 
 _AZIMUTH, _ELEVATION = np.radians(32), np.radians(20)
 _CAMERA = np.array(

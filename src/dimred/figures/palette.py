@@ -4,7 +4,7 @@ import colorsys
 
 import numpy as np
 
-from dimred.arrays import Indices
+from dimred.numerics.arrays import Indices
 
 DISTINCT = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),  # of Okabe and Ito

@@ -10,7 +10,7 @@ from dimred.figures.maps import View, draw_views
 from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet
 from dimred.figures.views import axis_labels, view_of
-from dimred.results import Results
+from dimred.store.results import Results
 
 WIDTH, DPI, FORMATS = 180.0, 300, ("pdf", "svg", "png")
 _DEVIATIONS, _PALE = 3, "#7dbde8"

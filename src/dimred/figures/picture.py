@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dimred.export import write_json
+from dimred.common.files import write_json
 
 if TYPE_CHECKING:  # gathering finished figures needs no matplotlib
     from dimred.figures.sheet import Sheet

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from dimred.arrays import Array, Matrix
 from dimred.figures import style
 from dimred.figures.sheet import Box, Sheet
+from dimred.numerics.arrays import Array, Matrix
 
 _TICK = 0.8
 _TICK_SPACING = 11.0

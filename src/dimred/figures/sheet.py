@@ -18,8 +18,8 @@ from matplotlib.image import BboxImage
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform, TransformedBbox
 
-from dimred.arrays import Array, Matrix
 from dimred.figures import style
+from dimred.numerics.arrays import Array, Matrix
 
 _MARGIN = 1.5
 _SIDES = [(1.2, 0, "left"), (-1.2, 0, "right"), (0, -2.2, "center"), (0, 2.2, "center")]

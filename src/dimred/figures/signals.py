@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from dimred.advice.choose import rank
-from dimred.arrays import Vector
 from dimred.figures import palette, style
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, spanning
 from dimred.figures.sheet import Box, Sheet
 from dimred.figures.study import Study, new_sheet, sample_note
 from dimred.metrics.sources import correlations
+from dimred.numerics.arrays import Vector
 
 RECOVERY = "source_recovery"
 _MOST_SOURCES, _ROW, _GAP = 8, 13.0, 1.5

@@ -9,10 +9,10 @@ import numpy as np
 from dimred.advice import wording
 from dimred.advice.groups import Setting, group_runs
 from dimred.advice.recommend import Contest, contests
-from dimred.data.prepared import Prepared
 from dimred.figures.coloring import Coloring, by_label
 from dimred.figures.sheet import Sheet
-from dimred.results import Results
+from dimred.preprocessing.dataset import Prepared
+from dimred.store.results import Results
 
 T = TypeVar("T")
 

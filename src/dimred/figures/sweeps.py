@@ -10,15 +10,15 @@ import numpy as np
 from dimred.advice import wording
 from dimred.advice.choose import GLOBAL, LOCAL
 from dimred.advice.groups import Setting
-from dimred.arrays import Array
 from dimred.figures import palette, style
 from dimred.figures.coloring import add_legend
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, for_scores
 from dimred.figures.sheet import Sheet
 from dimred.figures.study import Study, new_sheet, sample_note, spaced
-from dimred.naming import method_title
-from dimred.results import varying
+from dimred.methods.naming import method_title
+from dimred.numerics.arrays import Array
+from dimred.store.results import varying
 
 _MOST_SWEEPS, _HEIGHT = 10, 21.0
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dimred.advice.groups import Setting
 from dimred.methods import get_method
 from dimred.metrics.catalogue import SCORES
-from dimred.results import Results
+from dimred.store.results import Results
 
 _WORDS = {
     "pca": ("Variance", "yes", "A first look; compressing or denoising"),

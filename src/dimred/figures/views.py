@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from dimred.figures.coloring import Coloring
 from dimred.figures.maps import View
-from dimred.naming import COMPONENT_NAMES, axis_titles
-from dimred.results import Run
+from dimred.methods.naming import axis_titles, has_trait
+from dimred.store.results import Run
 
 
 def with_seed(title: str, run: Run) -> str:
@@ -24,4 +24,4 @@ def shown_components(k: int) -> range:
 def view_of(run: Run, coloring: Coloring, title: str, components: Sequence[int], ticks: bool = False) -> View:
     labels = axis_labels(run, components)
     points = run.embedding()[:, list(components)]
-    return View(points, coloring, title, labels, ticks and run.method in COMPONENT_NAMES)
+    return View(points, coloring, title, labels, ticks and has_trait(run.method, "component_name"))

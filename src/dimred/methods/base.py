@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
-from dimred.arrays import Array, Data, Matrix
-from dimred.errors import Impossible
-from dimred.parallel import threads
-from dimred.parameters import resolve
+from dimred.common.errors import Impossible
+from dimred.common.parameters import resolve
+from dimred.numerics.arrays import Array, Data, Matrix
+from dimred.numerics.parallel import threads
 
 S = TypeVar("S")
 M = TypeVar("M")
@@ -67,6 +67,18 @@ class Method(Generic[S, M]):
     needs_origin: Callable[[S], bool] = lambda settings: False
     """Whether shifting the data changes the result, so that uncentred sparse data will not do."""
     citation: str = ""
+    linear: bool = False
+    """A linear method reads the values. The others read the space."""
+    component_name: str | None = None
+    """Such as "PC", where the components mean something one by one. Other maps may be turned freely."""
+    has_loadings: bool = False
+    """Whether the model has `components`: per component, a weight for each feature."""
+    separates_sources: bool = False
+    """Whether the components are independent sources."""
+
+    @property
+    def places_new_rows(self) -> bool:
+        return hasattr(self.model, "transform")
 
     def check_origin(self, settings: S, uncentred: bool) -> None:
         if uncentred and self.needs_origin(settings):
@@ -76,7 +88,7 @@ class Method(Generic[S, M]):
             )
 
     def run(self, X: Data, settings: S | Mapping[str, Any], seed: int = 0, graph: Any = None) -> Fit[M]:
-        """Fit finite data, on the threads that `dimred.parallel.threads` allows."""
+        """Fit finite data, on the threads that `dimred.numerics.parallel.threads` allows."""
         if isinstance(settings, Mapping):
             settings = resolve(self.settings, settings)
         self.check(settings, *X.shape)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Array, Indices, Matrix
-from dimred.compiled import kernel
-from dimred.parallel import blocks, map_blocks, thread_count
+from dimred.numerics.arrays import Array, Indices, Matrix
+from dimred.numerics.compiled import kernel
+from dimred.numerics.parallel import blocks, map_blocks, thread_count
 
 SLACK = 16
 """Zeros after the last edge, so that a kernel may read whole vectors past the end of any row."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Data, Indices, Matrix, dense, is_sparse
-from dimred.errors import Impossible, UserError
+from dimred.common.errors import Impossible, UserError
 from dimred.methods import pca
 from dimred.methods.base import Cost, GraphRequest, Metric
 from dimred.methods.linalg.axes import principal_axes, working_type
+from dimred.neighbors.scaling import Scaling, fit_scaling, unit_rows
 from dimred.neighbors.search import Index, nearest_neighbors
-from dimred.neighbors.space import Space, fit_space, unit_rows
-from dimred.parallel import threads
+from dimred.numerics.arrays import Data, Indices, Matrix, dense, is_sparse
+from dimred.numerics.parallel import threads
 
 AUTO_VALUES = 250_000_000  # `pca="auto"` searches up to this many values as they are, in about 2 GB,
 AUTO_COMPONENTS = 100  # and this many components of anything larger
@@ -27,7 +27,7 @@ class RowIndex:
 
     metric: Metric
     projection: pca.Model | None
-    space: Space
+    space: Scaling
     search: Index
 
     @property
@@ -76,7 +76,7 @@ def build_graph(X: Data, request: GraphRequest) -> Graph:
     if components := _components(request, n, d):
         with threads():
             projection, X = _project(X, metric, components)
-    space = fit_space(X, "euclidean" if projection else metric)
+    space = fit_scaling(X, "euclidean" if projection else metric)
     found = nearest_neighbors(space.transform(X), min(request.n_neighbors, n - 1))
     index = RowIndex(metric, projection, space, found.index)
     return Graph(found.indices, _in_metric(found.distances, metric), found.recall, index)

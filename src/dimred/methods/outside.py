@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Data, Matrix, dense
-from dimred.errors import UserError, suggest
+from dimred.common.errors import UserError, suggest
+from dimred.numerics.arrays import Data, Matrix, dense
 
 
 def search_working_directory() -> None:

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from dimred.arrays import Data, Matrix, Vector
-from dimred.errors import UserError
+from dimred.common.errors import UserError
+from dimred.common.parameters import parameter
 from dimred.methods.base import Fit, Method
 from dimred.methods.linalg.axes import check_components, principal_axes, principal_cost, working_type
 from dimred.methods.linalg.rows import combine, project
-from dimred.parameters import parameter
+from dimred.numerics.arrays import Data, Matrix, Vector
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,9 @@ METHOD = Method(
     fit=fit,
     cost=lambda settings, n, d: principal_cost(n, d, settings.k),
     check=lambda settings, n, d: check_components(settings.k, n, d),
+    linear=True,
+    component_name="PC",
+    has_loadings=True,
     citation="Pearson, K. (1901). On lines and planes of closest fit to systems of points in space. "
     "Philosophical Magazine 2(11), 559-572.",
 )

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Data, Matrix, Vector
+from dimred.common.parameters import parameter
 from dimred.methods.base import Cost, Fit, Method
 from dimred.methods.linalg.rows import column_means, project
-from dimred.parameters import parameter
+from dimred.numerics.arrays import Data, Matrix, Vector
 
 
 @dataclass(frozen=True)
@@ -35,4 +35,6 @@ def cost(settings: Settings, n: int, d: int) -> Cost:
     return Cost(megabytes=10 + 8e-6 * settings.k * (n + 2 * d), seconds=n * d * (2e-9 + 5e-11 * settings.k))
 
 
-METHOD = Method(title="Random projection", settings=Settings, model=Model, fit=fit, cost=cost, random=True)
+METHOD = Method(
+    title="Random projection", settings=Settings, model=Model, fit=fit, cost=cost, random=True, linear=True
+)

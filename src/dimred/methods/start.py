@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dimred.arrays import Matrix
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
 from dimred.methods import pca
 from dimred.methods.linalg.rows import spaced_rows
+from dimred.numerics.arrays import Matrix
 
 SAMPLE = 5000  # rows that set the axes: plenty for a start, and quick with many features
 FARTHEST = 100  # in units of a typical point's largest coordinate; an outlier beyond would be the first axis

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix, Vector
 from dimred.metrics.points import Points, as_points
 from dimred.metrics.ranks import key_columns, map_distances, sort_keys
 from dimred.metrics.sampling import draw
-from dimred.parallel import map_blocks, sum_blocks
+from dimred.numerics.arrays import Indices, Matrix, Vector
+from dimred.numerics.parallel import map_blocks, sum_blocks
 
 MAX_CLASS_MEANS = 1000
 """More means than this are not compared: they would be a dense data set of their own."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Array, Indices, Matrix, Vector
 from dimred.metrics.points import Points
 from dimred.metrics.ranks import as_keys, key_columns, key_squares, map_distances, sort_keys, survey
 from dimred.metrics.sampling import Estimate, groups, mean
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Array, Indices, Matrix, Vector
+from dimred.numerics.parallel import map_blocks
 
 SINGLE_RUNGS, BANDS = 128, 384
 """Rungs for large data. More shrink the error of interpolating between them, and grow the file."""

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Indices, Vector
 from dimred.metrics.points import Points
 from dimred.metrics.ranks import midranks
 from dimred.metrics.sampling import Estimate, error_by_groups
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Indices, Vector
+from dimred.numerics.parallel import map_blocks
 
 SHEPARD_PAIRS = 3000
 BLOCK_ROWS = 48

@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.arrays import Array, Data, Indices, Matrix, Vector, dense, is_sparse
-from dimred.neighbors.space import Space, fit_space
-from dimred.parallel import blocks, map_blocks
+from dimred.neighbors.scaling import Scaling, fit_scaling
+from dimred.numerics.arrays import Array, Data, Indices, Matrix, Vector, dense, is_sparse
+from dimred.numerics.parallel import blocks, map_blocks
 
 MAX_COPY = 2**26
 """Values in the largest float64 copy that is kept (512 MB). More are converted anew for every block."""
@@ -45,7 +45,7 @@ def as_points(X: Data, metric: str = "euclidean") -> Points:
 
         return sparse_points(X, metric)
     X = dense(X).astype(np.result_type(X.dtype, np.float32), copy=False)
-    space = fit_space(X, metric)
+    space = fit_scaling(X, metric)
     if metric == "euclidean":
         return DensePoints(X, space.center, 1 / space.scale, space)
     return DensePoints(space.transform(X), np.zeros_like(space.center), 1.0, space)
@@ -56,7 +56,7 @@ class DensePoints:
     X: Matrix
     center: Vector
     factor: float
-    space: Space
+    space: Scaling
     dtype: DTypeLike = np.float64
 
     @property

@@ -6,13 +6,13 @@ estimates that neighbour's rank. A few of each point's sorted distances to the l
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix, Vector
 from dimred.metrics.neighborhoods import rank_quality
 from dimred.metrics.points import Points
 from dimred.metrics.sampling import draw
+from dimred.neighbors.scaling import fit_scaling
 from dimred.neighbors.search import nearest_neighbors
-from dimred.neighbors.space import fit_space
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Indices, Matrix, Vector
+from dimred.numerics.parallel import map_blocks
 
 LANDMARKS = 512
 KEPT = np.array([1, 2, 4, 8, 16, 32, 64, 128, 208, 304, 400, 480, 512])
@@ -44,7 +44,7 @@ def landmark_radii(data: Points, rows: Indices) -> Matrix:
 
 
 def estimate_trustworthiness(data: Points, Y: Matrix, rows: Indices, radii: Matrix, k: int) -> Vector:
-    n, graph = len(Y), nearest_neighbors(fit_space(Y).transform(Y), k)
+    n, graph = len(Y), nearest_neighbors(fit_scaling(Y).transform(Y), k)
     # Taking the rows as they lie in the embedding finds most of their neighbours still in cache.
     order, scores = np.argsort(np.argsort(graph.index.order)[rows]), np.empty(len(rows))
 

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Data, dense, is_sparse
-from dimred.errors import UserError
+from dimred.common.errors import UserError
+from dimred.common.parameters import coerce
 from dimred.methods.base import Metric
 from dimred.metrics.counting import cross_ranks
 from dimred.metrics.neighborhoods import rank_quality
 from dimred.metrics.points import as_points
 from dimred.metrics.sources import correlations, match
-from dimred.parallel import threads
-from dimred.parameters import coerce
+from dimred.numerics.arrays import Data, dense, is_sparse
+from dimred.numerics.parallel import threads
 
 
 def trustworthiness(X: Any, Y: Any, n_neighbors: int = 10, *, metric: str = "euclidean") -> float:

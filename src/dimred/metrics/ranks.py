@@ -5,9 +5,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from dimred.arrays import Array, Indices, Matrix, Vector
 from dimred.metrics.points import Points
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Array, Indices, Matrix, Vector
+from dimred.numerics.parallel import map_blocks
 
 T = TypeVar("T")
 

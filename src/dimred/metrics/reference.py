@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from dimred.arrays import Indices, Matrix
-from dimred.errors import UserError
+from dimred.common.errors import UserError
 from dimred.metrics.labels import class_members, nearest_classes
 from dimred.metrics.neighborhoods import Ladder, build_ladder
 from dimred.metrics.pairs import Pairs, measure_pairs
@@ -12,6 +11,7 @@ from dimred.metrics.points import Points
 from dimred.metrics.pointwise import covered_rows, landmark_radii
 from dimred.metrics.ranks import MAX_ROWS
 from dimred.metrics.sampling import draw
+from dimred.numerics.arrays import Indices, Matrix
 
 MIN_ROWS = 3
 """With fewer, no point has a nearer and a farther neighbour."""

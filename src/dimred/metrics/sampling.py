@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimred.arrays import Indices, Vector
+from dimred.numerics.arrays import Indices, Vector
 
 GROUPS = 20
 """Groups of queries behind a standard error. More make it steadier, but each group less like the whole."""

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dimred.arrays import Array, Data, Indices, Matrix
-from dimred.errors import UserError
+from dimred.common.errors import UserError
 from dimred.metrics.labels import class_members, nearest_classes, overlap, silhouettes, votes_right
 from dimred.metrics.neighborhoods import CoRanking, co_rank, local_scores, rank_quality, rnx_curve
 from dimred.metrics.pairs import measure_pairs, pair_scores, shepard
@@ -16,7 +15,8 @@ from dimred.metrics.reference import MIN_ROWS, Reference, build_reference, shrin
 from dimred.metrics.sampling import Estimate, mean
 from dimred.metrics.settings import ScoreSettings
 from dimred.metrics.sources import amari_distance, correlations, match
-from dimred.parallel import threads
+from dimred.numerics.arrays import Array, Data, Indices, Matrix
+from dimred.numerics.parallel import threads
 
 DECIMALS = 12
 """Scores are rounded, so that a perfect embedding reads 1 and not 0.9999999999999998."""

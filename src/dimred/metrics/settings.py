@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from dimred.errors import UserError, suggest
+from dimred.common.errors import UserError, suggest
+from dimred.common.parameters import parameter
 from dimred.methods.base import Cost
 from dimred.metrics.catalogue import SCORES
-from dimred.parameters import parameter
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix, Vector
-from dimred.parallel import sum_blocks
+from dimred.numerics.arrays import Indices, Matrix, Vector
+from dimred.numerics.parallel import sum_blocks
 
 BLOCK_ROWS = 4096
 

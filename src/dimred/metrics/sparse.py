@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Array, Data, Indices, Matrix, Vector
-from dimred.compiled import kernel
-from dimred.neighbors.space import unit_rows
+from dimred.neighbors.scaling import unit_rows
+from dimred.numerics.arrays import Array, Data, Indices, Matrix, Vector
+from dimred.numerics.compiled import kernel
 
 Parts = tuple[Indices, Indices, Vector]
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from dimred.arrays import Array, Indices, Matrix
-from dimred.compiled import kernel
-from dimred.lanes import LANES, below, load, splat, store
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Array, Indices, Matrix
+from dimred.numerics.compiled import kernel
+from dimred.numerics.parallel import map_blocks
+from dimred.numerics.simd import LANES, below, load, splat, store
 
 ROWS, WIDTH = 6, 2 * LANES  # a tile of queries by points, whose sums stay in vector registers
 BLOCK_VALUES = 2**19  # that a thread puts into panels at a time

@@ -1,4 +1,4 @@
-"""The nearest neighbours of float32 points, as `dimred.neighbors.space` makes them.
+"""The nearest neighbours of float32 points, as `dimred.neighbors.scaling` makes them.
 
 Few points are all compared. Many are split into cells by k-means, and a query is compared with the
 points of its nearest cells: as many cells as it takes, on a sample, to find nearly all true neighbours.
@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix
-from dimred.parallel import iter_blocks, thread_count, threads
-from dimred.progress import advance
+from dimred.common.progress import advance
+from dimred.numerics.arrays import Indices, Matrix
+from dimred.numerics.parallel import iter_blocks, thread_count, threads
 
 EXACT_POINTS = 5000  # up to here, cells would save too little time to be worth a missed neighbour
 EXACT_FEATURES = 4  # up to here, cells can prove cheaply that they missed nothing

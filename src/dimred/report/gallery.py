@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 
-from dimred.export import read_json
+from dimred.common.files import read_json
 
 _WIDTHS = (1400, 900, 500)
 """Pixels. Figures that are too heavy together are recoded at the first of these widths that fits."""

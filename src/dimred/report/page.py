@@ -11,16 +11,16 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from dimred.advice.record import Recommendation, load_advice
-from dimred.data.prepared import Prepared
-from dimred.export import read_json
+from dimred.common.files import read_json
 from dimred.metrics.catalogue import Score
+from dimred.preprocessing.dataset import Prepared
 from dimred.report.gallery import gather
 from dimred.report.paragraph import Paragraph, describe
-from dimred.report.points import bytes_per_point, pack_run, pack_samples, shown_rows, to_json
+from dimred.report.payload import bytes_per_point, pack_run, pack_samples, shown_rows, to_json
 from dimred.report.privacy import folder_remover
 from dimred.report.runs import Entry, compared_scores, first_pair, list_entries
 from dimred.report.templates import PLOTLY, render
-from dimred.results import Results
+from dimred.store.results import Results
 
 PAGE_BYTES = 24_000_000
 """What mail servers commonly accept. The maps show as many points as fit."""

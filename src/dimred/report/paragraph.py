@@ -7,12 +7,12 @@ from typing import Any
 
 from dimred.advice.record import Recommendation
 from dimred.advice.wording import measured
-from dimred.data.prepared import Prepared
-from dimred.data.raw import count
+from dimred.common.text import count
 from dimred.methods import MODULES, get_method
-from dimred.naming import method_title
+from dimred.methods.naming import method_title
+from dimred.preprocessing.dataset import Prepared
 from dimred.report.words import declarations, series, value_text
-from dimred.results import Run
+from dimred.store.results import Run
 
 _SNAKEMAKE = "Mölder, F. et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10, 33."
 _TRUSTWORTHINESS = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
-from dimred.results import Results
+from dimred.store.results import Results
 
 _FOLDERS = r"""(?<![^\s'"`(\[=,:])~?/(?:[^\s/'"]+/)+"""
 """Any absolute path without spaces, such as those in the message of a crash, up to the file's name."""

@@ -7,11 +7,11 @@ from math import inf
 from typing import Any
 
 from dimred.advice.record import Recommendation
+from dimred.methods.naming import axis_titles
 from dimred.metrics.catalogue import Score, find_score, score_columns
-from dimred.naming import axis_titles
-from dimred.report.points import AXES
+from dimred.report.payload import AXES
 from dimred.report.words import run_title, score_text, telling, value_text
-from dimred.results import Run
+from dimred.store.results import Run
 
 _UNDER_MAP = ("rnx_auc", "trustworthiness", "distance_correlation", "source_recovery")
 _CONTROL_NOTES = {

@@ -9,7 +9,7 @@ import plotly
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from plotly.colors import sample_colorscale
 
-from dimred.data.raw import count
+from dimred.common.text import count
 from dimred.figures import palette
 from dimred.report.words import score_text
 

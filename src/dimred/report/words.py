@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from dimred.common.parameters import Parameter, declared
 from dimred.methods import MODULES, get_method
-from dimred.naming import method_title
-from dimred.parameters import Parameter, declared
-from dimred.results import Run, show, varying
+from dimred.methods.naming import method_title
+from dimred.store.results import Run, show, varying
 
 
 def declarations(method: str) -> dict[str, Parameter]:

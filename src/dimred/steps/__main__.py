@@ -12,12 +12,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from dimred.errors import UserError
-from dimred.experiment.layout import INTERRUPTED, PROBLEM, UNFINISHED
-from dimred.experiment.manifest import embeddings_digest, install, read_manifest, remove
-from dimred.parallel import available_cores, threads
-from dimred.progress import Listener, listening
+from dimred.common.errors import UserError
+from dimred.common.progress import Listener, listening
+from dimred.numerics.parallel import available_cores, threads
 from dimred.steps.job import Job
+from dimred.store.layout import INTERRUPTED, PROBLEM, UNFINISHED
+from dimred.store.manifest import embeddings_digest, install, read_manifest, remove
 
 _SECONDS_BETWEEN_REPORTS = 5
 
@@ -88,7 +88,7 @@ def edited_code(since: float) -> Iterator[str]:
 
 def edited_data(files: dict[str, str]) -> Iterator[str]:
     if files:
-        from dimred.experiment.identity import file_digest
+        from dimred.common.hashing import file_digest
 
         yield from (file for file, digest in files.items() if file_digest(Path(file)) != digest)
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from dimred.data.foreign import read_embedding
 from dimred.methods.base import Fit
+from dimred.preprocessing.imported import read_embedding
 from dimred.steps.job import Job
 from dimred.steps.run_folder import record_run
 

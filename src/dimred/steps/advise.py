@@ -7,11 +7,11 @@ from dimred.advice import tables
 from dimred.advice.groups import group_runs
 from dimred.advice.recommend import advise, contests
 from dimred.advice.record import Advice, save
-from dimred.data.outputs import write_embedding
-from dimred.export import write_rows
-from dimred.parallel import threads
-from dimred.results import Results
+from dimred.common.files import write_rows
+from dimred.numerics.parallel import threads
 from dimred.steps.job import Job
+from dimred.store.outputs import write_embedding
+from dimred.store.results import Results
 
 
 def run(job: Job) -> None:

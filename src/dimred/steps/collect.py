@@ -4,12 +4,12 @@ import platform
 from importlib.metadata import version
 from typing import Any
 
-from dimred.errors import UserError
-from dimred.experiment.manifest import read_manifest
-from dimred.export import write_json, write_rows
+from dimred.common.errors import UserError
+from dimred.common.files import write_json, write_rows
 from dimred.metrics.catalogue import score_columns
-from dimred.results import INDEX_FORMAT, Results
 from dimred.steps.job import Job
+from dimred.store.manifest import read_manifest
+from dimred.store.results import INDEX_FORMAT, Results
 
 PROVENANCE_FORMAT = 1
 _ALWAYS = ("explained_variance", "trustworthiness", "source_recovery")

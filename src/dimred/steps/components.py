@@ -1,10 +1,10 @@
 """Count the components of a prepared data set."""
 
-from dimred.advice.components import count_components
 from dimred.advice.record import save
-from dimred.data.prepared import load_prepared
-from dimred.parallel import threads
+from dimred.numerics.parallel import threads
+from dimred.preprocessing.dimensionality import count_components
 from dimred.steps.job import Job
+from dimred.store.data import load_prepared
 
 
 def run(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Draw the standard figures of one data set."""
 
-from dimred.figures import components, embeddings, fidelity, signals, sweeps
+from dimred.figures import embeddings, fidelity, pca_plots, signals, sweeps
 from dimred.figures.picture import save_pictures
 from dimred.figures.study import Study
-from dimred.results import Results
 from dimred.steps.job import Job
+from dimred.store.results import Results
 
 FIGURES = (
     embeddings.recommended,
@@ -15,8 +15,8 @@ FIGURES = (
     fidelity.trade_off,
     fidelity.shepard,
     fidelity.kl_trace,
-    components.scree,
-    components.loadings,
+    pca_plots.scree,
+    pca_plots.loadings,
 )
 """Each gives as many pictures as the runs allow: none, one, or several pages."""
 

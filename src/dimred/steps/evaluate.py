@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dimred.export import read_json, write_json
-from dimred.progress import advance
+from dimred.common.files import read_json, write_json
+from dimred.common.progress import advance
 from dimred.steps.job import Job
 from dimred.steps.reference import load_scorer
 

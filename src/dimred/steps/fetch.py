@@ -1,6 +1,6 @@
 """Download one data set."""
 
-from dimred.data.download import fetch
+from dimred.io.download import fetch
 from dimred.steps.job import Job
 
 

@@ -5,13 +5,13 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from dimred.errors import UserError
-from dimred.export import stems
+from dimred.common.errors import UserError
+from dimred.common.parameters import resolve
+from dimred.common.text import stems
+from dimred.config.figures import FigureSpec
 from dimred.figures.picture import Picture, save_pictures
-from dimred.figures.spec import FigureSpec
-from dimred.parameters import resolve
-from dimred.results import Results
 from dimred.steps.job import Job
+from dimred.store.results import Results
 
 
 def run(job: Job) -> None:

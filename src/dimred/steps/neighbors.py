@@ -1,11 +1,11 @@
 """Build a neighbour graph once, for all the runs that need it."""
 
-from dimred.data.prepared import load_prepared
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
+from dimred.common.records import save_record
 from dimred.methods.base import GraphRequest
 from dimred.methods.graph import build_graph
 from dimred.steps.job import Job
-from dimred.storage import save_record
+from dimred.store.data import load_prepared
 
 
 def run(job: Job) -> None:

@@ -1,9 +1,9 @@
 """Fit somebody else's transformer. Its model is not stored, since that would take pickle."""
 
-from dimred.data.prepared import Prepared
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
 from dimred.methods.base import Fit
 from dimred.methods.outside import embed
+from dimred.preprocessing.dataset import Prepared
 from dimred.steps.job import Job
 from dimred.steps.run_folder import record_run
 

@@ -3,8 +3,8 @@
 from dimred.figures.paper import FIGURES
 from dimred.figures.picture import save_pictures
 from dimred.figures.table import as_latex, as_markdown, method_table
-from dimred.results import Results
 from dimred.steps.job import Job
+from dimred.store.results import Results
 
 
 def run(job: Job) -> None:

@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import Any
 
-from dimred.data.outputs import write_sources
-from dimred.data.prepared import Prepared
+from dimred.common.parameters import resolve
+from dimred.common.records import load_record
 from dimred.methods import get_method
 from dimred.methods.base import Fit
-from dimred.parameters import resolve
+from dimred.preprocessing.dataset import Prepared
 from dimred.steps.job import Job
 from dimred.steps.run_folder import record_run
-from dimred.storage import load_record
+from dimred.store.outputs import write_sources
 
 
 def run(job: Job) -> None:
@@ -20,7 +20,7 @@ def run(job: Job) -> None:
     def fit(prepared: Prepared) -> Fit[Any]:
         method.check_origin(settings, prepared.uncentred)
         result = method.run(prepared.X, settings, job.spec["seed"] or 0, _shared_graph(job))
-        if prepared.sample_rate and job.spec["method"] == "ica":
+        if prepared.sample_rate and method.separates_sources:
             write_sources(job.out, result.embedding, prepared.sample_rate)
         return result
 

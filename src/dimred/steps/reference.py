@@ -1,12 +1,12 @@
 """Do the scoring work on a prepared data set that all its runs share."""
 
-from dimred.data.prepared import load_prepared
+from dimred.common.parameters import resolve
+from dimred.common.records import load_record, save_record
 from dimred.metrics.reference import MIN_ROWS, Reference
 from dimred.metrics.scorer import Scorer
 from dimred.metrics.settings import ScoreSettings
-from dimred.parameters import resolve
 from dimred.steps.job import Job
-from dimred.storage import load_record, save_record
+from dimred.store.data import load_prepared
 
 FILE = "reference.npz"
 

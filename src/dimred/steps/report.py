@@ -1,8 +1,8 @@
 """Write the report."""
 
 from dimred.report.page import build_report
-from dimred.results import Results
 from dimred.steps.job import Job
+from dimred.store.results import Results
 
 
 def run(job: Job) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dimred.data.outputs import write_embedding
-from dimred.data.prepared import Prepared, load_prepared
-from dimred.errors import Impossible
-from dimred.export import write_json
+from dimred.common.errors import Impossible
+from dimred.common.files import write_json
+from dimred.common.records import RUN_FORMAT, save_record
 from dimred.methods.base import Fit
+from dimred.preprocessing.dataset import Prepared
 from dimred.steps.job import Job
-from dimred.storage import RUN_FORMAT, save_record
+from dimred.store.data import load_prepared
+from dimred.store.outputs import write_embedding
 
 
 def record_run(job: Job, fit: Callable[[Prepared], Fit[object]]) -> None:

@@ -1,8 +1,8 @@
 """Make the column-shuffled copy of a data set that controls are fitted and scored on."""
 
-from dimred.data.control import shuffled
-from dimred.data.prepared import load_prepared, save_prepared
+from dimred.preprocessing.shuffle import shuffled
 from dimred.steps.job import Job
+from dimred.store.data import load_prepared, save_prepared
 
 
 def run(job: Job) -> None:

@@ -1,10 +1,10 @@
 """Read and prepare one data set."""
 
-from dimred.data.prepare import prepare
-from dimred.data.prepared import save_prepared
-from dimred.data.spec import DatasetSpec
-from dimred.parameters import resolve
+from dimred.common.parameters import resolve
+from dimred.preprocessing.prepare import prepare
+from dimred.preprocessing.settings import DatasetSpec
 from dimred.steps.job import Job
+from dimred.store.data import save_prepared
 
 
 def run(job: Job) -> None:

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
 from dimred.methods.linalg.eigen import pseudo_inverse, signs, top_eigenpairs
-from dimred.parallel import threads
+from dimred.numerics.parallel import threads
 
 SIZE = 500
 SPECTRA = {

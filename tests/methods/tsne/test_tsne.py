@@ -10,13 +10,13 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.manifold import trustworthiness
 from sklearn.neighbors import KNeighborsClassifier
 
-from dimred.errors import Impossible, UserError
+from dimred.common.errors import Impossible, UserError
+from dimred.common.parameters import resolve
+from dimred.common.progress import listening
+from dimred.common.records import load_record, save_record
 from dimred.methods.tsne import METHOD, Model, Settings
 from dimred.methods.tsne.affinities import conditionals
-from dimred.parallel import threads
-from dimred.parameters import resolve
-from dimred.progress import listening
-from dimred.storage import load_record, save_record
+from dimred.numerics.parallel import threads
 
 TEXTBOOK = {
     "neighbors": "all",

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from dimred.methods.edges import Edges
+from dimred.methods.umap.descent import partner_table
 from dimred.methods.umap.forces import GROUP, move
-from dimred.methods.umap.layout import partner_table
 
 
 def plain_steps(ahead, partners, slots, crowd, picks, a, b, rate):

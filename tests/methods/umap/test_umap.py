@@ -6,13 +6,13 @@ from scipy.stats import spearmanr
 from sklearn.datasets import load_digits, make_blobs, make_swiss_roll
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from dimred.errors import Impossible, UserError
+from dimred.common.errors import Impossible, UserError
+from dimred.common.progress import listening
+from dimred.common.records import load_record, save_record
 from dimred.methods.graph import build_graph
 from dimred.methods.umap import METHOD, Model, Settings
 from dimred.methods.umap.placing import place
-from dimred.parallel import threads
-from dimred.progress import listening
-from dimred.storage import load_record, save_record
+from dimred.numerics.parallel import threads
 
 DIGITS, LABELS = load_digits(return_X_y=True)
 TRAINING = 1400

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from dimred.arrays import Data, Matrix, Vector
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
+from dimred.common.parameters import parameter
 from dimred.methods.base import Cost, Fit, Method
 from dimred.methods.ica.contrasts import CONTRASTS, count_gaussian
 from dimred.methods.ica.rotation import Iteration, rotate
@@ -14,7 +14,7 @@ from dimred.methods.ica.whitening import whiten
 from dimred.methods.linalg.axes import check_components, principal_cost
 from dimred.methods.linalg.eigen import signs
 from dimred.methods.linalg.rows import combine, project
-from dimred.parameters import parameter
+from dimred.numerics.arrays import Data, Matrix, Vector
 
 MAX_SOURCES = 1000
 SINGLE_ENTRIES = 10**5
@@ -47,6 +47,11 @@ class Model:
     """d × k: x = mixing s + mean."""
     unmixing: Matrix
     """k × d: s = unmixing (x - mean)."""
+
+    @property
+    def components(self) -> Matrix:
+        """The loadings: how strongly each source shows in each feature."""
+        return self.mixing.T
 
     def transform(self, X: Data) -> Matrix:
         return project(X, self.mean, self.unmixing)
@@ -104,6 +109,10 @@ METHOD = Method(
     cost=cost,
     check=check,
     random=True,
+    linear=True,
+    component_name="IC",
+    has_loadings=True,
+    separates_sources=True,
     citation="Hyvärinen, A. (1999). Fast and robust fixed-point algorithms for independent component "
     "analysis. IEEE Transactions on Neural Networks 10(3), 626-634.",
 )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from dimred.arrays import Matrix, Vector
+from dimred.numerics.arrays import Matrix, Vector
 
 Contrast = Callable[[Matrix], tuple[Matrix, Vector]]
 """y ↦ g(y), Σ g′(y), with a column per source."""

@@ -6,10 +6,10 @@ from functools import partial
 
 import numpy as np
 
-from dimred.arrays import Matrix, Vector
+from dimred.common.progress import advance
 from dimred.methods.ica.contrasts import Contrast
-from dimred.parallel import blocks, sum_blocks
-from dimred.progress import advance
+from dimred.numerics.arrays import Matrix, Vector
+from dimred.numerics.parallel import blocks, sum_blocks
 
 CACHED_ENTRIES = 2**16
 """A block of this many values, its sources and their contrast fit in a core's cache together."""

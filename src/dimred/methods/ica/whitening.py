@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dimred.arrays import Data, Matrix, Vector, dense
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
 from dimred.methods.linalg.axes import Axes, principal_axes
 from dimred.methods.linalg.eigen import inverse_root, pseudo_inverse
 from dimred.methods.linalg.rows import check_dense, float_type
+from dimred.numerics.arrays import Data, Matrix, Vector, dense
 
 CANCELLED = 1e-10
 """Features that combine to less than this share of their variance are dependent, up to rounded digits."""

@@ -6,8 +6,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.arrays import Data, Matrix, Vector
-from dimred.errors import Impossible, UserError
+from dimred.common.errors import Impossible, UserError
+from dimred.common.parameters import parameter
 from dimred.methods.base import Cost, Fit, Method
 from dimred.methods.kernel_pca import solvers
 from dimred.methods.kernel_pca.kernels import Kernel, median_distance
@@ -23,7 +23,7 @@ from dimred.methods.linalg.rows import (
     spaced_rows,
     square_norms,
 )
-from dimred.parameters import parameter
+from dimred.numerics.arrays import Data, Matrix, Vector
 
 EXACT_ROWS = 20_000
 """Half the kernel matrix of this many rows takes 0.8 GB in float32 and 1.6 GB in float64."""
@@ -216,6 +216,7 @@ METHOD = Method(
     cost=cost,
     check=check,
     needs_origin=lambda settings: settings.kernel == "poly",
+    component_name="KPC",
     citation="Schölkopf, B., Smola, A. and Müller, K.-R. (1998). Nonlinear component analysis as a kernel "
     "eigenvalue problem. Neural Computation 10(5), 1299-1319.",
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.arrays import Data, Matrix, Vector, dense
+from dimred.numerics.arrays import Data, Matrix, Vector, dense
 
 
 @dataclass(frozen=True)

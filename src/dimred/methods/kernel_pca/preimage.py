@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Data, Matrix, Vector, dense
 from dimred.methods.kernel_pca.kernels import Kernel, median_distance
 from dimred.methods.linalg.eigen import all_eigenpairs
 from dimred.methods.linalg.rows import block_rows, map_rows, spaced_rows
-from dimred.parallel import sum_blocks
+from dimred.numerics.arrays import Data, Matrix, Vector, dense
+from dimred.numerics.parallel import sum_blocks
 
 CENTRES = 200
 """Gaussian bumps in the regression. More follow a finer shape, at a cost that grows with their square."""

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.arrays import Data, Matrix, Vector
+from dimred.common.progress import advance
 from dimred.methods.kernel_pca.kernels import Kernel
 from dimred.methods.linalg.axes import principal_axes, working_type
 from dimred.methods.linalg.eigen import inverse_root, top_eigenpairs
 from dimred.methods.linalg.rows import block_rows, project
-from dimred.parallel import blocks, iter_blocks, map_blocks, sum_blocks, threads
-from dimred.progress import advance
+from dimred.numerics.arrays import Data, Matrix, Vector
+from dimred.numerics.parallel import blocks, iter_blocks, map_blocks, sum_blocks, threads
 
 CORNER = 8
 TILE = 240

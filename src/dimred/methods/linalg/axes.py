@@ -6,8 +6,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.arrays import Data, Matrix, Vector, dense, is_sparse
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
 from dimred.methods.base import Cost
 from dimred.methods.linalg.eigen import (
     WIDTH,
@@ -26,7 +25,8 @@ from dimred.methods.linalg.rows import (
     spaced_rows,
     square_norms,
 )
-from dimred.parallel import map_blocks, sum_blocks
+from dimred.numerics.arrays import Data, Matrix, Vector, dense, is_sparse
+from dimred.numerics.parallel import map_blocks, sum_blocks
 
 DENSE_SIDE, SPARSE_SIDE = 2500, 1200
 """Up to this shorter side, forming the scatter or Gram matrix is quicker than many passes over the data."""

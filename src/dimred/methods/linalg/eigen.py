@@ -6,9 +6,9 @@ from itertools import count
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.arrays import Matrix, Vector
-from dimred.errors import Impossible
-from dimred.progress import advance
+from dimred.common.errors import Impossible
+from dimred.common.progress import advance
+from dimred.numerics.arrays import Matrix, Vector
 
 Operator = Callable[[Matrix], Matrix]
 """V ↦ V A, for a symmetric A."""

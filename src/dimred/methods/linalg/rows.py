@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.arrays import Data, Indices, Matrix, Vector, dense, is_sparse
-from dimred.errors import Impossible
-from dimred.parallel import map_blocks, sum_blocks
+from dimred.common.errors import Impossible
+from dimred.numerics.arrays import Data, Indices, Matrix, Vector, dense, is_sparse
+from dimred.numerics.parallel import map_blocks, sum_blocks
 
 BLOCK_ENTRIES = 2**18
 """A block of this many numbers stays in a core's cache between one operation and the next."""

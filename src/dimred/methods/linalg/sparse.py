@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from dimred.arrays import Data, Indices, Matrix, Vector
-from dimred.compiled import kernel
-from dimred.lanes import LANES, load, splat, store
-from dimred.parallel import blocks, sum_blocks
+from dimred.numerics.arrays import Data, Indices, Matrix, Vector
+from dimred.numerics.compiled import kernel
+from dimred.numerics.parallel import blocks, sum_blocks
+from dimred.numerics.simd import LANES, load, splat, store
 
 BLOCK_NONZEROS = 2**21
 """Larger blocks leave fewer partial results to add up; smaller ones feed more threads."""

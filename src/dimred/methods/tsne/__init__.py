@@ -6,13 +6,13 @@ from typing import Literal
 
 import numpy as np
 
-from dimred.arrays import Array, Data, Matrix
-from dimred.errors import Impossible, UserError
+from dimred.common.errors import Impossible, UserError
+from dimred.common.parameters import parameter
+from dimred.common.progress import advance
 from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
 from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
 from dimred.methods.start import check_spread, pca_start
-from dimred.parameters import parameter
-from dimred.progress import advance
+from dimred.numerics.arrays import Array, Data, Matrix
 
 NEIGHBORS_PER_PERPLEXITY = 3
 MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 11 GB

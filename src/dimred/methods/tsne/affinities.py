@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix
 from dimred.methods.edges import Edges, symmetrize
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Indices, Matrix
+from dimred.numerics.parallel import map_blocks
 
 BLOCK_ENTRIES = 1 << 16
 """Distances calibrated at a time: enough to hide NumPy's call overhead, few enough to stay in cache."""

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix, Vector
-from dimred.compiled import kernel
-from dimred.lanes import LANES, first, gather_pairs, load, prefetch, splat, store, total
 from dimred.methods.edges import Edges
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Indices, Matrix, Vector
+from dimred.numerics.compiled import kernel
+from dimred.numerics.parallel import map_blocks
+from dimred.numerics.simd import LANES, first, gather_pairs, load, prefetch, splat, store, total
 
 BLOCK_EDGES = 1 << 18
 """Edges in a block, on average: about 0.1 ms of work, against some 0.01 ms to hand it to a thread."""

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Array, Matrix, Vector
-from dimred.compiled import kernel
-from dimred.lanes import LANES, load, load_patch, splat, store_patch, total
 from dimred.methods.tsne.pairs import short_range
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Array, Matrix, Vector
+from dimred.numerics.compiled import kernel
+from dimred.numerics.parallel import map_blocks
+from dimred.numerics.simd import LANES, load, load_patch, splat, store_patch, total
 
 MARGIN = 6
 """Nodes beyond the map's extent: three for the splines, the rest keep the wrap-around kink away."""

@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from dimred.arrays import Matrix, Vector
-from dimred.compiled import kernel
-from dimred.errors import Impossible
+from dimred.common.errors import Impossible
 from dimred.methods.edges import Edges
 from dimred.methods.tsne.attraction import attract, block_rows
 from dimred.methods.tsne.repulsion import ALL_PAIRS, build_field, choose_split
-from dimred.parallel import map_blocks, meanwhile
+from dimred.numerics.arrays import Matrix, Vector
+from dimred.numerics.compiled import kernel
+from dimred.numerics.parallel import map_blocks, meanwhile
 
 GAIN_RISE, GAIN_FALL, MIN_GAIN = np.array([0.2, 0.8, 0.01], np.float32)  # the values usual in t-SNE
 MAX_STEP = np.float32(5)  # along an axis, so that no point is shot out of the map

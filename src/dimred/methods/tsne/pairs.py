@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix, Vector
-from dimred.compiled import kernel
-from dimred.lanes import LANES, load, positive, splat, store
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Indices, Matrix, Vector
+from dimred.numerics.compiled import kernel
+from dimred.numerics.parallel import map_blocks
+from dimred.numerics.simd import LANES, load, positive, splat, store
 
 BLOCK_ROWS, ALL_PAIRS_BLOCK_ROWS = 2048, 512
 """Some 0.1 ms of work, for short and for long rows."""

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix
+from dimred.common.progress import advance
 from dimred.methods.edges import SLACK, Edges
 from dimred.methods.tsne.attraction import attract, block_rows
 from dimred.methods.tsne.optimizer import bounding_box, with_two_columns
 from dimred.methods.tsne.repulsion import build_field, choose_split
-from dimred.parallel import map_blocks, meanwhile
-from dimred.progress import advance
+from dimred.numerics.arrays import Indices, Matrix
+from dimred.numerics.parallel import map_blocks, meanwhile
 
 CANDIDATES = 10  # nearest training rows whose places are tried as the start
 STEPS, RATE, MOMENTUM = 60, 0.5, 0.8  # more or longer steps change no score

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.arrays import Array, Matrix, Vector
 from dimred.methods.tsne.mesh import MARGIN, Mesh, build_mesh, potential_grid, read_grid
 from dimred.methods.tsne.pairs import Cells, add_pairs, sort_into_cells
+from dimred.numerics.arrays import Array, Matrix, Vector
 
 FINE_SPACING = 0.5  # a mesh this fine resolves w without help from pairs; it sets the force error
 LINE_SPACING = 0.25  # the same for a 1-D map, whose forces cancel more and whose mesh is cheap

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from dimred.arrays import Data, Matrix
-from dimred.errors import Impossible, UserError
+from dimred.common.errors import Impossible, UserError
+from dimred.common.parameters import parameter
 from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
 from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph, graph_cost
 from dimred.methods.start import pca_start
-from dimred.parameters import parameter
+from dimred.numerics.arrays import Data, Matrix
 
 START_SPREAD = 4  # of the start's first axis, in units of `spread`: about that of a finished map
 
@@ -71,8 +71,8 @@ def graph_request(settings: Settings) -> GraphRequest:
 
 def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> Fit[Model]:
     from dimred.methods.edges import symmetrize
+    from dimred.methods.umap.descent import lay_out
     from dimred.methods.umap.fuzzy import fit_curve, memberships
-    from dimred.methods.umap.layout import lay_out
     from dimred.methods.umap.spectral import spectral_start
 
     graph = graph or build_graph(X, graph_request(settings))

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix, Vector
-from dimred.compiled import kernel
-from dimred.lanes import LANES, clip, floor, from_bits, load, splat, store, to_bits
+from dimred.numerics.arrays import Indices, Matrix, Vector
+from dimred.numerics.compiled import kernel
+from dimred.numerics.simd import LANES, clip, floor, from_bits, load, splat, store, to_bits
 
 GROUP = 8 * LANES  # points that step together: enough independent work to hide the latency of a step
 MAX_FORCE = 4  # per axis, as in umap-learn

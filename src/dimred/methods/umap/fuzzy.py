@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from dimred.arrays import Matrix
-from dimred.compiled import kernel
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Matrix
+from dimred.numerics.compiled import kernel
+from dimred.numerics.parallel import map_blocks
 
 NARROWEST = 1e-3  # least bandwidth, as a share of the mean distance: ties can put the sum out of reach
 TOLERANCE = 1e-6

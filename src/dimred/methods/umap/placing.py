@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from dimred.arrays import Indices, Matrix
-from dimred.parallel import map_blocks
+from dimred.numerics.arrays import Indices, Matrix
+from dimred.numerics.parallel import map_blocks
 
 ROUNDS = 10  # more change no score
 WIDTH = 0.5  # h, in median distances: narrower sits on one neighbour, wider falls between two groups

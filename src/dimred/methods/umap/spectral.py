@@ -4,10 +4,10 @@ import warnings
 
 import numpy as np
 
-from dimred.arrays import Matrix
 from dimred.methods.edges import Edges
 from dimred.methods.start import jittered
-from dimred.parallel import threads
+from dimred.numerics.arrays import Matrix
+from dimred.numerics.parallel import threads
 
 MAX_ROUNDS, TOLERANCE = 300, 1e-5  # a start need not have converged, only have lost its folds
 

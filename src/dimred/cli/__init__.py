@@ -1,0 +1,1 @@
+"""The `dimred` command: a module per subcommand."""

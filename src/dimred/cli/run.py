@@ -1,0 +1,62 @@
+"""Call Snakemake: with good defaults, past the lock of a killed run, and past runs that keep failing."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from dimred import WORKFLOW
+from dimred.common.errors import UserError
+from dimred.common.files import SCRATCH
+from dimred.store import lock
+from dimred.store.layout import FAILED, MODE
+from dimred.store.manifest import remove
+
+PROFILES = Path(WORKFLOW).parent / "profiles"
+SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
+
+
+def snakemake(options: list[str], profile: str = "workstation") -> list[str]:
+    """The command. A shipped profile's name stands for it, unless there is such a folder here."""
+    shipped = (PROFILES / profile).is_dir() and not Path(profile).is_dir()
+    place = str(PROFILES / profile) if shipped else profile
+    return [sys.executable, "-P", "-m", "snakemake", "--profile", place, "--rerun-incomplete", *options]
+
+
+def provide_cache(directory: Path) -> None:
+    """Snakemake will not start without a cache folder. Where home is read-only, the working one serves."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute()
+    if not os.access(next(filter(os.path.exists, (cache, *cache.parents))), os.W_OK):
+        os.environ["XDG_CACHE_HOME"] = str((directory / SCRATCH / "cache").absolute())
+
+
+def run(options: list[str], profile: str, directory: Path, partial: bool) -> int:
+    if not directory.is_dir():
+        raise UserError(f"there is no folder {directory}.")
+    names_config = any(option.startswith("--configfile") for option in options)
+    if not names_config and not (directory / "config.yaml").is_file():
+        raise UserError("there is no config.yaml here. `dimred init FILE` writes one for your data.")
+    snakefile = directory / "Snakefile" if (directory / "Snakefile").is_file() else SNAKEFILE
+    command = snakemake(["--snakefile", str(snakefile), "--directory", str(directory), *options], profile)
+    provide_cache(directory)
+    if lock.is_abandoned(directory):
+        print("dimred: the last run here was killed. Resuming.", file=sys.stderr)
+        subprocess.run([*command, "--unlock"], check=False, capture_output=True)
+        if snakefile.read_bytes() == SNAKEFILE.read_bytes():
+            # Snakemake would redo jobs that ended just before the kill. Ours are whole or absent.
+            remove(directory / ".snakemake" / "incomplete")
+    if not partial:
+        os.execv(sys.executable, command)
+    return run_partially(command, directory)
+
+
+def run_partially(command: list[str], directory: Path = Path(), **streams: Any) -> int:
+    """Try everything; then each job alone, since a failure takes its cluster group along; then give up."""
+    failed = directory / FAILED
+    for mode in ("", "alone", "partial"):
+        failed.unlink(missing_ok=True)
+        status = subprocess.call([*command, "--keep-going"], env=os.environ | {MODE: mode}, **streams)
+        if status == 0 or not failed.exists():  # no job failed, so trying again would change nothing
+            break
+    return status

@@ -1,0 +1,64 @@
+"""Recompute a results folder from its provenance, and say for each run whether it came out the same."""
+
+import subprocess
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import yaml
+
+from dimred.cli.compare import DIFFERENT, EQUAL, IDENTICAL, Comparison
+from dimred.cli.run import SNAKEFILE, provide_cache, run_partially, snakemake
+from dimred.common.errors import UserError
+from dimred.common.files import read_json
+from dimred.common.hashing import file_digest
+from dimred.store.results import Results, load
+
+
+def verify(folder: Path, tolerance: float, options: list[str]) -> int:
+    stored, provenance = load(folder), read_json(folder / "provenance.json")
+    for name, digest in provenance["inputs"].items():
+        if not Path(name).is_file():
+            raise UserError(f"the input {name} is missing. Verify from the folder where the workflow ran.")
+        if file_digest(Path(name)) != digest:
+            raise UserError(f"the input {name} is not the file that these results were made from.")
+    # In the working directory, where there is room and where a cluster's nodes can reach it.
+    with TemporaryDirectory(prefix="dimred-verify-", dir=Path()) as scratch:
+        has_failures = any(run.failure for run in stored.runs)
+        fresh = _recompute(provenance["config"], Path(scratch), options, has_failures)
+        _compare_machines(provenance, read_json(fresh.root / "provenance.json"))
+        comparison, verdicts = Comparison(stored, fresh, tolerance), Counter[str]()
+        for run in (run for run in stored.runs if not run.failure):
+            verdict, detail = comparison.judge(run)
+            verdicts[verdict] += 1
+            print(f"{verdict:16} {run.path}{detail and ': '}{detail}")
+    print(", ".join(f"{verdicts[name]} {name}" for name in (IDENTICAL, EQUAL, DIFFERENT)) + ".")
+    return 1 if verdicts[DIFFERENT] else 0
+
+
+def _recompute(config: dict[str, Any], scratch: Path, options: list[str], has_failures: bool) -> Results:
+    root, file = scratch / "results", scratch / "config.yaml"
+    file.write_text(yaml.safe_dump(config | {"results": str(root)}, sort_keys=False), encoding="utf-8")
+    arguments = [str(root / "metrics.csv"), "--snakefile", str(SNAKEFILE), "--configfile", str(file)]
+    provide_cache(Path())
+    print("Recomputing every run in scratch space...", flush=True)
+    with (log := scratch / "log").open("w") as output:
+        command = snakemake([*arguments, "--nolock", *options])
+        attempt: Callable[..., int] = run_partially if has_failures else subprocess.call
+        failed = attempt(command, stdout=output, stderr=output)
+    if failed:
+        raise UserError(f"the recomputation failed:\n{log.read_text()[-2000:]}")
+    return load(root)
+
+
+def _compare_machines(then: dict[str, Any], now: dict[str, Any]) -> None:
+    for key in ("cpu", "python", "system"):
+        if then[key] != now[key]:
+            print(f"Note: {key} was {then[key]} and is {now[key]}.")
+    for name, version in then["libraries"].items():
+        if version != now["libraries"].get(name):
+            print(f"Note: {name} was {version} and is {now['libraries'].get(name)}.")
+    if changed := [name for name, digest in then["code"].items() if digest != now["code"].get(name)]:
+        print(f"Note: the code differs for {', '.join(changed)}.")

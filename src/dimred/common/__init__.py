@@ -1,0 +1,1 @@
+"""What every layer needs: errors, declared parameters, text, files and hashes."""

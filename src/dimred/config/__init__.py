@@ -1,0 +1,1 @@
+"""Typed models of `config.yaml`, and the expansion of its grid."""

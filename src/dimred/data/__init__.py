@@ -1,1 +1,0 @@
-"""Data sets: how they are declared, read, prepared and stored."""

@@ -1,0 +1,1 @@
+"""Sources and readers: from a file, a download or a generator to a matrix with its annotations."""

@@ -1,0 +1,125 @@
+"""A data set as it was read, before any preparation."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from dimred.common.errors import UserError
+from dimred.common.text import free_name
+from dimred.numerics.arrays import Array, Data, Indices, Matrix, is_whole
+
+MAX_DENSE_VALUES = 4_000_000_000
+"""32 GB in float64. A million samples of 2,000 features are half of it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Raw:
+    X: Data
+    """Numbers of any type, dense or CSR. NaN is a missing value."""
+    columns: Sequence[str] | None = None
+    """The names of X's columns. Unset, they are counted."""
+    ids: Array | None = None
+    id_name: str = "id"
+    metadata: dict[str, Array] = field(default_factory=dict)
+    headless: bool = False
+    """Whether `columns` are only the numbers that the columns have in the file."""
+    label: str | None = None
+    sources: Matrix | None = None
+    sample_rate: int | None = None
+    aside: dict[str, str] = field(default_factory=dict)
+    """Why a column of the file is no feature."""
+    ignored: tuple[str, ...] = ()
+    """Columns of a transposed table that are no samples. The config may name them."""
+    notes: tuple[str, ...] = ()
+    """What else the summary should say about the reading."""
+    place: Callable[[int, int], str] | None = None
+    """Where a row and column of X stand in the file, if they have a line there."""
+
+    @property
+    def names(self) -> Sequence[str]:
+        return numbered(self.X.shape[1]) if self.columns is None else self.columns
+
+    @property
+    def named(self) -> bool:
+        return self.columns is not None and not self.headless
+
+    def locate(self, row: int, column: int) -> str:
+        if self.place:
+            return self.place(row, column)
+        sample = f"row {row + 1}" if self.ids is None else f"sample {self.ids[row]}"
+        return f"{sample}, column {self.names[column]}"
+
+    def noting(self, *lines: str) -> "Raw":
+        return replace(self, notes=(*self.notes, *lines))
+
+    def with_ids(self) -> "Raw":
+        """Samples without a name get their row number, counted from 1."""
+        if self.ids is not None:
+            return self
+        ids = text(map(str, range(1, self.X.shape[0] + 1)))
+        return replace(self, ids=ids, id_name=free_name("row", self.metadata))
+
+    def take(self, rows: Indices) -> "Raw":
+        """These samples alone. A recording with gaps is no longer sound."""
+        if len(rows) == self.X.shape[0]:
+            return self
+        return replace(
+            self,
+            X=self.X[rows],
+            ids=None if self.ids is None else self.ids[rows],
+            metadata={name: column[rows] for name, column in self.metadata.items()},
+            sources=None if self.sources is None else self.sources[rows],
+            sample_rate=None,
+            place=lambda row, column: self.locate(rows[row], column),
+        )
+
+    def take_columns(self, columns: Sequence[int]) -> "Raw":
+        names = self.names
+        return replace(
+            self,
+            X=self.X[:, columns],
+            columns=[names[j] for j in columns],
+            headless=not self.named,
+            place=self.place and (lambda row, column: self.locate(row, columns[column])),
+        )
+
+
+def numbered(count: int) -> list[str]:
+    return [f"x{number}" for number in range(1, count + 1)]
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names in order, repeats numbered."""
+    names = list(names)
+    taken, numbers, result = set(names), dict[str, int](), []
+    for name in names:
+        unique = name
+        while name in numbers and unique in taken:
+            numbers[name] += 1
+            unique = f"{name}_{numbers[name]}"
+        numbers.setdefault(name, 1)
+        taken.add(unique)
+        result.append(unique)
+    return result
+
+
+def text(cells: Iterable[str]) -> Array:
+    return np.array(list(cells), object)
+
+
+def as_words(column: Array) -> Array:
+    """A column as text, 3.0 as "3" and NaN as ""."""
+    if column.dtype == object:
+        return column
+    values, codes = np.unique(column, return_inverse=True)
+    whole = is_whole(values)
+    return text("" if x != x else str(int(x) if whole else x) for x in values.tolist())[codes]
+
+
+def check_dense_size(samples: int, features: int, way_out: str) -> None:
+    if samples * features > MAX_DENSE_VALUES:
+        raise UserError(
+            f"{samples:,} x {features:,} values would take {samples * features * 8 / 1e9:,.0f} GB, "
+            f"and the limit for dense data is {MAX_DENSE_VALUES * 8 / 1e9:,.0f} GB. {way_out}"
+        )

@@ -1,0 +1,190 @@
+"""The keys of a data set that say where it comes from and how to read it.
+
+Snakemake imports this while parsing, so it opens no data.
+"""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import unquote, urlsplit
+
+from dimred.common.errors import UserError
+from dimred.common.parameters import declared, parameter
+from dimred.common.text import slug
+from dimred.io.formats import Format, format_of, is_compressed, members
+
+_SOURCES = ("builtin", "generator", "path", "url", "openml")
+_FILE = ("path", "url")
+_ONLY_WITH: dict[str, tuple[str, ...]] = {
+    "sha256": ("url",),
+    "format": _FILE,
+    "transpose": _FILE,
+    "sheet": ("excel",),
+    "layer": ("npz", "h5ad"),
+    "header": ("text", "excel"),
+    "decimal": ("text", "excel", "metadata"),
+    "encoding": ("text", "metadata"),
+    "sources": _FILE,
+    "n": ("generator",),
+    "noise": ("rings", "swiss_roll"),
+    "seed": ("generator", "subsample"),
+}
+"""A key needs one of these: another key, a format or a generator."""
+
+_BUILTIN_SHAPES = {"iris": (150, 4), "wine": (178, 13), "breast_cancer": (569, 30), "digits": (1797, 64)}
+GENERATOR_SHAPES = {
+    "gaussian": (500, 2),
+    "rings": (400, 2),
+    "swiss_roll": (1500, 3),
+    "uniform_sources": (2000, 2),
+    "mixed_signals": (2000, 3),
+}
+_LIBRARIES = {
+    "text": ["charset-normalizer", "pyarrow"],
+    "excel": ["pyarrow", "python-calamine"],
+    "parquet": ["pyarrow"],
+    "npz": ["scipy"],
+    "mtx": ["scipy"],
+    "10x": ["scipy"],
+    "h5ad": ["anndata", "h5py", "pandas", "scipy"],
+    "wav": ["soundfile"],
+}
+_BYTES_PER_VALUE = {"npy": 4, "parquet": 2, "text": 4, "excel": 3, "mtx": 8, "10x": 8, "h5ad": 2, "wav": 2}
+"""Low guesses, so that sizes come out high. Other formats may hold a value in every byte."""
+_COMPRESSION_RATIO = 4
+_UNKNOWN_VALUES = 50_000_000
+_GUESSED_FEATURES = 50
+
+
+@dataclass(frozen=True)
+class Source:
+    builtin: Literal["iris", "wine", "breast_cancer", "digits"] | None = parameter(
+        None, "A small data set that comes with scikit-learn."
+    )
+    generator: Literal["gaussian", "rings", "swiss_roll", "uniform_sources", "mixed_signals"] | None = (
+        parameter(None, "Seeded artificial data. The two mixtures come with their true sources.")
+    )
+    path: str | tuple[str, ...] | None = parameter(
+        None, "A file, a 10x folder, or WAV files (a list or a folder), relative to the working directory."
+    )
+    url: str | None = parameter(None, "The http or https address of a file, which is fetched once.")
+    sha256: str | None = parameter(None, "The SHA-256 checksum of the file at `url`.")
+    openml: int | None = parameter(None, "The id of an OpenML data set, which is fetched once.", at_least=1)
+
+    n: int | None = parameter(
+        None, "Samples to generate. Each generator has its own default.", at_least=4, at_most=100_000_000
+    )
+    noise: float = parameter(0.05, "Standard deviation of the noise on `rings` and `swiss_roll`.", at_least=0)
+    seed: int = parameter(0, "Seed of the generator and of `subsample`.", at_least=0)
+
+    format: Format | None = parameter(None, "The file's format, where its name does not tell.")
+    sheet: str | None = parameter(None, "The Excel sheet, by name. Unset, the first that holds numbers.")
+    layer: str | None = parameter(None, "The array of an `.npz` file, or the layer of an `.h5ad` file.")
+    encoding: str | None = parameter(None, "A text encoding other than UTF-8, UTF-16 and Windows-1252.")
+    decimal: Literal[".", ","] | None = parameter(None, "The decimal mark, where a table leaves it in doubt.")
+    header: bool | None = parameter(
+        None, "Whether the table's first row names the columns. Set it when the names are numbers."
+    )
+    transpose: bool = parameter(False, "The file has features in rows and samples in columns.")
+
+    id: str | None = parameter(None, "The column that names the samples. Unset, a column called id or index.")
+    label: str | None = parameter(None, "The column that colours plots and feeds label scores. No feature.")
+    exclude: tuple[str, ...] = parameter((), "Columns to keep as metadata instead of using them as features.")
+    metadata: str | None = parameter(None, "A sample sheet, joined by id; or an array of labels, in order.")
+    sources: str | None = parameter(
+        None, "The true sources of a mixture, samples in rows, to score recovery."
+    )
+
+    missing: Literal["drop", "mean", "median"] | None = parameter(
+        None, "Drop rows with missing or infinite values, or fill these in. Unset, they are an error."
+    )
+
+    def __post_init__(self) -> None:
+        given = self.given()
+        named = [key for key in _SOURCES if key in given]
+        if len(named) != 1:
+            found = f"found {' and '.join(named)}" if named else "found none"
+            raise UserError(f"give exactly one of {', '.join(_SOURCES)}; {found}.")
+        if self.path is not None and not (self.path and all(self.path)):
+            raise UserError("path is empty. Name a file.")
+        if len(self.paths) > 1 and any((self.format or format_of(path)) != "wav" for path in self.paths):
+            raise UserError("path may be a list only for WAV files, one per microphone.")
+        if self.url is not None:
+            if not re.match(r"https?://[^/\[\]]", self.url, re.IGNORECASE):
+                raise UserError("url must start with https:// or http://. For a local file, use path.")
+            if not re.fullmatch(r"[0-9a-fA-F]{64}", self.sha256 or ""):
+                raise UserError("url needs sha256, the 64 hexadecimal digits that `sha256sum FILE` prints.")
+        for key in given:
+            if not self.accepts(key):
+                raise UserError(f"{key} applies only with {' or '.join(_ONLY_WITH[key])}. Remove it.")
+
+    def accepts(self, key: str) -> bool:
+        """Whether a key applies to this source."""
+        return key not in _ONLY_WITH or not {*self.given(), self.file_format, self.generator}.isdisjoint(
+            _ONLY_WITH[key]
+        )
+
+    def given(self) -> dict[str, Any]:
+        """The keys that differ from their defaults."""
+        defaults = {name: declaration.default for name, declaration in declared(type(self)).items()}
+        return {name: getattr(self, name) for name in defaults if getattr(self, name) != defaults[name]}
+
+    @property
+    def paths(self) -> list[Path]:
+        names = [self.path] if isinstance(self.path, str) else self.path or ()
+        return [local(name) for name in names]
+
+    @property
+    def file_format(self) -> Format | None:
+        if self.download:
+            return self.format or format_of(Path("/", self.download["file"]))
+        return (self.format or format_of(self.paths[0])) if self.paths else None
+
+    @property
+    def download(self) -> dict[str, Any] | None:
+        """What to fetch, and the name of the `file` that it becomes."""
+        if self.openml:
+            return {"openml": self.openml, "file": f"openml-{self.openml}.parquet"}
+        if self.url and self.sha256:
+            name = unquote(urlsplit(self.url).path).rpartition("/")[2]
+            return {
+                "url": self.url,
+                "sha256": self.sha256.lower(),
+                "file": slug(f"download-{name[-40:]}", 200),
+            }
+        return None
+
+    def files(self) -> dict[str, list[Path]]:
+        """Per key, every local file that reading will open."""
+        others = {key: [local(name)] for key in ("metadata", "sources") if (name := getattr(self, key))}
+        return {
+            key: [file for path in paths for file in members(path)]
+            for key, paths in ({"path": self.paths} | others).items()
+            if paths
+        }
+
+    def libraries(self) -> list[str]:
+        """The distributions that reading and preparing this data set use."""
+        formats = [
+            self.file_format,
+            *(format_of(local(name)) for name in (self.metadata, self.sources) if name),
+        ]
+        used = {library for kind in formats if kind for library in _LIBRARIES.get(kind, ())}
+        return sorted(used | {"numpy"} | ({"scikit-learn"} if self.builtin else set()))
+
+    def shape_hint(self) -> tuple[int, int]:
+        if self.builtin:
+            return _BUILTIN_SHAPES[self.builtin]
+        if self.generator:
+            samples, features = GENERATOR_SHAPES[self.generator]
+            return self.n or samples, features
+        files = [file for file in self.files().get("path", ()) if file.is_file()]
+        size = sum(file.stat().st_size * (_COMPRESSION_RATIO if is_compressed(file) else 1) for file in files)
+        values = size // _BYTES_PER_VALUE.get(self.file_format or "", 1) if files else _UNKNOWN_VALUES
+        features = max(2, len(files)) if self.file_format == "wav" else _GUESSED_FEATURES
+        return max(2, values // features), features
+
+
+def local(name: str) -> Path:
+    return Path(name).expanduser() if name.startswith("~/") else Path(name)

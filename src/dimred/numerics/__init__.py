@@ -1,0 +1,1 @@
+"""Ordered parallel blocks, and support for compiled kernels."""

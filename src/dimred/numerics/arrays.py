@@ -1,0 +1,27 @@
+"""Array types, and questions about arrays that need no SciPy import. Samples are rows."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Matrix: TypeAlias = NDArray[np.floating[Any]]
+Vector: TypeAlias = NDArray[np.floating[Any]]
+Indices: TypeAlias = NDArray[np.integer[Any]]
+Data: TypeAlias = Any
+"""A float32 or float64 matrix: dense (perhaps memory-mapped and read-only) or a SciPy CSR array."""
+
+
+def is_sparse(X: Data) -> bool:
+    return hasattr(X, "tocsr")
+
+
+def dense(X: Data) -> Matrix:
+    return X.toarray() if is_sparse(X) else np.asarray(X)
+
+
+def is_whole(column: Array) -> bool:
+    """Whether a float column holds integers only, gaps aside."""
+    known = column[~np.isnan(column)]
+    return bool(np.all(known == np.rint(known)) and np.all(np.abs(known) < 2**63))

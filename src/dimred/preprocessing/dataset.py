@@ -1,0 +1,61 @@
+"""A prepared data set: its values and its annotations."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dimred.common.text import natural_order
+from dimred.numerics.arrays import Array, Data, Indices, Matrix
+from dimred.preprocessing.recipe import Preparation
+
+_NO_LABEL = dict.fromkeys(["", "NA", "N/A", "#N/A", "NaN", "nan"], -1)
+
+
+class Classes(NamedTuple):
+    codes: Indices
+    """Per sample, an index into `names`; -1 where the label is missing."""
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """Text columns, `ids` among them, are object arrays of `str`, in which "" is a missing value."""
+
+    X: Data
+    ids: Array
+    id_name: str
+    preparation: Preparation
+    metadata: dict[str, Array] = field(default_factory=dict)
+    """Columns that are no features, the label included: float64 or text."""
+    label: str | None = None
+    sources: Matrix | None = None
+    sample_rate: int | None = None
+    summary: tuple[str, ...] = ()
+    """Lines of plain text, for the log and the report."""
+    reading: dict[str, Any] = field(default_factory=dict)
+    """The data set's keys that say how to read a file of new samples."""
+
+    @cached_property
+    def feature_names(self) -> tuple[str, ...]:
+        columns, kept = self.preparation.columns, self.preparation.kept
+        return columns if kept is None else tuple(columns[index] for index in kept)
+
+    @property
+    def uncentred(self) -> bool:
+        """Whether standardizing had to stop at scaling, to keep large data sparse."""
+        return self.preparation.factor is not None and self.preparation.mean is None
+
+    @cached_property
+    def classes(self) -> Classes | None:
+        """The label's classes, in natural order. None without a label, or if it is a quantity."""
+        if self.label is None or self.metadata[self.label].dtype != object:
+            return None
+        cells = self.metadata[self.label].tolist()
+        names = tuple(sorted(set(cells).difference(_NO_LABEL), key=natural_order))
+        return Classes(to_codes(cells, {name: code for code, name in enumerate(names)} | _NO_LABEL), names)
+
+
+def to_codes(cells: list[str], code_of: dict[str, int]) -> Indices:
+    return np.fromiter(map(code_of.__getitem__, cells), np.int32, len(cells))

@@ -1,0 +1,90 @@
+"""The folder of a prepared data set. Every job loads one, so X is memory-mapped."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from dimred.common.errors import check_format
+from dimred.common.files import read_json, write_json
+from dimred.common.records import load_record, save_record
+from dimred.numerics.arrays import Array, is_sparse
+from dimred.preprocessing.dataset import Prepared, to_codes
+from dimred.preprocessing.recipe import Preparation
+
+DATA_FORMAT = 1
+
+
+_CSR_PARTS = ("data", "indices", "indptr")
+
+
+_PLAIN_FIELDS = ("id_name", "label", "sample_rate", "reading")
+
+
+def save_prepared(folder: Path, prepared: Prepared) -> None:
+    X = prepared.X
+    folder.mkdir(parents=True, exist_ok=True)
+    parts = {f"X.{part}": getattr(X, part) for part in _CSR_PARTS} if is_sparse(X) else {"X": X}
+    for name, array in (parts | {"sources": prepared.sources}).items():
+        if array is not None:
+            np.save(folder / f"{name}.npy", array, allow_pickle=False)
+    save_record(folder / "preparation.npz", prepared.preparation)
+    save_record(
+        folder / "columns.npz",
+        [{"words": _encode(prepared.ids.tolist())}, *map(_pack, prepared.metadata.values())],
+    )
+    description = {
+        "format": DATA_FORMAT,
+        "samples": X.shape[0],
+        "features": X.shape[1],
+        "megabytes": sum(array.nbytes for array in parts.values()) / 1e6,
+        "summary": prepared.summary,
+        "metadata": list(prepared.metadata),
+    }
+    write_json(folder / "data.json", description | {name: getattr(prepared, name) for name in _PLAIN_FIELDS})
+
+
+def load_prepared(folder: Path) -> Prepared:
+    description = read_json(folder / "data.json")
+    check_format(description["format"], DATA_FORMAT, folder)
+
+    def mapped(name: str) -> Array:
+        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+
+    preparation = load_record(folder / "preparation.npz", Preparation)
+    if preparation.sparse:
+        from scipy.sparse import csr_array
+
+        shape = (description["samples"], description["features"])
+        X = csr_array(tuple(mapped(f"X.{part}") for part in _CSR_PARTS), shape=shape)
+    else:
+        X = mapped("X")
+    ids, *columns = map(_unpack, load_record(folder / "columns.npz", tuple))
+    return Prepared(
+        X=X,
+        ids=ids,
+        preparation=preparation,
+        metadata=dict(zip(description["metadata"], columns, strict=True)),
+        sources=mapped("sources") if (folder / "sources.npy").exists() else None,
+        summary=tuple(description["summary"]),
+        **{name: description[name] for name in _PLAIN_FIELDS},
+    )
+
+
+def _pack(column: Array) -> dict[str, Array]:
+    """Text is stored as its distinct values in JSON, and codes: a long cell costs only its own length."""
+    if column.dtype != object:
+        return {"numbers": column}
+    cells = column.tolist()
+    code_of = {word: code for code, word in enumerate(dict.fromkeys(cells))}
+    return {"words": _encode(list(code_of)), "codes": to_codes(cells, code_of)}
+
+
+def _encode(words: list[str]) -> Array:
+    return np.frombuffer(json.dumps(words).encode(), np.uint8)
+
+
+def _unpack(packed: dict[str, Array]) -> Array:
+    if "numbers" in packed:
+        return packed["numbers"]
+    return np.array(json.loads(packed["words"].tobytes()), object)[packed.get("codes", ...)]
