@@ -75,6 +75,10 @@ class Method(Generic[S, M]):
     """Whether the model has `components`: per component, a weight for each feature."""
     separates_sources: bool = False
     """Whether the components are independent sources."""
+    without_data: Callable[[M], M] = lambda model: model
+    """The model as a run stores it: without what follows from the training rows."""
+    with_data: Callable[[M, Data, S, Matrix], M] = lambda model, X, settings, embedding: model
+    """The whole model again, from the stored one and the rows that it was fitted to."""
 
     @property
     def places_new_rows(self) -> bool:

@@ -11,11 +11,10 @@ from dimred.common.files import write_rows
 from dimred.numerics.parallel import threads
 from dimred.steps.job import Job
 from dimred.store.outputs import write_embedding
-from dimred.store.results import Results
 
 
 def run(job: Job) -> None:
-    results = Results(job.root, job.spec["index"])
+    results = job.results
     settings = group_runs(results.runs)
     by_dataset = contests(results, settings)
     everything = [contest for own in by_dataset.values() for contest in own]

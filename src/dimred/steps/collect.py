@@ -16,7 +16,7 @@ _ALWAYS = ("explained_variance", "trustworthiness", "source_recovery")
 
 
 def run(job: Job) -> None:
-    results = Results(job.root, job.spec["index"])
+    results = job.results
     _check_experiments(results, job.spec["experiments"])
     rows = [each.row for each in results.runs]
     parameters = [

@@ -4,7 +4,6 @@ from dimred.figures import embeddings, fidelity, pca_plots, signals, sweeps
 from dimred.figures.picture import save_pictures
 from dimred.figures.study import Study
 from dimred.steps.job import Job
-from dimred.store.results import Results
 
 FIGURES = (
     embeddings.recommended,
@@ -22,5 +21,5 @@ FIGURES = (
 
 
 def run(job: Job) -> None:
-    study = Study(Results(job.root, job.spec["index"]), job.spec["dataset"])
+    study = Study(job.results, job.spec["dataset"])
     save_pictures(job.out, (picture for figure in FIGURES for picture in figure(study)))

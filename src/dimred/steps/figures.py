@@ -15,7 +15,7 @@ from dimred.store.results import Results
 
 
 def run(job: Job) -> None:
-    results, folder = Results(job.root, job.spec["index"]), job.out / "figures"
+    results, folder = job.results, job.out / "figures"
     folder.mkdir()
     for name, own in job.spec["folders"].items():
         shutil.copytree(job.inputs[name], folder / own, ignore=shutil.ignore_patterns(".*"))

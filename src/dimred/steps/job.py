@@ -1,8 +1,12 @@
 """What a step is told."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dimred.store.results import Results
 
 
 @dataclass(frozen=True)
@@ -15,3 +19,10 @@ class Job:
     """Everything else that decides the result, as it came through JSON."""
     out: Path
     """An empty folder to write into."""
+
+    @cached_property
+    def results(self) -> "Results":
+        """The runs that the job is to compare, draw or report."""
+        from dimred.store.results import Results
+
+        return Results(self.root, self.spec["index"])

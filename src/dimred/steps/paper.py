@@ -4,11 +4,10 @@ from dimred.figures.paper import FIGURES
 from dimred.figures.picture import save_pictures
 from dimred.figures.table import as_latex, as_markdown, method_table
 from dimred.steps.job import Job
-from dimred.store.results import Results
 
 
 def run(job: Job) -> None:
-    results, folder = Results(job.root, job.spec["index"]), job.out / "paper"
+    results, folder = job.results, job.out / "paper"
     folder.mkdir()
     save_pictures(folder, (figure(results) for figure in FIGURES))
     rows, caption = method_table(results)

@@ -2,9 +2,8 @@
 
 from dimred.report.page import build_report
 from dimred.steps.job import Job
-from dimred.store.results import Results
 
 
 def run(job: Job) -> None:
-    page = build_report(Results(job.root, job.spec["index"]), job.spec["folders"])
+    page = build_report(job.results, job.spec["folders"])
     (job.out / "report.html").write_bytes(page.encode())

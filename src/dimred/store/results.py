@@ -11,10 +11,11 @@ from dimred.common.errors import UserError, check_format, suggest
 from dimred.common.files import read_json
 from dimred.common.records import RUN_FORMAT, load_record
 from dimred.methods import MODULES, get_method
-from dimred.numerics.arrays import Array, Matrix
+from dimred.numerics.arrays import Array, Data, Matrix
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.space import Space
 from dimred.store.data import load_prepared
+from dimred.store.manifest import read_manifest
 
 if TYPE_CHECKING:
     import pandas
@@ -40,6 +41,24 @@ class Run:
     scores_path: str | None = field(repr=False)
     """The scores' files, less the endings `.json` and `.npz`."""
     failure: str | None = field(default=None, repr=False)
+    name: str | None = None
+    """The experiment's display name, if the config gives one."""
+    variant_of: str | None = field(default=None, repr=False)
+    """The config's name for a data set with axes. `dataset` then has a suffix for every axis but `seed`."""
+    variant: dict[str, Any] = field(default_factory=dict)
+    """The values of the data set's axes. Runs that differ only in their `seed` here are replicates."""
+
+    @property
+    def data_columns(self) -> dict[str, Any]:
+        """What names the run's data in a table."""
+        axes = {f"data_{key}": show(value) for key, value in self.variant.items()}
+        return {"dataset": self.variant_of or self.dataset} | axes
+
+    @cached_property
+    def usage(self) -> dict[str, float]:
+        """`fit_seconds` and `fit_peak_mb`. Unlike everything else about a run, they differ between reruns."""
+        usage = read_manifest(self.root, "reduce", self.path.partition("/")[2]).get("usage")
+        return {"fit_seconds": usage["seconds"], "fit_peak_mb": usage["peak_mb"]} if usage else {}
 
     @cached_property
     def record(self) -> dict[str, Any]:
@@ -75,7 +94,7 @@ class Run:
     @property
     def row(self) -> dict[str, Any]:
         """The run's row of `metrics.csv`."""
-        head = {"dataset": self.dataset, "method": self.method, "k": self.k, "seed": self.seed}
+        head = self.data_columns | {"method": self.method, "k": self.k, "seed": self.seed}
         rest = {name: show(value) for name, value in self.parameters.items() if name != "k"}
         state = {"control": self.control, "status": self.status, "reason": self.record["reason"]}
         return self.scores | rest | head | state | {"path": None if self.failure else self.path}
@@ -129,6 +148,10 @@ class Results:
         """The space of a data set, or the one in which a run was scored."""
         distance = "euclidean" if isinstance(of, str) else of.scores.get("score_distance", "euclidean")
         return Space(distance, distance)
+
+    def coordinates(self, of: str | Run) -> Data:
+        """The samples in that space, to be compared by its `metric`."""
+        return self.space(of).coordinates(self.data(of).X)
 
     def select(self, **wanted: Any) -> list[Run]:
         """The finished runs whose rows have these values. Controls are left out unless asked for."""
