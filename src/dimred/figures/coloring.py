@@ -1,31 +1,45 @@
-"""What colours the points, and the key that explains it."""
+"""The rules by which a column colours the points, alike in the figures, the report and the explorer."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
 
-import matplotlib
 import numpy as np
-from matplotlib.colors import ListedColormap, to_rgba_array
 
 from dimred.common.text import natural_order
-from dimred.figures import palette, style
-from dimred.figures.plot import Scale, spanning
-from dimred.figures.sheet import Box, Sheet
-from dimred.numerics.arrays import Array, Matrix
-from dimred.preprocessing.dataset import Prepared
+from dimred.figures import palette
+from dimred.numerics.arrays import Array, Matrix, Vector
+from dimred.preprocessing.dataset import Prepared, to_codes
 
-LOCAL_TRUST = "local_trustworthiness"
+POINT_SCORES = {"local_trustworthiness": "Local trustworthiness", "local_continuity": "Local continuity"}
 _DOUBTFUL = 0.9
-"""The scale of local trustworthiness reaches down to here at least, so that a faithful map stays bright."""
-_MOST_KEYED = 120
-"""Classes that a key lists. It counts the others."""
-_KEY_LINE = 3.0
-_SWATCH = 2.6
-_BAR = (28.0, 1.8)
+"""The scale of a point score reaches down to here at least, so that a faithful map stays bright."""
 _OUTLYING = 0.005
-"""The share of values at each end that a colour scale leaves out, lest a few flatten all the rest."""
-_COLORMAP = ListedColormap(matplotlib.colormaps[palette.CONTINUOUS](np.arange(240)))
-"""Less its palest end, which fades into the paper."""
+"""The share of values at each end that a colour scale leaves out, so that a few do not flatten the rest."""
+_MOST_NUMBERED = 60
+"""Whole numbers counted from 0 or 1 are classes up to this many. More are probably a quantity."""
+_CLASS_NAME = re.compile(r"cluster|leiden|louvain|class|group|type|batch|donor|plate|label|_res\.", re.I)
+_QUANTITY_NAME = re.compile(
+    r"(?<![a-z])(age|count|day|dose|hour|month|n|score|size|time|week|year)s?(?![a-z])", re.I
+)
+_DAY_FORMATS = ("%Y/%m/%d", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d/%m/%y", "%m/%d/%y", "%d-%b-%Y", "%Y-%m")
+_EPOCH = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The values at the two ends of the colour map."""
+
+    low: float
+    high: float
+    dates: bool = False
+    """Whether the values are days since 1 January 1970."""
+
+    def share(self, values: Array | float) -> Array:
+        """0 at `low` and 1 at `high`."""
+        return (np.asarray(values, float) - self.low) / (self.high - self.low)
 
 
 @dataclass(frozen=True)
@@ -43,100 +57,120 @@ class Coloring:
     def missing(self) -> Array:
         return np.isnan(self.values) if self.scale else self.values < 0
 
+    @property
+    def cells(self) -> Array:
+        """Per sample, what a table shows: the class, the number or the date."""
+        if self.scale is None:
+            return np.array([*self.names, ""], object)[self.values]
+        if self.scale.dates:
+            return np.array([date_text(day) if day == day else "" for day in self.values.tolist()], object)
+        return self.values
+
     def rgba(self, rows: Array) -> Matrix:
+        from matplotlib.colors import to_rgba_array
+
         if self.scale is None:
             return to_rgba_array([*self.colors, palette.MISSING])[self.values[rows]]
-        return _COLORMAP.with_extremes(bad=palette.MISSING)(self.scale.share(self.values[rows]))
+        return palette.colormap()(self.scale.share(self.values[rows]))
 
 
-def plain(n: int, color: str = style.ACCENT) -> Coloring:
+def plain(n: int, color: str = palette.DISTINCT[0]) -> Coloring:
     return Coloring("", np.zeros(n, int), colors=(color,))
 
 
 def by_label(data: Prepared) -> Coloring:
-    if data.label is None:
-        return plain(len(data.ids))
-    return by_columns(data.label, [data.metadata[data.label]])[0]
+    return plain(len(data.ids)) if data.label is None else by_metadata(data, data.label)
 
 
-def by_columns(title: str, columns: Sequence[Array], own: Mapping[str, str] | None = None) -> list[Coloring]:
-    """A colouring per column, all under one key. The columns are all text or all numbers."""
-    if columns[0].dtype != object:
-        return _by_numbers(title, columns)
-    names = tuple(sorted(set().union(*columns) - {""}, key=natural_order))
-    colors = tuple(map((own or {}).get, names, palette.class_colors(len(names))))
-    code_of = {name: code for code, name in enumerate(names)} | {"": -1}
-    return [Coloring(title, np.fromiter(map(code_of.get, column), int), names, colors) for column in columns]
+def by_metadata(data: Prepared, name: str) -> Coloring:
+    """Classes for text and for numbers that only name a group; a scale for quantities and for many dates."""
+    column = data.metadata[name]
+    if (classes := replace(data, label=name).classes) is None:
+        if name == data.label or not _numbers_groups(name, column):
+            return by_numbers(name, column)
+        numbers, codes = np.unique(column, return_inverse=True)
+        names = [f"{number:.0f}" for number in numbers[np.isfinite(numbers)]]
+        return by_codes(name, np.where(np.isfinite(column), codes, -1), names)
+    if len(classes.names) > len(palette.DISTINCT) and (days := _days(classes.names)) is not None:
+        return by_numbers(name, np.append(days, np.nan)[classes.codes], dates=True)
+    return by_codes(name, classes.codes, classes.names)
 
 
-def _by_numbers(title: str, columns: Sequence[Array]) -> list[Coloring]:
-    known = np.sort(np.concatenate([column[np.isfinite(column)] for column in columns]))
+def by_codes(title: str, codes: Array, names: Sequence[str]) -> Coloring:
+    return Coloring(title, codes, tuple(names), tuple(palette.class_colors(len(names))))
+
+
+def by_numbers(title: str, values: Vector, dates: bool = False) -> Coloring:
+    known = np.sort(values[np.isfinite(values)])
     if not known.size:
-        return [Coloring(title, np.full(len(column), -1)) for column in columns]
+        return Coloring(title, np.full(len(values), -1))
     outlying = int(_OUTLYING * len(known))
     low, high = known[outlying], known[-1 - outlying]
-    scale = spanning([low, high] if low < high else known, pad=0)
-    if title == LOCAL_TRUST:
-        title, scale = "Local trustworthiness", Scale(min(float(low), _DOUBTFUL), 1)
-    return [Coloring(title, column, scale=scale) for column in columns]
+    if low == high:
+        low, high = known[0], known[-1]
+    margin = 0 if low < high else abs(float(high)) / 10 or 1
+    return Coloring(title, values, scale=Scale(float(low) - margin, float(high) + margin, dates))
 
 
-def add_key(sheet: Sheet, coloring: Coloring) -> None:
-    """The key, in a row of its own."""
-    sheet.row(draw_key(sheet, sheet.row(0), coloring))
+def by_point_score(name: str, values: Vector) -> Coloring:
+    """For one of `POINT_SCORES`, whose best value is 1."""
+    found = by_numbers(POINT_SCORES[name], values)
+    return replace(found, scale=Scale(min(found.scale.low, _DOUBTFUL), 1)) if found.scale else found
 
 
-def add_legend(sheet: Sheet, entries: Iterable[tuple[str, str]]) -> None:
-    sheet.row(_legend(sheet, sheet.row(0), "", list(entries)))
+def by_columns(title: str, columns: Sequence[Array]) -> list[Coloring]:
+    """A colouring per column, all under one key: classes if they are text, and else a scale."""
+    if columns[0].dtype != object:
+        return under_one_key([by_numbers(title, column) for column in columns])
+    names = sorted(set().union(*columns) - {""}, key=natural_order)
+    code_of = {name: code for code, name in enumerate(names)} | {"": -1}
+    return [by_codes(title, to_codes(column.tolist(), code_of), names) for column in columns]
 
 
-def draw_key(sheet: Sheet, space: Box, coloring: Coloring) -> float:
-    """Draw the key downwards from the top of `space`, and return the height that it took."""
-    if coloring.scale:
-        return _color_bar(sheet, space, coloring, coloring.scale)
+def under_one_key(colorings: Sequence[Coloring]) -> list[Coloring]:
+    """Colourings that all have scales, or all have classes, with the same colour for the same value."""
+    if len(set(colorings)) == 1:
+        return list(colorings)
+    if scales := [each.scale for each in colorings if each.scale]:
+        widest = replace(scales[0], low=min(s.low for s in scales), high=max(s.high for s in scales))
+        return [replace(each, scale=widest) if each.scale else each for each in colorings]
+    return by_columns(colorings[0].title, [each.cells for each in colorings])
+
+
+def with_palette(coloring: Coloring, own: Mapping[str, str]) -> Coloring:
+    """With the user's colours for the classes that `own` names."""
     if not coloring.names:
-        return 0
-    entries = list(zip(coloring.names, coloring.colors, strict=True))
-    if len(entries) > _MOST_KEYED:
-        entries = [*entries[: _MOST_KEYED - 1], (f"{len(entries) - _MOST_KEYED + 1:,} more", "none")]
-    if coloring.missing.any():
-        entries.append(("missing", palette.MISSING))
-    return _legend(sheet, space, coloring.title, entries)
+        return coloring
+    return replace(coloring, colors=tuple(map(own.get, coloring.names, coloring.colors)))
 
 
-def _legend(sheet: Sheet, space: Box, title: str, entries: Sequence[tuple[str, str]]) -> float:
-    """Named colours, on one centred line if they fit and else in columns. Returns the height taken."""
-    size, longest = (style.LABEL, 54.0) if len(entries) <= 24 else (style.SMALL, 24.0)
-    names = [style.shorten(name, size, min(longest, space.width - 2 * _SWATCH)) for name, _ in entries]
-    widths = np.array([style.text_width(name, size) + 2 * _SWATCH for name in names])
-    title = style.shorten(title, style.LABEL, space.width - _SWATCH)
-    lead = style.text_width(title, style.LABEL) + _SWATCH if title else 0
-    if lead + widths.sum() - _SWATCH <= space.width:
-        left = space.left + (space.width - lead - widths.sum() + _SWATCH) / 2
-        xs, lines = left + lead + np.cumsum(widths) - widths, np.zeros(len(names))
-    else:
-        columns = int(np.clip((space.width + _SWATCH / 2) // widths.max(), 1, len(names)))
-        depth = -(-len(names) // columns)
-        column, line = np.divmod(np.arange(len(names)), depth)
-        left = space.left + max(0, (space.width - max(lead, (column[-1] + 1) * widths.max())) / 2)
-        xs, lines = left + column * widths.max(), line + bool(title)
-    ys = space.top + (lines + 0.5) * _KEY_LINE
-    sheet.text(left, space.top + _KEY_LINE / 2, title, color=style.MUTED)
-    sheet.dots(np.c_[xs + 0.9, ys], [color for _, color in entries], 1.7)
-    for x, y, name in zip(xs.tolist(), ys.tolist(), names, strict=True):
-        sheet.text(x + _SWATCH, y, name, size)
-    return (lines.max() + 1) * _KEY_LINE + 0.8
+def date_text(days: float) -> str:
+    """In ISO form, with the time of day unless it is midnight."""
+    return (_EPOCH + timedelta(seconds=round(days * 86400))).isoformat(" ").removesuffix(" 00:00:00")
 
 
-def _color_bar(sheet: Sheet, space: Box, coloring: Coloring, scale: Scale) -> float:
-    length, thickness = min(_BAR[0], space.width - 8), _BAR[1]
-    bar = Box(space.centre[0] - length / 2, space.top + 0.6, length, thickness)
-    sheet.image(bar, _COLORMAP(np.linspace(0, 1, 256)[None], bytes=True))
-    ticks = [(bar.left + length * float(scale.share(value)), text) for value, text in scale.ticks(length)]
-    sheet.lines([[(x, bar.bottom), (x, bar.bottom + 0.5)] for x, _ in ticks], style.MUTED)
-    crowded = sum(style.text_width(text, style.SMALL) for _, text in ticks) > 0.7 * length
-    for x, text in ticks[:: 1 + crowded]:
-        sheet.text(x, bar.bottom + 1.8, text, style.SMALL, "center", style.MUTED)
-    title = coloring.title + (" (grey: missing)" if coloring.missing.any() else "")
-    sheet.text(bar.centre[0], bar.bottom + 4.5, title, align="center", color=style.MUTED, room=space.width)
-    return thickness + 7.4
+def _numbers_groups(name: str, column: Vector) -> bool:
+    """Whether numbers only name groups, as batch and cluster numbers do. They are whole, and repeat."""
+    known = column[np.isfinite(column)]
+    numbers = np.unique(known)
+    if not 0 < len(numbers) <= len(known) / 2 or (numbers % 1).any():
+        return False
+    if len(numbers) <= len(palette.DISTINCT):
+        return True
+    if _QUANTITY_NAME.search(name):
+        return False
+    counted = numbers[0] in (-1, 0, 1) and numbers[-1] - numbers[0] < 1.1 * len(numbers)
+    return bool(_CLASS_NAME.search(name) or (counted and len(numbers) <= _MOST_NUMBERED))
+
+
+def _days(texts: Sequence[str]) -> Vector | None:
+    """The texts as days since 1970, if they are dates that can be read in only one way."""
+
+    def reader(form: str) -> Callable[[str], datetime]:
+        return lambda text: datetime.strptime(text, form)
+
+    readings = []
+    for read in (datetime.fromisoformat, *map(reader, _DAY_FORMATS)):
+        with suppress(ValueError):
+            readings.append([(read(text).replace(tzinfo=None) - _EPOCH) / timedelta(1) for text in texts])
+    return np.array(readings[0]) if len(readings) == 1 else None

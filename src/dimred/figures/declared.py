@@ -16,7 +16,7 @@ from dimred.common.files import write_columns
 from dimred.common.text import listing
 from dimred.config.figures import FigureSpec, PanelSpec, matching_runs
 from dimred.figures import palette
-from dimred.figures.coloring import LOCAL_TRUST, Coloring, by_columns, plain
+from dimred.figures.coloring import Coloring, by_columns, plain, with_palette
 from dimred.figures.maps import View, draw_views
 from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet, panel_letter
@@ -115,9 +115,9 @@ def _column(data: Prepared, run: Run, name: str) -> Array:
         return column
     if name in data.feature_names:
         return _unstandardized(data, data.feature_names.index(name))
-    if name == LOCAL_TRUST:
+    if name == "local_trustworthiness":
         return run.score_arrays()[name]
-    hint = suggest(name, [*data.metadata, LOCAL_TRUST, *data.feature_names])
+    hint = suggest(name, [*data.metadata, "local_trustworthiness", *data.feature_names])
     raise UserError(f"color: {run.dataset} has no column or feature {name!r}. {hint}")
 
 
@@ -142,8 +142,8 @@ def _colorings(panels: list[Panel], own: dict[str, str]) -> list[Coloring]:
             kin = [
                 p for p in panels if p is panel or (p.color == panel.color and classes[p] & classes[panel])
             ]
-            found |= zip(kin, by_columns(panel.color, [p.values for p in kin], own), strict=True)
-    return [found[panel] for panel in panels]
+            found |= zip(kin, by_columns(panel.color, [p.values for p in kin]), strict=True)
+    return [with_palette(found[panel], own) for panel in panels]
 
 
 def _write_source_data(path: Path, panels: list[Panel], views: list[View]) -> None:

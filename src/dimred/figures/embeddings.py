@@ -9,7 +9,8 @@ from dimred.advice.choose import LOCAL
 from dimred.advice.groups import Setting, recipe
 from dimred.config.figures import balanced
 from dimred.figures import style
-from dimred.figures.coloring import LOCAL_TRUST, add_key, by_columns
+from dimred.figures.coloring import by_point_score
+from dimred.figures.keys import add_key
 from dimred.figures.maps import View, draw_view, draw_views
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, heading
@@ -33,7 +34,7 @@ def recommended(study: Study) -> Iterator[Picture]:
     run, components = winner.representative(contest.score), shown_components(winner.first.k)
     title = with_seed(wording.titles(contest.rivals)[winner], run)
     view = view_of(run, study.coloring, title, components)
-    (trust,) = by_columns(LOCAL_TRUST, [run.score_arrays()[LOCAL_TRUST]])
+    trust = by_point_score("local_trustworthiness", run.score_arrays()["local_trustworthiness"])
     views = [view, replace(view, coloring=trust, title="Where to doubt it")]
     caption = (
         f"(a) {title}, the recommended run for k = {run.k}. (b) The same map by local trustworthiness: "

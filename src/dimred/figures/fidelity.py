@@ -9,7 +9,7 @@ from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, contest, front
 from dimred.advice.groups import Setting, recipe
 from dimred.advice.recommend import Contest
 from dimred.figures import palette, style
-from dimred.figures.coloring import add_legend
+from dimred.figures.keys import add_legend
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, for_scores
 from dimred.figures.sheet import Box, Sheet

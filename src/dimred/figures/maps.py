@@ -8,7 +8,8 @@ from itertools import groupby, product
 import numpy as np
 
 from dimred.figures import palette, style
-from dimred.figures.coloring import Coloring, add_key, draw_key
+from dimred.figures.coloring import Coloring
+from dimred.figures.keys import add_key, draw_key
 from dimred.figures.plot import Plot, Scale, heading, spanning, title_height
 from dimred.figures.scatter import scatter
 from dimred.figures.sheet import Box, Sheet

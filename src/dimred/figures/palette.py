@@ -1,10 +1,15 @@
 """Colours and drawing order, shared by the figures, the report and the explorer."""
 
 import colorsys
+from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dimred.numerics.arrays import Indices
+
+if TYPE_CHECKING:
+    from matplotlib.colors import Colormap
 
 DISTINCT = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"),  # of Okabe and Ito
@@ -19,7 +24,7 @@ MISSING = "#c8c8c8"
 """For a sample without a class or value."""
 
 _SEED = tuple(b"dimred")
-"""No small number, lest the shuffle follow data that was generated from the same seed."""
+"""No small number, or the shuffle could follow data that was generated from the same seed."""
 _GOLDEN = (5**0.5 - 1) / 2
 _LIGHTNESS = (0.58, 0.3, 0.68, 0.44)
 
@@ -33,6 +38,14 @@ def _further_color(i: int) -> str:
     """Hues a golden angle apart never repeat, and successive classes also differ in lightness."""
     rgb = colorsys.hls_to_rgb(i * _GOLDEN % 1, _LIGHTNESS[i % len(_LIGHTNESS)], 0.62)
     return "#" + "".join(f"{round(255 * channel):02x}" for channel in rgb)
+
+
+@cache
+def colormap() -> "Colormap":
+    """`CONTINUOUS` without its palest end, which fades into the paper."""
+    from matplotlib import colormaps, colors
+
+    return colors.ListedColormap(colormaps[CONTINUOUS](np.arange(240))).with_extremes(bad=MISSING)
 
 
 def drawing_order(n: int) -> Indices:

@@ -8,7 +8,7 @@ import numpy as np
 from dimred.advice.record import load_components
 from dimred.common.text import count
 from dimred.figures import style
-from dimred.figures.coloring import add_key, add_legend
+from dimred.figures.keys import add_key, add_legend
 from dimred.figures.maps import draw_view
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, spanning

@@ -11,7 +11,7 @@ from dimred.advice import wording
 from dimred.advice.choose import GLOBAL, LOCAL
 from dimred.advice.groups import Setting
 from dimred.figures import palette, style
-from dimred.figures.coloring import add_legend
+from dimred.figures.keys import add_legend
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot, Scale, chart_row, for_scores
 from dimred.figures.sheet import Sheet
