@@ -62,6 +62,7 @@ def test_small_data_gets_the_scores_of_their_definitions():
     assert not any(name.endswith("_se") for name in scores.columns)
     assert scores.arrays["rnx"] == pytest.approx(curve[scores.arrays["rnx_sizes"] - 1])
     assert scores.arrays["local_trustworthiness"].mean() == pytest.approx(expected["trustworthiness"])
+    assert scores.arrays["local_continuity"].mean() == pytest.approx(expected["continuity"])
     pair = np.abs(d - scores.arrays["shepard_data"][:20, None]).argmin(axis=1)
     assert scores.arrays["shepard_embedding"][:20] == pytest.approx(e[pair], rel=1e-5)
 
@@ -89,15 +90,16 @@ def test_sampled_scores_lie_within_their_standard_errors(large):
     assert 0.3 < np.abs(deviations).max() < 3
 
 
-def test_the_ladder_and_the_landmarks_recover_every_points_trustworthiness(large):
-    exact, sampled = (scores.arrays["local_trustworthiness"] for scores in large)
+@pytest.mark.parametrize("name", ["local_trustworthiness", "local_continuity"])
+def test_the_ladder_and_the_landmarks_recover_every_points_local_scores(large, name):
+    exact, sampled = (scores.arrays[name] for scores in large)
     queries = large[1].arrays["queries"]
     assert sampled[queries] == pytest.approx(exact[queries], abs=5e-4)
     assert np.abs(sampled - exact).mean() < 0.005
     assert np.corrcoef(sampled, exact)[0, 1] > 0.99
 
 
-def test_gauging_far_ranks_from_a_share_of_the_points_hardly_moves_a_score(large, monkeypatch):
+def test_estimating_far_ranks_from_a_share_of_the_points_hardly_moves_a_score(large, monkeypatch):
     monkeypatch.setattr(ranks, "NEAR_RANKS", 150)
     X, _, Y = clusters(1500)
     scorer = Scorer(X, settings=SAMPLED)
@@ -130,7 +132,7 @@ def test_sparse_data_scores_as_its_dense_copy(metric, monkeypatch):
     X = np.maximum(X @ np.random.default_rng(1).normal(size=(6, 40)), 0)
     dense, sparse = (Scorer(Z, codes, None, metric, SAMPLED).score(Y) for Z in (X, csr_array(X)))
     assert sparse.columns == pytest.approx(dense.columns, abs=1e-4)
-    for name in ("local_trustworthiness", "shepard_data"):
+    for name in ("local_trustworthiness", "local_continuity", "shepard_data"):
         assert sparse.arrays[name] == pytest.approx(dense.arrays[name], abs=1e-3)
 
 

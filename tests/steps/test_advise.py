@@ -37,7 +37,7 @@ class Study:
         return self
 
     def fit(self, method, seed=None, control=None, metric="euclidean", scores=None, **parameters):
-        """`scores` overwrite measured ones, to stage a contest."""
+        """`scores` overwrite measured ones, to stage a ranking."""
         data = self.step(shuffle, data=self.prepared) if control == "shuffled" else self.prepared
         spec = {
             "dataset": self.name,
@@ -197,7 +197,15 @@ def test_a_batch_effect_is_exposed(study):
     assert strong == [("batch", "1")]
     assert "batch explains 9" in found.warnings[0]
     rows, run = study.table(found.file), Results(study.root, study.index).run(path=path)
-    assert list(rows[0]) == ["id", "dim1", "dim2", "local_trustworthiness", "batch", "kind"]
+    assert list(rows[0]) == [
+        "id",
+        "dim1",
+        "dim2",
+        "local_trustworthiness",
+        "local_continuity",
+        "batch",
+        "kind",
+    ]
     assert [float(row["dim2"]) for row in rows] == run.embedding()[:, 1].tolist()
 
 

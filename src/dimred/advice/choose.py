@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from math import hypot
 
-from dimred.advice.groups import Setting, recipe, sign
 from dimred.advice.record import Check, Verdict
+from dimred.advice.setting import Setting, recipe
 from dimred.methods import MODULES
 
 LOCAL, GLOBAL, OVERALL = "trustworthiness", "distance_correlation", "rnx_auc"
@@ -29,22 +29,22 @@ class Controls:
     def among(cls, settings: list[Setting]) -> "Controls":
         return cls(
             {recipe(each.first): each for each in settings if each.first.control == "shuffled"},
-            {contest(each): each for each in settings if each.first.control == "random_projection"},
+            {ranking_key(each): each for each in settings if each.first.control == "random_projection"},
         )
 
     def check(self, setting: Setting, score: str) -> dict[str, Check]:
-        """By control. Judged by `score` if chance differences in it can be gauged, else by R_NX."""
-        controls = self.shuffled.get(recipe(setting.first)), self.projections.get(contest(setting))
+        """By control. Judged by `score` if chance differences in it can be estimated, else by R_NX."""
+        controls = self.shuffled.get(recipe(setting.first)), self.projections.get(ranking_key(setting))
         checks = (_check(setting, control, score) for control in controls if control and control.has(OVERALL))
         return {check.control: check for check in checks}
 
 
-def contest(setting: Setting) -> tuple[str, int, str]:
+def ranking_key(setting: Setting) -> tuple[str, int, str]:
     """Settings are comparable if they share data set, output dimension and distance."""
     return setting.first.dataset, setting.first.k, setting.distance
 
 
-def rank(rivals: list[Setting], score: str) -> list[Setting]:
+def rank(settings: list[Setting], score: str) -> list[Setting]:
     """The settings that have the score, best first.
 
     Equals are ordered by a second score (neighbour accuracy is often perfect for many, so the silhouette
@@ -62,7 +62,7 @@ def rank(rivals: list[Setting], score: str) -> list[Setting]:
         simplicity = methods.index(method) if method in methods else len(methods)
         return -_merit(setting, score), -_merit(setting, second) if setting.has(second) else 0, simplicity
 
-    return sorted((setting for setting in rivals if setting.has(score)), key=badness)
+    return sorted((setting for setting in settings if setting.has(score)), key=badness)
 
 
 def ties(ranked: list[Setting], score: str) -> list[Setting]:
@@ -79,17 +79,17 @@ def spread(first: Setting, second: Setting, score: str) -> float:
     return hypot(first.spread(score), second.spread(score))
 
 
-def front(rivals: list[Setting]) -> list[Setting]:
+def pareto_front(settings: list[Setting]) -> list[Setting]:
     """The settings that no other matches on both the local and the global score and beats on one."""
     kept: list[Setting] = []
-    for setting in rank([setting for setting in rivals if setting.has(GLOBAL)], LOCAL):
+    for setting in rank([setting for setting in settings if setting.has(GLOBAL)], LOCAL):
         if not kept or _merit(setting, GLOBAL) > _merit(kept[-1], GLOBAL):
             kept.append(setting)
     return kept
 
 
 def _merit(setting: Setting, score: str) -> float:
-    return round(sign(score) * setting.mean(score), DECIMALS)
+    return round(setting.sign(score) * setting.mean(score), DECIMALS)
 
 
 def _check(setting: Setting, control: Setting, score: str) -> Check:
@@ -97,7 +97,7 @@ def _check(setting: Setting, control: Setting, score: str) -> Check:
         score = "knn_accuracy"
     if score not in setting.errors or score not in control.errors:
         score = OVERALL
-    value, floor, kind = setting.mean(score), control.mean(score), str(control.first.control)
+    value, baseline, kind = setting.mean(score), control.mean(score), str(control.first.control)
     chance = ERRORS * hypot(setting.errors[score], control.errors[score])
     margin = hypot(chance, setting.sd(score) or 0, control.sd(score) or 0)
     verdict: Verdict = "no_better"
@@ -107,4 +107,4 @@ def _check(setting: Setting, control: Setting, score: str) -> Check:
         verdict = "better"
     elif kind == "shuffled" and control.mean(LOCAL) >= SATURATED:
         verdict = "inconclusive"
-    return Check(kind, control.representative(score).path, score, value, floor, margin, verdict)
+    return Check(kind, control.representative(score).path, score, value, baseline, margin, verdict)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from dimred.advice.associations import Association, Covariate, as_covariate
-from dimred.advice.groups import COMPARED_SEEDS, Setting
+from dimred.advice.setting import COMPARED_SEEDS, Setting
 from dimred.advice.stability import Stability, stability
 from dimred.methods.naming import has_trait
 from dimred.metrics.sampling import draw

@@ -1,14 +1,19 @@
 """What `advice.json` and `components.json` hold. Field names are the format."""
 
+import csv
 from dataclasses import asdict, dataclass, is_dataclass
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+
+import numpy as np
 
 from dimred.common.errors import check_format
 from dimred.common.files import read_json, write_json
+from dimred.numerics.arrays import Indices
 from dimred.preprocessing.dimensionality import Components
 
 ADVICE_FORMAT = 1
+GROUP_COLUMNS = ("supported_group", "map_island")
 
 T = TypeVar("T")
 Verdict = Literal["better", "no_better", "inconclusive"]
@@ -19,7 +24,7 @@ class Choice:
     """The best setting by one score, and the run that stands for it."""
 
     title: str
-    """The method, and the parameters that tell the setting from its rivals."""
+    """The method, and the parameters that tell the setting from the others."""
     method: str
     parameters: dict[str, Any]
     seed: int | None
@@ -33,7 +38,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class FrontPoint:
+class ParetoPoint:
     """A setting that no other beats on both local and global structure."""
 
     title: str
@@ -58,6 +63,47 @@ class Check:
 
 
 @dataclass(frozen=True)
+class Marker:
+    """A feature that sets a group apart."""
+
+    feature: str
+    effect: float
+    """The group's mean less that of the other samples, in standard deviations of the feature."""
+
+
+@dataclass(frozen=True)
+class Group:
+    size: int
+    islands: int
+    """How many of the map's islands it consists of."""
+    markers: tuple[Marker, ...]
+    """The strongest first. Empty for the only group of a map, and for a distance matrix."""
+    label: str | None
+    """The most common class of its samples, if the data has classes."""
+    label_share: float | None
+    description: str
+    """Such as "high flipper_length, low bill_depth"."""
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Which islands of a map are separate in the data. `load_groups` gives the samples' numbers."""
+
+    groups: tuple[Group, ...]
+    """By their number, which counts from 0 and from the largest."""
+    islands: int
+    summary: str
+    """Such as "4 groups are supported by the data; the other 6 islands are not."."""
+
+
+class SampleGroups(NamedTuple):
+    """Per sample, counted from 0. Every island lies within one group."""
+
+    groups: Indices
+    islands: Indices
+
+
+@dataclass(frozen=True)
 class Recommendation:
     """Among the runs of one data set with one output dimension, scored under one distance."""
 
@@ -70,8 +116,8 @@ class Recommendation:
     best_local: Choice
     best_global: Choice | None
     """None where the data's distances are all equal."""
-    front: tuple[FrontPoint, ...]
-    """From the best local to the best global structure."""
+    front: tuple[ParetoPoint, ...]
+    """The Pareto front, from the best local to the best global structure."""
     checks: tuple[Check, ...]
     verdict: Verdict | None
     """Against the shuffled control; None without one."""
@@ -79,6 +125,15 @@ class Recommendation:
     reasons: tuple[str, ...]
     warnings: tuple[str, ...]
     """What should make the reader doubt the picture. Show these wherever the headline is shown."""
+    settings: int = 0
+    """How many settings were ranked. Like the fields below, it is unset in advice from dimred 0.1."""
+    why: str = ""
+    """One plain sentence: why this map."""
+    caution: str = ""
+    """One plain sentence: what not to conclude from it."""
+    grouping: Grouping | None = None
+    no_choice: bool = False
+    """There was nothing to choose, so `best` is described but not recommended."""
 
 
 @dataclass(frozen=True)
@@ -100,21 +155,30 @@ class Advice:
         return [each for dataset in self.datasets for each in dataset.recommendations]
 
 
-def save(path: Path, record: Advice | Components) -> None:
+def save(path: Path, record: Any) -> None:
     write_json(path, {"format": ADVICE_FORMAT} | asdict(record))
 
 
 def load_advice(root: Path) -> Advice:
     """The advice of a results folder."""
-    return _load(Path(root) / "advice.json", Advice)
+    return load(Path(root) / "advice.json", Advice)
+
+
+def load_groups(root: Path, recommendation: Recommendation) -> SampleGroups:
+    """The supported group and the island of each sample, for a recommendation that has a `grouping`."""
+    with (Path(root) / recommendation.file).open(encoding="utf-8", newline="") as file:
+        header = next(csv.reader(file))
+        columns = [header.index(name) for name in GROUP_COLUMNS]
+        numbers = np.loadtxt(file, int, None, ",", usecols=columns, ndmin=2, quotechar='"')
+    return SampleGroups(*numbers.T)
 
 
 def load_components(folder: Path) -> Components:
     """From `results.root / results.datasets[name]["components"]`."""
-    return _load(folder / "components.json", Components)
+    return load(folder / "components.json", Components)
 
 
-def _load(path: Path, kind: type[T]) -> T:
+def load(path: Path, kind: type[T]) -> T:
     fields = read_json(path)
     check_format(fields.pop("format"), ADVICE_FORMAT, path)
     return _build(kind, fields)
@@ -126,6 +190,10 @@ def _build(kind: Any, value: Any) -> Any:
     for option in (kind, *get_args(kind)):
         if isinstance(option, type) and is_dataclass(option) and value is not None:
             return option(
-                **{name: _build(hint, value[name]) for name, hint in get_type_hints(option).items()}
+                **{
+                    name: _build(hint, value[name])
+                    for name, hint in get_type_hints(option).items()
+                    if name in value
+                }
             )
     return value

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, front, rank, ties
-from dimred.advice.groups import Setting
-from dimred.advice.recommend import Contest
+from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, pareto_front, rank, ties
+from dimred.advice.recommend import Ranking
+from dimred.advice.setting import Setting
 from dimred.advice.stability import STABLE
 from dimred.metrics.catalogue import score_columns
 
@@ -21,9 +21,9 @@ ASSOCIATIONS = ("seed", "path", "component", "column", "measure", "explained", "
 STABILITY = ("seed", "path", "runs", "component", "across_seeds", "across_samples", "stability", "stable")
 
 
-def summary(settings: list[Setting], contests: list[Contest]) -> tuple[list[Row], list[str]]:
+def summary(settings: list[Setting], rankings: list[Ranking]) -> tuple[list[Row], list[str]]:
     """A row per setting, and the names of the score columns."""
-    standings = {setting: row for contest in contests for setting, row in _standings(contest)}
+    standings = {setting: row for ranking in rankings for setting, row in _standings(ranking)}
     scores = score_columns(name for setting in settings for name in setting.first.scores)
     rows = []
     for setting in settings:
@@ -40,20 +40,20 @@ def summary(settings: list[Setting], contests: list[Contest]) -> tuple[list[Row]
     return rows, [f"{score}_{statistic}" for score in scores for statistic in ("mean", "sd")]
 
 
-def _standings(contest: Contest) -> Iterator[tuple[Setting, Row]]:
-    places = {setting: place for place, setting in enumerate(contest.ranked, start=1)}
-    tied, on_front = set(ties(contest.ranked, contest.score)), set(front(contest.rivals))
-    roles = {"recommended": contest.score, "local": LOCAL, "global": GLOBAL}
-    winners = {role: rank(contest.rivals, score)[:1] for role, score in roles.items()}
-    for setting in contest.rivals:
-        checks = contest.controls.check(setting, contest.score)
+def _standings(ranking: Ranking) -> Iterator[tuple[Setting, Row]]:
+    places = {setting: place for place, setting in enumerate(ranking.ranked, start=1)}
+    tied, on_front = set(ties(ranking.ranked, ranking.score)), set(pareto_front(ranking.settings))
+    roles = {"recommended": ranking.score, "local": LOCAL, "global": GLOBAL}
+    winners = {role: rank(ranking.settings, score)[:1] for role, score in roles.items()}
+    for setting in ranking.settings:
+        checks = ranking.controls.check(setting, ranking.score)
         row = {f"versus_{control}": check.verdict for control, check in checks.items()}
         yield (
             setting,
             row
-            | _shown_by(setting, contest.score)
+            | _shown_by(setting, ranking.score)
             | {
-                "ranked_by": contest.score,
+                "ranked_by": ranking.score,
                 "rank": places.get(setting),
                 "best_for": " ".join(role for role, winner in winners.items() if setting in winner),
                 "tied_with_best": setting in tied,
@@ -67,19 +67,19 @@ def _shown_by(setting: Setting, score: str) -> Row:
     return {"representative_seed": run.seed, "path": run.path}
 
 
-def associations(contests: list[Contest]) -> Iterator[Row]:
-    for contest in contests:
-        for setting in contest.rivals:
-            run = setting.representative(contest.score)
+def associations(rankings: list[Ranking]) -> Iterator[Row]:
+    for ranking in rankings:
+        for setting in ranking.settings:
+            run = setting.representative(ranking.score)
             head = setting.columns | {"seed": run.seed, "path": run.path}
-            yield from (head | asdict(found) for found in contest.inspector.associations(run))
+            yield from (head | asdict(found) for found in ranking.inspector.associations(run))
 
 
-def ica_stability(contests: list[Contest]) -> Iterator[Row]:
-    for contest in contests:
-        for setting in contest.rivals:
-            run = setting.representative(contest.score)
-            if found := contest.inspector.stability(setting, run):
+def ica_stability(rankings: list[Ranking]) -> Iterator[Row]:
+    for ranking in rankings:
+        for setting in ranking.settings:
+            run = setting.representative(ranking.score)
+            if found := ranking.inspector.stability(setting, run):
                 head = setting.columns | {"seed": run.seed, "path": run.path, "runs": len(setting.runs)}
                 for i, index in enumerate(found.index.tolist()):
                     yield head | {

@@ -5,8 +5,8 @@ from pathlib import PurePath
 
 from dimred.advice.associations import Association
 from dimred.advice.choose import LEAST_SAMPLES, NEGLIGIBLE, lead
-from dimred.advice.groups import Setting
-from dimred.advice.record import Check, Choice, FrontPoint
+from dimred.advice.record import Check, Choice, ParetoPoint
+from dimred.advice.setting import Setting
 from dimred.advice.stability import STABLE, Stability
 from dimred.common.text import count, listing
 from dimred.methods.naming import method_title
@@ -22,11 +22,11 @@ STRONG = 0.25
 _CONTROLS = {"shuffled": "its shuffled control", "random_projection": "a random projection"}
 
 
-def titles(rivals: list[Setting]) -> dict[Setting, str]:
+def titles(settings: list[Setting]) -> dict[Setting, str]:
     """Each setting's method, with the parameters in which that method's settings differ."""
     named = {}
-    for method in dict.fromkeys(setting.first.method for setting in rivals):
-        own = [setting for setting in rivals if setting.first.method == method]
+    for method in dict.fromkeys(setting.first.method for setting in settings):
+        own = [setting for setting in settings if setting.first.method == method]
         differing, name = varying([setting.first for setting in own]).keys(), method_title(method)
         for setting in own:
             parameters = setting.first.parameters
@@ -86,7 +86,7 @@ def agreement(setting: Setting) -> Iterator[str]:
         )
 
 
-def trade_off(local: Choice, overall: Choice, front: Sequence[FrontPoint]) -> Iterator[str]:
+def trade_off(local: Choice, overall: Choice, front: Sequence[ParetoPoint]) -> Iterator[str]:
     if len(front) == 1:
         only = front[0]
         yield (
@@ -98,7 +98,7 @@ def trade_off(local: Choice, overall: Choice, front: Sequence[FrontPoint]) -> It
         tied = f"; level with {listing(choice.ties, LISTED)}" if choice.ties else ""
         yield f"{kind} structure is kept best by {choice.title}, with {measured(choice)}{tied}."
     if between := [point.title for point in front[1:-1]]:
-        yield f"Between them on the trade-off front: {listing(between, LISTED)}."
+        yield f"Between them on the Pareto front: {listing(between, LISTED)}."
 
 
 def off_front(better: str, score: str) -> str:

@@ -9,8 +9,8 @@ import numpy as np
 
 from dimred.advice import wording
 from dimred.advice.choose import OVERALL
-from dimred.advice.groups import Setting
 from dimred.advice.record import load_advice
+from dimred.advice.setting import Setting
 from dimred.common.errors import UserError, suggest
 from dimred.common.files import write_columns
 from dimred.common.text import listing
@@ -88,7 +88,7 @@ def _named(study: Study, spec: PanelSpec, wanted: dict[str, Any]) -> Run:
     finished = [run for run in runs if run.status == "ok"]
     if not finished:
         raise UserError(f"its run is {runs[0].status}: {runs[0].record['reason']}")
-    scores = (each.score for each in study.contests if any(finished[0] in s.runs for s in each.rivals))
+    scores = (each.score for each in study.rankings if any(finished[0] in s.runs for s in each.settings))
     return Setting(finished).representative(next(scores, OVERALL))
 
 
@@ -96,7 +96,7 @@ def _recommended(study: Study, spec: PanelSpec, k: Any) -> Run:
     found = [each for each in load_advice(study.results.root).recommendations if each.dataset == study.name]
     if not found:
         raise UserError(f"no run of {study.name} finished with scores, so none is recommended.")
-    k = k or study.contests[0].rivals[0].first.k
+    k = k or study.rankings[0].settings[0].first.k
     if not (advice := next((each for each in found if each.k == k), None)):
         raise UserError(
             f"no run of {study.name} has k = {k}. Choose from: {listing(each.k for each in found)}."

@@ -6,7 +6,7 @@ from dataclasses import replace
 from dimred.advice import wording
 from dimred.advice.agreement import align
 from dimred.advice.choose import LOCAL
-from dimred.advice.groups import Setting, recipe
+from dimred.advice.setting import Setting, recipe
 from dimred.config.figures import balanced
 from dimred.figures import style
 from dimred.figures.coloring import by_point_score
@@ -27,12 +27,12 @@ _SCORE_NOTE = " The number in each corner is the trustworthiness."
 
 
 def recommended(study: Study) -> Iterator[Picture]:
-    if not study.contests:
+    if not study.rankings:
         return
-    contest = study.contests[0]
-    winner = contest.ranked[0]
-    run, components = winner.representative(contest.score), shown_components(winner.first.k)
-    title = with_seed(wording.titles(contest.rivals)[winner], run)
+    ranking = study.rankings[0]
+    winner = ranking.ranked[0]
+    run, components = winner.representative(ranking.score), shown_components(winner.first.k)
+    title = with_seed(wording.titles(ranking.settings)[winner], run)
     view = view_of(run, study.coloring, title, components)
     trust = by_point_score("local_trustworthiness", run.score_arrays()["local_trustworthiness"])
     views = [view, replace(view, coloring=trust, title="Where to doubt it")]
@@ -109,7 +109,7 @@ def _aligned(study: Study, runs: list[Run]) -> Iterator[View]:
 
 
 def _shuffled(study: Study, setting: Setting) -> Run | None:
-    control = study.contests[0].controls.shuffled.get(recipe(setting.first)) if study.contests else None
+    control = study.rankings[0].controls.shuffled.get(recipe(setting.first)) if study.rankings else None
     return control.first if control else None
 
 

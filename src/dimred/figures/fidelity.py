@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from dimred.advice import wording
-from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, contest, front
-from dimred.advice.groups import Setting, recipe
-from dimred.advice.recommend import Contest
+from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, pareto_front, ranking_key
+from dimred.advice.recommend import Ranking
+from dimred.advice.setting import Setting, recipe
 from dimred.figures import palette, style
 from dimred.figures.keys import add_legend
 from dimred.figures.picture import Picture
@@ -17,22 +17,22 @@ from dimred.figures.study import Study, best_of_each_method, new_sheet, sample_n
 from dimred.methods import MODULES
 from dimred.methods.naming import method_title
 
-_MOST_CONTESTS, _MOST_DIAGRAMS, _MOST_NAMED = 3, 5, 8
+_MOST_RANKINGS, _MOST_DIAGRAMS, _MOST_NAMED = 3, 5, 8
 _SHEPARD_BINS = 12
 
 
 def trade_off(study: Study) -> Iterator[Picture]:
-    """The main contest, and the next ones that have something to choose."""
-    contests = [each for each in study.contests if each is study.contests[0] or len(each.rivals) > 1]
-    contests = [each for each in contests if each.ranked[0].has(GLOBAL)][:_MOST_CONTESTS]
-    if not contests:
+    """The main ranking, and the next ones that have something to choose."""
+    rankings = [each for each in study.rankings if each is study.rankings[0] or len(each.settings) > 1]
+    rankings = [each for each in rankings if each.ranked[0].has(GLOBAL)][:_MOST_RANKINGS]
+    if not rankings:
         return
-    present = dict.fromkeys(setting.first.method for each in contests for setting in each.rivals)
+    present = dict.fromkeys(setting.first.method for each in rankings for setting in each.settings)
     methods = list(dict.fromkeys([*MODULES, *present]))
     colors, sheet = dict(zip(methods, palette.class_colors(len(methods)), strict=True)), new_sheet()
     entries = {method_title(method): colors[method] for method in present}
-    for each in contests:
-        _, k, distance = contest(each.rivals[0])
+    for each in rankings:
+        _, k, distance = ranking_key(each.settings[0])
         where = f"k = {k}" + f", {distance} distance" * (distance != "euclidean")
         titles = [f"Local against global structure, {where}", f"Neighbours kept, {where}"]
         left, right = chart_row(sheet, titles, 46, [1.25, 1])
@@ -44,14 +44,17 @@ def trade_off(study: Study) -> Iterator[Picture]:
         "right is better; the dashed line joins the settings that no other beats on both. Right: the share "
         "of neighbours kept beyond chance (R_NX) at each neighbourhood size, for each method's best setting."
     )
-    if any(len(each.rivals) > _MOST_NAMED for each in contests):
+    if any(len(each.settings) > _MOST_NAMED for each in rankings):
         caption += f" Among more than {_MOST_NAMED} settings, the worst quarter by each score is left out."
     yield Picture("trade_off", "Local against global structure", caption, sheet)
 
 
-def _front(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) -> None:
+def _front(sheet: Sheet, box: Box, among: Ranking, colors: dict[str, str]) -> None:
     """A few settings are all named. Of many, those on the front get a number, and a line below the panel."""
-    rivals, best = [setting for setting in among.rivals if setting.has(GLOBAL)], front(among.rivals)
+    rivals, best = (
+        [setting for setting in among.settings if setting.has(GLOBAL)],
+        pareto_front(among.settings),
+    )
     if many := len(rivals) > _MOST_NAMED:
         floors = {score: np.quantile([s.mean(score) for s in rivals], 0.25) for score in (LOCAL, GLOBAL)}
         rivals = [s for s in rivals if s in best or all(s.mean(score) >= floors[score] for score in floors)]
@@ -64,8 +67,8 @@ def _front(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) -> No
     shades = [colors[setting.first.method] for setting in rivals]
     plot.whiskers(x, y, dx, 0, shades)
     plot.whiskers(x, y, 0, dy, shades)
-    places, titles = plot.at(x, y), wording.titles(among.rivals)
-    titles[among.ranked[0]] += ", recommended" * (len(among.rivals) > 1)
+    places, titles = plot.at(x, y), wording.titles(among.settings)
+    titles[among.ranked[0]] += ", recommended" * (len(among.settings) > 1)
     sheet.dots(places, shades, 1.5 if many else 2.0, edge="white")
     names = {setting: titles[setting] for setting in [*best, *rivals]}
     if many:
@@ -77,12 +80,12 @@ def _front(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) -> No
     sheet.tags(box.inset(right=-2), [(name, places[rivals.index(s)]) for s, name in names.items()], places)
 
 
-def _rnx_curves(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) -> dict[str, str]:
+def _rnx_curves(sheet: Sheet, box: Box, among: Ranking, colors: dict[str, str]) -> dict[str, str]:
     """Returns the key's entries for the controls."""
     winner = among.ranked[0]
     controls = {
         "best setting, shuffled data": (among.controls.shuffled.get(recipe(winner.first)), style.MUTED),
-        "random projection": (among.controls.projections.get(contest(winner)), palette.MISSING),
+        "random projection": (among.controls.projections.get(ranking_key(winner)), palette.MISSING),
     }
     curves: list[tuple[Setting, str]] = [(s, color) for s, color in controls.values() if s and s.has(OVERALL)]
     curves += [(setting, colors[setting.first.method]) for setting in reversed(best_of_each_method(among))]
@@ -98,10 +101,10 @@ def _rnx_curves(sheet: Sheet, box: Box, among: Contest, colors: dict[str, str]) 
 
 
 def shepard(study: Study) -> Iterator[Picture]:
-    if not study.contests:
+    if not study.rankings:
         return
-    among, sheet = study.contests[0], new_sheet()
-    settings, titles = best_of_each_method(among)[:_MOST_DIAGRAMS], wording.titles(among.rivals)
+    among, sheet = study.rankings[0], new_sheet()
+    settings, titles = best_of_each_method(among)[:_MOST_DIAGRAMS], wording.titles(among.settings)
     boxes = chart_row(sheet, [titles[each] for each in settings], 34, [1] * len(settings), widest=54)
     for box, setting in zip(boxes, settings, strict=True):
         run = setting.representative(among.score)

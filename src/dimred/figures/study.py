@@ -7,8 +7,8 @@ from typing import TypeVar
 import numpy as np
 
 from dimred.advice import wording
-from dimred.advice.groups import Setting, group_runs
-from dimred.advice.recommend import Contest, contests
+from dimred.advice.recommend import Ranking, rankings
+from dimred.advice.setting import Setting, group_runs
 from dimred.figures.coloring import Coloring, by_label
 from dimred.figures.sheet import Sheet
 from dimred.preprocessing.dataset import Prepared
@@ -35,7 +35,7 @@ class Study:
 
     @cached_property
     def _groups(self) -> list[Setting]:
-        return group_runs([run for run in self.results.runs if run.dataset == self.name])
+        return group_runs(self.results, self.name)
 
     @cached_property
     def settings(self) -> list[Setting]:
@@ -47,11 +47,11 @@ class Study:
         return wording.titles(self.settings)
 
     @cached_property
-    def contests(self) -> list[Contest]:
+    def rankings(self) -> list[Ranking]:
         """First the one nearest to two dimensions, or to the number of true sources."""
         wanted = 2 if self.data.sources is None else self.data.sources.shape[1]
-        found = contests(self.results, self._groups)[self.name]
-        return sorted(found, key=lambda each: (abs(each.rivals[0].first.k - wanted), -len(each.rivals)))
+        found = rankings(self.results, self._groups)[self.name]
+        return sorted(found, key=lambda each: (abs(each.settings[0].first.k - wanted), -len(each.settings)))
 
     def of_method(self, method: str) -> list[Setting]:
         return [setting for setting in self.settings if setting.first.method == method]
@@ -61,9 +61,9 @@ def new_sheet() -> Sheet:
     return Sheet(WIDTH, DPI)
 
 
-def best_of_each_method(contest: Contest) -> list[Setting]:
+def best_of_each_method(ranking: Ranking) -> list[Setting]:
     best: dict[str, Setting] = {}
-    for setting in contest.ranked:
+    for setting in ranking.ranked:
         best.setdefault(setting.first.method, setting)
     return list(best.values())
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from dimred.advice import wording
 from dimred.advice.choose import GLOBAL, LOCAL
-from dimred.advice.groups import Setting
+from dimred.advice.setting import Setting
 from dimred.figures import palette, style
 from dimred.figures.keys import add_legend
 from dimred.figures.picture import Picture
@@ -79,7 +79,7 @@ def score_against_parameter(study: Study) -> Iterator[Picture]:
         return
     sweeps, sheet = found[:_MOST_SWEEPS], new_sheet()
     for sweep in sweeps:
-        _draw_sweep(sheet, sweep, list(dict.fromkeys([study.contests[0].score, LOCAL, GLOBAL])))
+        _draw_sweep(sheet, sweep, list(dict.fromkeys([study.rankings[0].score, LOCAL, GLOBAL])))
     caption = (
         "Scores against each parameter that the grid varies: the mean over seeds, with whiskers of one "
         "standard deviation. A line joins settings that are otherwise equal. Each panel has its own scale."

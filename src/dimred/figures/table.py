@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from dimred.advice.groups import Setting
+from dimred.advice.setting import Setting
 from dimred.methods import get_method
 from dimred.metrics.catalogue import SCORES
 from dimred.store.results import Results

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from dimred.metrics.points import DensePoints, Points
-from dimred.metrics.ranks import key_columns, map_distances, sort_keys
+from dimred.metrics.ranks import map_distances, nearest_rows
 from dimred.neighbors.scaling import fit_scaling
 from dimred.neighbors.search import Index
 from dimred.numerics.arrays import Indices, Matrix, Vector
@@ -51,11 +51,7 @@ def _neighbors(points: Points, k: int) -> Indices:
         sure = lengths[:, -1] - lengths[:, -2] > rounding
         inner = found[sure, :-1]
         neighbors[sure], unsure = inner[inner != rows[sure, None]].reshape(-1, k), rows[~sure]
-
-    def exactly(part: slice, squared: Matrix) -> None:
-        neighbors[unsure[part]] = key_columns(sort_keys(squared)[:, :k])
-
-    map_distances(points, unsure, exactly)
+    neighbors[unsure] = nearest_rows(points, unsure, k)
     return neighbors
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from dimred.metrics.points import Points, as_points
-from dimred.metrics.ranks import key_columns, map_distances, sort_keys
+from dimred.metrics.ranks import nearest_rows
 from dimred.metrics.sampling import draw
-from dimred.numerics.arrays import Indices, Matrix, Vector
+from dimred.numerics.arrays import Indices, Vector
 from dimred.numerics.parallel import map_blocks, sum_blocks
 
 MAX_CLASS_MEANS = 1000
@@ -32,11 +32,8 @@ def nearest_classes(points: Points, members: list[Indices]) -> Indices | None:
             rows
         )
 
-    def nearest(part: slice, squared: Matrix) -> Indices:
-        return key_columns(sort_keys(squared)[:, : min(len(members) // 3, 10)])
-
     means = as_points(np.array([mean(rows) for rows in members]))
-    return np.concatenate(map_distances(means, np.arange(len(members)), nearest))
+    return nearest_rows(means, np.arange(len(members)), min(len(members) // 3, 10))
 
 
 def overlap(first: Indices, second: Indices) -> Vector:

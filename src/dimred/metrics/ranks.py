@@ -14,7 +14,7 @@ T = TypeVar("T")
 CACHED_ENTRIES, MAX_ENTRIES = 2**18, 2**24
 """Distances per block: what stays in cache, and the most that wide rows get to keep BLAS efficient."""
 NEAR_RANKS, MAX_STRIDE = 2048, 16
-"""In large data about this many ranks are exact, and one in so many points gauges the later ones."""
+"""In large data about this many ranks are exact, and one in so many points estimates the later ones."""
 INDEX_BITS = 24
 """The last bits of a distance give way to a row number. That leaves it 8 significant digits."""
 _INDEX = 2**INDEX_BITS - 1
@@ -32,6 +32,17 @@ def map_distances(points: Points, queries: Indices, work: Callable[[slice, Matri
         return work(part, distances)
 
     return map_blocks(of_block, len(queries), size)
+
+
+def nearest_rows(points: Points, queries: Indices, k: int) -> Indices:
+    """Each query's k nearest other points, nearest first."""
+
+    def nearest(part: slice, squared: Matrix) -> Indices:
+        keys = as_keys(squared, np.arange(squared.shape[1]))
+        keys.partition(k - 1)
+        return key_columns(np.sort(keys[:, :k]))
+
+    return np.concatenate([np.empty((0, k), np.int64), *map_distances(points, queries, nearest)])
 
 
 def as_keys(squared: Array, columns: Indices) -> Array:

@@ -8,7 +8,7 @@ from dimred.metrics.labels import class_members, nearest_classes
 from dimred.metrics.neighborhoods import Ladder, build_ladder
 from dimred.metrics.pairs import Pairs, measure_pairs
 from dimred.metrics.points import Points
-from dimred.metrics.pointwise import covered_rows, landmark_radii
+from dimred.metrics.pointwise import covered_rows, data_neighbors, landmark_radii
 from dimred.metrics.ranks import MAX_ROWS
 from dimred.metrics.sampling import draw
 from dimred.numerics.arrays import Indices, Matrix
@@ -28,6 +28,9 @@ class Reference:
     covered: Indices | None
     """Rows beyond the queries' reach whose local trustworthiness is estimated, from their `radii`."""
     radii: Matrix | None
+    searched: Indices | None = None
+    """The same for local continuity, which is estimated from their `neighbors` in the data."""
+    neighbors: Indices | None = None
 
 
 def shrink(size: int, n: int) -> int:
@@ -41,6 +44,7 @@ def build_reference(data: Points, codes: Indices | None, sizes: Sequence[int], s
         raise UserError(f"Scores need {MIN_ROWS} to {MAX_ROWS:,} samples, but the data has {n:,}.")
     queries, covered = draw(n, sample), covered_rows(data, shrink(sizes[0], n))
     estimated = len(covered) > len(queries)
+    searched, neighbors = data_neighbors(data, shrink(sizes[0], n)) if estimated else (None, None)
     return Reference(
         sizes=tuple(sizes),
         queries=queries,
@@ -49,4 +53,6 @@ def build_reference(data: Points, codes: Indices | None, sizes: Sequence[int], s
         nearest_classes=None if codes is None else nearest_classes(data, class_members(codes)),
         covered=covered if estimated else None,
         radii=landmark_radii(data, covered) if estimated else None,
+        searched=searched,
+        neighbors=neighbors,
     )

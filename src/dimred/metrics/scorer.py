@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from dimred.common.errors import UserError
+from dimred.metrics.catalogue import POINT_SCORES
 from dimred.metrics.labels import class_members, nearest_classes, overlap, silhouettes, votes_right
 from dimred.metrics.neighborhoods import CoRanking, co_rank, local_scores, rank_quality, rnx_curve
 from dimred.metrics.pairs import measure_pairs, pair_scores, shepard
 from dimred.metrics.points import Points, as_points
-from dimred.metrics.pointwise import estimate_trustworthiness
+from dimred.metrics.pointwise import estimate_continuity, estimate_trustworthiness
 from dimred.metrics.reference import MIN_ROWS, Reference, build_reference, shrink
 from dimred.metrics.sampling import Estimate, mean
 from dimred.metrics.settings import ScoreSettings
@@ -57,7 +58,9 @@ class Scorer:
         n = self.X.shape[0]
         if Y.ndim != 2 or len(Y) != n or not Y.size or not np.isfinite(Y).all():
             raise UserError(f"The embedding must be finite, with a row for each of the {n:,} samples.")
-        scores = Scores({"score_distance": self.metric}, {"local_trustworthiness": np.full(n, np.nan, "f4")})
+        scores = Scores(
+            {"score_distance": self.metric}, {name: np.full(n, np.nan, "f4") for name in POINT_SCORES}
+        )
         if n >= MIN_ROWS:
             with threads():
                 self._score_structure(Y, scores)
@@ -92,6 +95,12 @@ class Scorer:
                 self._data, Y, reference.covered, reference.radii, k
             )
         local[queries] = rank_quality(ranking.data_ranks[:, :k], n)
+        local = scores.arrays["local_continuity"]
+        if reference.searched is not None and reference.neighbors is not None:
+            local[reference.searched] = estimate_continuity(
+                embedding, reference.searched, reference.neighbors
+            )
+        local[queries] = rank_quality(ranking.embedding_ranks[:, :k], n)
         scores.arrays.update(
             queries=queries.astype(np.int32),
             neighbors=ranking.neighbors[:, :k],

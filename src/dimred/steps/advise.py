@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from dimred.advice import tables
-from dimred.advice.groups import group_runs
-from dimred.advice.recommend import advise, contests
+from dimred.advice.recommend import advise, rankings
 from dimred.advice.record import Advice, save
+from dimred.advice.setting import group_runs
 from dimred.common.files import write_rows
+from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.parallel import threads
 from dimred.steps.job import Job
 from dimred.store.outputs import write_embedding
@@ -15,9 +16,9 @@ from dimred.store.outputs import write_embedding
 
 def run(job: Job) -> None:
     results = job.results
-    settings = group_runs(results.runs)
-    by_dataset = contests(results, settings)
-    everything = [contest for own in by_dataset.values() for contest in own]
+    settings = group_runs(results)
+    by_dataset = rankings(results, settings)
+    everything = [ranking for own in by_dataset.values() for ranking in own]
     with threads():
         advice = Advice(tuple(advise(results, by_dataset)))
         rows, scores = tables.summary(settings, everything)
@@ -30,7 +31,7 @@ def run(job: Job) -> None:
     by_path = {each.path: each for each in results.runs}
     for recommendation in advice.recommendations:
         chosen = by_path[recommendation.best.path]
-        local = {"local_trustworthiness": chosen.score_arrays()["local_trustworthiness"]}
+        local = {name: chosen.score_arrays()[name] for name in POINT_SCORES}
         write_embedding(job.out / recommendation.file, results.data(chosen), chosen.embedding(), local)
 
 

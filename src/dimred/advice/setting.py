@@ -1,7 +1,8 @@
 """The runs that differ only in their seed."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from statistics import fmean, stdev
@@ -10,9 +11,10 @@ from typing import Any
 import numpy as np
 
 from dimred.advice.agreement import procrustes_disparity
-from dimred.metrics.catalogue import find_score
+from dimred.advice.scores import custom_scores
+from dimred.metrics.catalogue import Score, find_score
 from dimred.metrics.labels import overlap
-from dimred.store.results import Run, show
+from dimred.store.results import Results, Run, show
 
 COMPARED_SEEDS = 10
 """Agreement is measured between all pairs of this many seeds."""
@@ -23,6 +25,8 @@ class Setting:
     """The finished runs of one method with one set of parameters on one data set."""
 
     runs: list[Run]
+    custom: Mapping[str, Score] = field(default_factory=dict)
+    """The user's own scores."""
 
     @property
     def first(self) -> Run:
@@ -41,6 +45,11 @@ class Setting:
 
     def has(self, score: str) -> bool:
         return all(score in run.scores for run in self.runs)
+
+    def sign(self, score: str) -> int:
+        """1 if more is better, else -1."""
+        described = self.custom.get(score) or find_score(score)
+        return described.sign if described else 1
 
     def mean(self, score: str) -> float:
         return fmean(run.scores[score] for run in self.runs)
@@ -63,7 +72,7 @@ class Setting:
     def representative(self, score: str) -> Run:
         """The run with the median score, or the worse of the middle two. Converged runs are preferred."""
         runs = [run for run in self.runs if run.scores.get("converged", True)] or self.runs
-        return sorted(runs, key=lambda run: sign(score) * run.scores.get(score, 0))[(len(runs) - 1) // 2]
+        return sorted(runs, key=lambda run: self.sign(score) * run.scores.get(score, 0))[(len(runs) - 1) // 2]
 
     @cached_property
     def agreement(self) -> dict[str, float]:
@@ -81,21 +90,16 @@ class Setting:
         }
 
 
-def group_runs(runs: list[Run]) -> list[Setting]:
-    """The settings that have a finished run, in the order of the table."""
+def group_runs(results: Results, dataset: str | None = None) -> list[Setting]:
+    """The settings that have a finished run, in the order of the table: all, or one data set's."""
     groups: dict[tuple[Any, ...], list[Run]] = {}
-    for run in runs:
-        if run.status == "ok":
+    for run in results.runs:
+        if dataset in (None, run.dataset) and run.status == "ok":
             groups.setdefault((recipe(run), run.control), []).append(run)
-    return [Setting(group) for group in groups.values()]
+    custom = custom_scores(results)
+    return [Setting(group, custom) for group in groups.values()]
 
 
 def recipe(run: Run) -> tuple[Any, ...]:
     """What a run has in common with its other seeds, and with a shuffled control of its own dimension."""
     return run.dataset, run.method, json.dumps(run.parameters, sort_keys=True), run.k
-
-
-def sign(score: str) -> int:
-    """1 if more is better, else -1."""
-    described = find_score(score)
-    return described.sign if described else 1

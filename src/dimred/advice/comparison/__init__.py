@@ -1,0 +1,1 @@
+"""Methods compared across data sets: tables, mean ranks and significance tests."""

@@ -1,0 +1,31 @@
+"""The advice as the last lines of a run."""
+
+from collections.abc import Iterator
+
+from dimred.advice.record import Advice
+from dimred.common.text import listing
+
+MAX_HEADLINES = 12
+"""Beyond these, a recommendation is printed only if it has a warning that was not printed yet."""
+
+
+def closing_lines(advice: Advice) -> Iterator[str]:
+    """Each recommendation with its warnings. A warning that several share is printed once, at the end."""
+    recommendations = advice.recommendations
+    sharing: dict[str, list[str]] = {}
+    for each in recommendations:
+        for warning in each.warnings:
+            sharing.setdefault(warning, []).append(f"{each.dataset} in {each.k}-D")
+    omitted = 0
+    for place, each in enumerate(recommendations):
+        own = [warning for warning in each.warnings if len(sharing[warning]) == 1]
+        if place >= MAX_HEADLINES and not own:
+            omitted += 1
+            continue
+        yield " ".join([each.headline, *([each.grouping.summary] if each.grouping else [])])
+        yield from (f"  Warning: {warning}" for warning in own)
+    if omitted:
+        yield f"The report has {omitted:,} more."
+    for warning, places in sharing.items():
+        if len(places) > 1:
+            yield f"Warning for {listing(places, 4)}: {warning}"
