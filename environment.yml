@@ -23,6 +23,7 @@ dependencies:
   - scipy>=1.15
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - typing-extensions>=4.12
   - pip:
       - snakemake>=9.27,<10
       - -e .

@@ -7,12 +7,13 @@ import json
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import is_dataclass
 from pathlib import Path
-from types import NoneType
-from typing import Any, Literal, get_args, get_origin
+from typing import Any
 
-from dimred.common.parameters import REQUIRED, Parameter, alternatives, declared, describe
+from pydantic.json_schema import GenerateJsonSchema
+
+from dimred.common.parameters import REQUIRED, declared, describe
+from dimred.common.validation import adapter
 from dimred.config.figures import FigureSpec, PanelSpec
 from dimred.config.grid import Scope
 from dimred.config.load import Sections
@@ -22,7 +23,6 @@ from dimred.preprocessing.settings import DatasetSpec
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "src" / "dimred"
-JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", NoneType: "null"}
 CONDA_NAMES = {"matplotlib": "matplotlib-base"}
 
 
@@ -60,8 +60,8 @@ def table(kind: Any) -> str:
 
 def schema() -> dict[str, Any]:
     """For editors. The workflow itself checks the config against the declarations."""
-    whole = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | of_type(Sections)
-    experiment = of_type(Scope) | {"additionalProperties": True, "allOf": list(method_schemas())}
+    whole = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | json_schema(Sections)
+    experiment = json_schema(Scope) | {"additionalProperties": True, "allOf": list(method_schemas())}
     whole["properties"]["experiments"] = {"type": "array", "items": experiment}
     whole["properties"]["pathvars"] = {"type": "object"}
     return whole
@@ -70,35 +70,19 @@ def schema() -> dict[str, Any]:
 def method_schemas() -> Iterator[dict[str, Any]]:
     for name in MODULES:
         keys: dict[str, Any] = dict.fromkeys(declared(Scope), True)
-        for key, each in declared(get_method(name).settings).items():
-            keys[key] = {"description": each.meaning} | one_or_list(of_type(each.type, each))
+        for key, one in json_schema(get_method(name).settings)["properties"].items():
+            keys[key] = {"description": one.pop("description")} | one_or_list(one)
         then = {"properties": keys, "additionalProperties": False}
         yield {"if": {"properties": {"method": {"const": name}}}, "then": then}
 
 
-def of_type(kind: Any, limits: Parameter | None = None) -> dict[str, Any]:
-    if len(alternatives(kind)) > 1:
-        return {"anyOf": [of_type(option, limits) for option in alternatives(kind)]}
-    if get_origin(kind) is Literal:
-        return {"enum": list(get_args(kind))}
-    if get_origin(kind) is tuple:
-        return one_or_list(of_type(get_args(kind)[0], limits))
-    if get_origin(kind) is dict:
-        return {"type": "object", "additionalProperties": of_type(get_args(kind)[1])}
-    if is_dataclass(kind):
-        keys = declared(kind)
-        return {
-            "type": "object",
-            "properties": {k: {"description": v.meaning} | of_type(v.type, v) for k, v in keys.items()},
-            "required": [name for name, each in keys.items() if each.default is REQUIRED],
-            "additionalProperties": False,
-        }
-    if kind in (int, float) and limits:
-        bounds = {"minimum": limits.at_least, "exclusiveMinimum": limits.above, "maximum": limits.at_most}
-        return {"type": JSON_TYPES[kind]} | {word: at for word, at in bounds.items() if at is not None}
-    if kind is str:
-        return {"type": ["string", "number"]}
-    return {"type": JSON_TYPES[kind]} if kind in JSON_TYPES else {}
+class UntitledSchema(GenerateJsonSchema):
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def json_schema(kind: Any) -> dict[str, Any]:
+    return adapter(kind).json_schema(schema_generator=UntitledSchema)
 
 
 def one_or_list(item: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,13 @@
 """What `advice.json` and `components.json` hold. Field names are the format."""
 
 import csv
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
-from dimred.common.errors import check_format
-from dimred.common.files import read_json, write_json
+from dimred.common.records import load_json, save_json
 from dimred.numerics.arrays import Indices
 from dimred.preprocessing.dimensionality import Components
 
@@ -156,7 +155,7 @@ class Advice:
 
 
 def save(path: Path, record: Any) -> None:
-    write_json(path, {"format": ADVICE_FORMAT} | asdict(record))
+    save_json(path, record, ADVICE_FORMAT)
 
 
 def load_advice(root: Path) -> Advice:
@@ -179,21 +178,4 @@ def load_components(folder: Path) -> Components:
 
 
 def load(path: Path, kind: type[T]) -> T:
-    fields = read_json(path)
-    check_format(fields.pop("format"), ADVICE_FORMAT, path)
-    return _build(kind, fields)
-
-
-def _build(kind: Any, value: Any) -> Any:
-    if get_origin(kind) is tuple:
-        return tuple(_build(get_args(kind)[0], item) for item in value)
-    for option in (kind, *get_args(kind)):
-        if isinstance(option, type) and is_dataclass(option) and value is not None:
-            return option(
-                **{
-                    name: _build(hint, value[name])
-                    for name, hint in get_type_hints(option).items()
-                    if name in value
-                }
-            )
-    return value
+    return load_json(path, kind, ADVICE_FORMAT)

@@ -6,16 +6,11 @@ another such dataclass, or a union of them, tried from left to right. Checks tha
 go in `__post_init__` and raise `UserError`.
 """
 
-import math
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from functools import cache
-from numbers import Real
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
-
-from dimred.common.errors import UserError, suggest
 
 S = TypeVar("S")
 
@@ -46,13 +41,11 @@ class Parameter:
         limits = {"at least": self.at_least, "above": self.above, "at most": self.at_most}
         return " and ".join(f"{word} {limit:,}" for word, limit in limits.items() if limit is not None)
 
-    def admits(self, value: Any) -> bool:
-        if isinstance(value, tuple):
-            return all(map(self.admits, value))
-        return type(value) not in (int, float) or (
-            (self.at_least is None or value >= self.at_least)
-            and (self.above is None or value > self.above)
-            and (self.at_most is None or value <= self.at_most)
+    def admits(self, number: float) -> bool:
+        return (
+            (self.at_least is None or number >= self.at_least)
+            and (self.above is None or number > self.above)
+            and (self.at_most is None or number <= self.at_most)
         )
 
 
@@ -82,23 +75,14 @@ def applicable(settings: Any) -> dict[str, Any]:
 
 def resolve(kind: type[S], values: Any, where: str = "") -> S:
     """Settings from a user's mapping: checked, typed and with defaults. `where` prefixes the keys."""
-    if not isinstance(values, Mapping):
-        raise UserError(f"{where}: expected keys with values, got {values!r}.")
-    known, prefix = declared(kind), f"{where}." if where else ""
-    typed = {}
-    for name, value in values.items():
-        if name not in known:
-            raise UserError(f"{prefix}{name}: unknown key. {suggest(name, known)}")
-        typed[name] = coerce(known[name].type, value, prefix + name)
-        if not known[name].admits(typed[name]):
-            raise UserError(f"{prefix}{name}: must be {known[name].bounds}, got {value!r}.")
-    for name, declaration in known.items():
-        if declaration.default is REQUIRED and name not in typed:
-            raise UserError(f"{prefix}{name}: this key is required. {declaration.meaning}")
-    try:
-        return kind(**typed)
-    except UserError as error:
-        raise UserError(f"{where}: {error}" if where else str(error)) from None
+    return coerce(kind, values, where)
+
+
+def coerce(kind: Any, value: Any, where: str) -> Any:
+    """A user's `value` as the declared type."""
+    from dimred.common.validation import validate  # pydantic loads only where something is checked
+
+    return validate(kind, value, where)
 
 
 def alternatives(kind: Any) -> tuple[Any, ...]:
@@ -117,45 +101,3 @@ def describe(kind: Any) -> str:
             words.append(_NOUNS.get(option, "keys with values"))
     *others, last = dict.fromkeys(words)
     return f"{', '.join(others)} or {last}" if others else last
-
-
-def coerce(kind: Any, value: Any, where: str) -> Any:
-    """`value` as the declared type. A lone value where a list is wanted is a list of one."""
-    if kind is Any:
-        return value
-    for option in alternatives(kind):
-        origin, arguments = get_origin(option), get_args(option)
-        if origin is tuple and value is not None:
-            items = value if isinstance(value, list | tuple) else [value]
-            return tuple(coerce(arguments[0], item, where) for item in items)
-        if isinstance(value, Mapping):
-            if origin is dict:
-                return {str(k): coerce(arguments[1], v, f"{where}.{k}") for k, v in value.items()}
-            if isinstance(option, type) and is_dataclass(option):
-                return resolve(option, value, where)
-        with suppress(ValueError, OverflowError):
-            return _scalar(option, value)
-    choices = [str(choice) for choice in Parameter(None, "", type=kind).choices]
-    hint = suggest(value, choices) if choices else ""
-    hint = f" {hint}" if hint.endswith("?") else ""
-    raise UserError(f"{where}: expected {describe(kind)}, got {value!r}.{hint}")
-
-
-def _scalar(kind: Any, value: Any) -> Any:
-    """Text is parsed, because `--config` passes nested values as text and YAML 1.1 reads 1e-3 as text."""
-    word = str(value).lower()
-    is_number = isinstance(value, Real) and not isinstance(value, bool)
-    if kind is NoneType and word in ("none", "null"):
-        return None
-    if kind is bool and word in ("true", "false"):
-        return word == "true"
-    if kind in (int, float) and (is_number or isinstance(value, str)) and math.isfinite(float(value)):
-        if kind is float:
-            return float(value)
-        if float(value).is_integer():
-            return int(value) if is_number else int(float(value))
-    if kind is str and (is_number or isinstance(value, str)):
-        return str(value)
-    if get_origin(kind) is Literal and isinstance(value, str) and value in get_args(kind):
-        return value
-    raise ValueError

@@ -1,24 +1,66 @@
-"""Frozen dataclasses of arrays as `.npz` files, without pickle.
+"""Frozen dataclasses as JSON or, where they hold arrays, as `.npz` files without pickle.
 
-A file holds one array per array field, named by its dotted path, and the tree of all other values as
-JSON under `record`. Field names are the format: renaming one needs a new version and a migration.
+An `.npz` file holds one array per array field, named by its dotted path, and the tree of all other values
+as JSON under `record`. pydantic checks what is read against the annotations, and builds only the classes
+that they name. Field names are the format: renaming one needs a new version and a migration.
 """
 
 import json
 from dataclasses import fields, is_dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, cast
+from zipfile import BadZipFile
 
 import numpy as np
 
-from dimred.common.errors import check_format
-from dimred.common.parameters import alternatives
+from dimred.common.errors import UserError, check_format
+from dimred.common.files import read_json, write_json
+from dimred.common.npz import read_npz, write_npz
 
 T = TypeVar("T")
 
 RECORD_FORMAT = 1
 RUN_FORMAT = 1
 """Of `run.json` and the files beside it."""
+
+
+def to_json(record: Any) -> Any:
+    """Plain dicts, lists and scalars. NaN and infinity stay floats."""
+    from pydantic_core import to_jsonable_python
+
+    return to_jsonable_python(record, fallback=lambda array: array.tolist())
+
+
+def from_json(kind: type[T], value: Any, where: object = "A stored record") -> T:
+    """A `kind` from plain values. A missing field takes its default, and unknown keys are ignored."""
+    from pydantic import ValidationError
+
+    try:
+        return _adapter(cast(Any, kind)).validate_python((value,))[0]
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = ".".join(map(str, problem["loc"][1:])) or "contents"
+        raise _damaged(where, f"{field}: {problem['msg']}") from None
+
+
+@cache
+def _adapter(kind: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    # pydantic takes a config only for a type that cannot have its own, hence the tuple.
+    return TypeAdapter(tuple[kind], config={"arbitrary_types_allowed": True})
+
+
+def save_json(path: Path, record: Any, version: int) -> None:
+    write_json(path, {"format": version} | to_json(record))
+
+
+def load_json(path: Path, kind: type[T], version: int) -> T:
+    """Read a file of this format version or an earlier one."""
+    value = read_json(path)
+    check_format(value["format"], version, path)
+    return from_json(kind, value, path)
 
 
 def save_record(path: Path, record: Any) -> None:
@@ -39,32 +81,33 @@ def save_record(path: Path, record: Any) -> None:
         return value.item() if isinstance(value, np.generic) else value
 
     tree = json.dumps({"format": RECORD_FORMAT, "value": pack(record, "")})
-    np.savez(path, allow_pickle=False, record=np.frombuffer(tree.encode(), np.uint8), **arrays)
+    write_npz(path, {"record": np.frombuffer(tree.encode(), np.uint8)} | arrays)
 
 
 def load_record(path: Path, kind: type[T]) -> T:
-    """Read a record. Only the classes that `kind`'s annotations name are ever built."""
-    with np.load(path, allow_pickle=False) as arrays:
+    try:
+        arrays = read_npz(path)
+    except (BadZipFile, EOFError, ValueError) as error:
+        raise _damaged(path, error) from None
 
-        def unpack(node: Any, hint: Any) -> Any:
-            inner = [part for option in alternatives(hint) for part in getattr(option, "__args__", ())]
-            if isinstance(node, list):
-                return tuple(unpack(item, inner[0] if inner else Any) for item in node)
-            if not isinstance(node, dict):
-                return node
-            if "array" in node:
-                return arrays[node["array"]]
-            if "dict" in node:
-                return {k: unpack(v, inner[-1] if inner else Any) for k, v in node["dict"].items()}
-            cls = next(
-                option for option in alternatives(hint) if isinstance(option, type) and is_dataclass(option)
-            )
-            hints = get_type_hints(cls)
-            return cls(**{name: unpack(part, hints[name]) for name, part in node["fields"].items()})
+    def unpack(node: Any) -> Any:
+        match node:
+            case list():
+                return tuple(map(unpack, node))
+            case {"array": name}:
+                return arrays[name]
+            case {"dict": parts} | {"fields": parts}:
+                return {name: unpack(part) for name, part in parts.items()}
+        return node
 
-        tree = json.loads(arrays["record"].tobytes())
-        check_format(tree["format"], RECORD_FORMAT, path)
-        return unpack(tree["value"], kind)
+    tree = json.loads(arrays["record"].tobytes())
+    check_format(tree["format"], RECORD_FORMAT, path)
+    value = unpack(tree["value"])
+    return from_json(kind, value, path) if value is not None else cast(T, None)
+
+
+def _damaged(where: object, cause: object) -> UserError:
+    return UserError(f"{where} is damaged ({cause}). Delete it and run again.")
 
 
 def _join(name: str, part: object) -> str:
