@@ -16,6 +16,7 @@ from dimred.preprocessing.settings import DatasetSpec
         ({"builtin": "iris", "n": 10}, "n applies only with generator"),
         ({"builtin": "iris", "seed": 1}, "seed applies only with generator or subsample"),
         ({"path": ["a.csv", "b.csv"]}, "only for WAV"),
+        ({"generator": "swissroll"}, "Did you mean 'swiss_roll'"),
         ({"path": ""}, "path is empty"),
     ],
 )

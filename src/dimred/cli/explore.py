@@ -5,6 +5,7 @@ from importlib.util import find_spec
 
 from dimred.common.errors import UserError
 from dimred.common.parameters import declared
+from dimred.io.source import GENERATORS
 from dimred.methods import MODULES
 from dimred.preprocessing.settings import DatasetSpec
 
@@ -27,8 +28,8 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
 
     examples = {
         name: DatasetSpec(**{key: name}, standardize=key == "builtin")
-        for key in ("builtin", "generator")
-        for name in declared(DatasetSpec)[key].choices
+        for key, names in (("builtin", declared(DatasetSpec)["builtin"].choices), ("generator", GENERATORS))
+        for name in names
     }
     app = build(datasets | {name: spec for name, spec in examples.items() if name not in datasets})
     try:

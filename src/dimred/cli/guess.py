@@ -49,8 +49,10 @@ class Guess:
         )
 
 
-def guess_dataset(path: Path) -> tuple[Guess, Prepared]:
-    """The guess, and the data as it prepares them, which shows that it works."""
+def guess_reading(
+    path: Path, metadata: Path | None = None, label: str | None = None, kind: str | None = None
+) -> tuple[Guess, Raw]:
+    """The keys that read the file rightly, and the data as they read it."""
     guess = Guess(DatasetSpec(path=str(path)))
     labels = path.with_name(path.name.replace("images-idx3", "labels-idx1")) if path.name else path
     if labels != path and labels.is_file():
@@ -60,10 +62,24 @@ def guess_dataset(path: Path) -> tuple[Guess, Prepared]:
         guess.set("transpose", True, f"the rows are named by {raw.id_name}, so they seem to be the features")
         raw = _read(guess)
     before = guess.spec
+    if metadata:
+        guess.set("metadata", str(metadata), "the sample sheet")
     _guess_roles(guess, raw)
+    if label:
+        guess.set("label", label, "colours the plots and feeds the label scores; never a feature")
     if guess.spec != before:
         del raw  # so that two copies are never in memory
         raw = _read(guess)
+    if gaps := int(incomplete_rows(raw.X).sum()):
+        n = raw.X.shape[0]
+        remedy = "drop" if gaps <= _MAX_DROPPED * n else "median"
+        guess.set("missing", remedy, f"{count(gaps, 'row')} of {n:,} with missing values")
+    return guess, raw
+
+
+def guess_dataset(path: Path) -> tuple[Guess, Prepared]:
+    """The guess, and the data as it prepares them, which shows that it works."""
+    guess, raw = guess_reading(path)
     _guess_preparation(guess, raw)
     return guess, prepare_raw(raw, guess.spec)
 
@@ -103,10 +119,7 @@ def _guess_roles(guess: Guess, raw: Raw) -> None:
 
 
 def _guess_preparation(guess: Guess, raw: Raw) -> None:
-    (n, d), kind = raw.X.shape, guess.spec.file_format
-    if gaps := int(incomplete_rows(raw.X).sum()):
-        remedy = "drop" if gaps <= _MAX_DROPPED * n else "median"
-        guess.set("missing", remedy, f"{count(gaps, 'row')} of {n:,} with gaps; choose drop, mean or median")
+    d, kind = raw.X.shape[1], guess.spec.file_format
     if kind == "idx":
         guess.set("standardize", False, "pixels share one scale")
     if is_sparse(raw.X) or kind == "h5ad" or guess.spec.transpose:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,10 @@ from dimred.numerics.arrays import Array, Data, Indices, Matrix, is_whole
 
 MAX_DENSE_VALUES = 4_000_000_000
 """32 GB in float64. A million samples of 2,000 features are half of it."""
+
+Content = Literal[
+    "counts", "genes", "taxa", "cytometry", "distances", "vectors", "survey", "spectra", "images"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +40,8 @@ class Raw:
     """What else the summary should say about the reading."""
     place: Callable[[int, int], str] | None = None
     """Where a row and column of X stand in the file, if they have a line there."""
+    holds: Content | None = None
+    """What the file's layout says about its values. Only `dimred init` uses this."""
 
     @property
     def names(self) -> Sequence[str]:
@@ -85,8 +92,8 @@ class Raw:
         )
 
 
-def numbered(count: int) -> list[str]:
-    return [f"x{number}" for number in range(1, count + 1)]
+def numbered(count: int, prefix: str = "x") -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, count + 1)]
 
 
 def distinct(names: Iterable[str]) -> list[str]:

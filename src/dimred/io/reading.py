@@ -10,13 +10,13 @@ import numpy as np
 
 from dimred.common.errors import UserError
 from dimred.common.text import count, listing
-from dimred.io import examples
 from dimred.io.columns import check_names, join_sheet, set_aside, with_label
 from dimred.io.formats import Format, format_of, members, tenx_files
+from dimred.io.generators import generate
 from dimred.io.raw import Raw, distinct, text
 from dimred.io.readers import audio, matrices, singlecell, tabular
 from dimred.io.scratch import unpacked
-from dimred.io.source import GENERATOR_SHAPES, Source, local
+from dimred.io.source import Source, local
 from dimred.io.tables.roles import Request
 from dimred.numerics.arrays import dense, is_sparse
 
@@ -32,6 +32,7 @@ _READERS: dict[Format, Callable[[Path, Request], Raw]] = {
     "h5ad": singlecell.read_h5ad,
     "wav": audio.read_wav,
 }
+_BUILTIN_LABELS = {"iris": "species", "wine": "cultivar", "breast_cancer": "diagnosis", "digits": "digit"}
 _TABLES = ("text", "excel", "parquet")
 
 
@@ -85,10 +86,9 @@ def read_dataset(
 def _read_source(request: Request, downloaded: Path | None) -> Raw:
     spec = request.spec
     if spec.builtin:
-        return examples.builtin(spec.builtin)
+        return _builtin(spec.builtin)
     if spec.generator:
-        n = spec.n or GENERATOR_SHAPES[spec.generator][0]
-        return examples.GENERATORS[spec.generator](np.random.default_rng(spec.seed), n, spec.noise)
+        return generate(spec)
     paths = [downloaded / spec.download["file"]] if downloaded and spec.download else spec.paths
     kind = spec.file_format
     assert paths and kind, "a download must be fetched first"
@@ -98,6 +98,14 @@ def _read_source(request: Request, downloaded: Path | None) -> Raw:
         )
     raw = _read_files(paths, kind, request)
     return _transposed(raw) if spec.transpose and kind not in _TABLES else raw
+
+
+def _builtin(name: str) -> Raw:
+    from sklearn import datasets
+
+    bunch, label = getattr(datasets, f"load_{name}")(), _BUILTIN_LABELS[name]
+    labels = text(map(str, bunch.target_names))[bunch.target]
+    return Raw(bunch.data, list(map(str, bunch.feature_names)), metadata={label: labels}, label=label)
 
 
 def _read_beside(name: str, spec: Source, features: Collection[str] | None = None) -> Raw:

@@ -6,10 +6,10 @@ Snakemake imports this while parsing, so it opens no data.
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from dimred.common.errors import UserError
+from dimred.common.errors import UserError, suggest
 from dimred.common.parameters import declared, parameter
 from dimred.common.text import slug
 from dimred.io.formats import Format, format_of, is_compressed, members
@@ -27,19 +27,40 @@ _ONLY_WITH: dict[str, tuple[str, ...]] = {
     "encoding": ("text", "metadata"),
     "sources": _FILE,
     "n": ("generator",),
-    "noise": ("rings", "swiss_roll"),
-    "seed": ("generator", "subsample"),
+    "noise": ("generator",),
+    "noise_features": ("generator",),
+    "arguments": ("generator",),
+    "seed": ("generator", "subsample", "holdout"),
 }
-"""A key needs one of these: another key, a format or a generator."""
+"""A key needs one of these: another key, or a format."""
 
 _BUILTIN_SHAPES = {"iris": (150, 4), "wine": (178, 13), "breast_cancer": (569, 30), "digits": (1797, 64)}
-GENERATOR_SHAPES = {
-    "gaussian": (500, 2),
-    "rings": (400, 2),
-    "swiss_roll": (1500, 3),
-    "uniform_sources": (2000, 2),
-    "mixed_signals": (2000, 3),
+
+
+class Shape(NamedTuple):
+    """A generator's defaults."""
+
+    samples: int
+    features: int
+    noise: float = 0
+
+
+GENERATORS = {
+    "gaussian": Shape(500, 2),
+    "rings": Shape(400, 2, noise=0.05),
+    "swiss_roll": Shape(1500, 3, noise=0.05),
+    "s_curve": Shape(1500, 3),
+    "gaussian_mixture": Shape(1200, 20),
+    "hierarchical_mixture": Shape(1200, 20),
+    "unequal_mixture": Shape(1200, 20),
+    "branching": Shape(1400, 20),
+    "uniform_sources": Shape(2000, 2),
+    "mixed_signals": Shape(2000, 3),
 }
+_OUTSIDE_GENERATOR = Shape(20_000, 50)
+"""A guess, for the resources of jobs."""
+READING_KEYS = ("layer", "encoding", "decimal", "header", "transpose", "id", "label", "exclude", "missing")
+"""The keys that also apply to a file of new samples."""
 _LIBRARIES = {
     "text": ["charset-normalizer", "pyarrow"],
     "excel": ["pyarrow", "python-calamine"],
@@ -62,8 +83,8 @@ class Source:
     builtin: Literal["iris", "wine", "breast_cancer", "digits"] | None = parameter(
         None, "A small data set that comes with scikit-learn."
     )
-    generator: Literal["gaussian", "rings", "swiss_roll", "uniform_sources", "mixed_signals"] | None = (
-        parameter(None, "Seeded artificial data. The two mixtures come with their true sources.")
+    generator: str | None = parameter(
+        None, f"Seeded artificial data: {', '.join(GENERATORS)}, or the import path of your own function."
     )
     path: str | tuple[str, ...] | None = parameter(
         None, "A file, a 10x folder, or WAV files (a list or a folder), relative to the working directory."
@@ -75,7 +96,16 @@ class Source:
     n: int | None = parameter(
         None, "Samples to generate. Each generator has its own default.", at_least=4, at_most=100_000_000
     )
-    noise: float = parameter(0.05, "Standard deviation of the noise on `rings` and `swiss_roll`.", at_least=0)
+    noise: float | None = parameter(
+        None,
+        "Standard deviation of Gaussian noise on generated data. Unset, 0.05 on `rings` and `swiss_roll`, "
+        "and otherwise 0.",
+        at_least=0,
+    )
+    noise_features: int = parameter(
+        0, "Add this many features of unit Gaussian noise to generated data.", at_least=0, at_most=100_000
+    )
+    arguments: dict[str, Any] | None = parameter(None, "Further arguments of the generator, by name.")
     seed: int = parameter(0, "Seed of the generator and of `subsample`.", at_least=0)
 
     format: Format | None = parameter(None, "The file's format, where its name does not tell.")
@@ -106,6 +136,11 @@ class Source:
         if len(named) != 1:
             found = f"found {' and '.join(named)}" if named else "found none"
             raise UserError(f"give exactly one of {', '.join(_SOURCES)}; {found}.")
+        if self.generator is not None and self.generator not in GENERATORS and "." not in self.generator:
+            raise UserError(
+                f"there is no generator {self.generator!r}. {suggest(self.generator, GENERATORS)} "
+                "A function of your own is written module.function."
+            )
         if self.path is not None and not (self.path and all(self.path)):
             raise UserError("path is empty. Name a file.")
         if len(self.paths) > 1 and any((self.format or format_of(path)) != "wav" for path in self.paths):
@@ -121,14 +156,17 @@ class Source:
 
     def accepts(self, key: str) -> bool:
         """Whether a key applies to this source."""
-        return key not in _ONLY_WITH or not {*self.given(), self.file_format, self.generator}.isdisjoint(
-            _ONLY_WITH[key]
-        )
+        return key not in _ONLY_WITH or not {*self.given(), self.file_format}.isdisjoint(_ONLY_WITH[key])
 
     def given(self) -> dict[str, Any]:
         """The keys that differ from their defaults."""
         defaults = {name: declaration.default for name, declaration in declared(type(self)).items()}
         return {name: getattr(self, name) for name in defaults if getattr(self, name) != defaults[name]}
+
+    @property
+    def encoded(self) -> tuple[str, ...]:
+        """The columns that are read as metadata, and that preparation then turns into features."""
+        return ()
 
     @property
     def paths(self) -> list[Path]:
@@ -177,8 +215,8 @@ class Source:
         if self.builtin:
             return _BUILTIN_SHAPES[self.builtin]
         if self.generator:
-            samples, features = GENERATOR_SHAPES[self.generator]
-            return self.n or samples, features
+            shape = GENERATORS.get(self.generator, _OUTSIDE_GENERATOR)
+            return self.n or shape.samples, shape.features + self.noise_features
         files = [file for file in self.files().get("path", ()) if file.is_file()]
         size = sum(file.stat().st_size * (_COMPRESSION_RATIO if is_compressed(file) else 1) for file in files)
         values = size // _BYTES_PER_VALUE.get(self.file_format or "", 1) if files else _UNKNOWN_VALUES
