@@ -22,6 +22,13 @@ def dense(X: Data) -> Matrix:
 
 
 def is_whole(column: Array) -> bool:
-    """Whether a float column holds integers only, gaps aside."""
+    """Whether a float column holds integers only, apart from missing values."""
     known = column[~np.isnan(column)]
     return bool(np.all(known == np.rint(known)) and np.all(np.abs(known) < 2**63))
+
+
+def aligned_zeros(shape: tuple[int, ...]) -> Matrix:
+    """float32 zeros that start on a cache line. A vector that straddles two lines takes two loads."""
+    size = int(np.prod(shape))
+    buffer = np.zeros(size + 16, np.float32)
+    return buffer[-buffer.ctypes.data % 64 // 4 :][:size].reshape(shape)

@@ -14,6 +14,7 @@ from dimred.methods.linalg.eigen import (
     all_eigenpairs,
     check_size,
     lanczos_pays,
+    matrix_operator,
     signs,
     top_eigenpairs,
 )
@@ -30,6 +31,9 @@ from dimred.numerics.parallel import map_blocks, sum_blocks
 
 DENSE_SIDE, SPARSE_SIDE = 2500, 1200
 """Up to this shorter side, forming the scatter or Gram matrix is quicker than many passes over the data."""
+COMPILED_SIDE, COMPILED_WORK = 4000, 10**10
+"""Tall float32 sparse data of up to this many features has its scatter matrix formed by a compiled kernel,
+if dense products would take more multiplications than these."""
 DEPTH = 2048
 """Rows per term of a scatter matrix: enough that adding up the terms costs little beside the products."""
 SMALL_WORK = 10**9
@@ -83,7 +87,8 @@ def working_type(X: Data) -> DTypeLike:
         return np.float64
     sample = dense(X[spaced_rows(n, 32)]).astype(float)
     spread, offset = np.linalg.norm(sample.std(axis=0)), np.linalg.norm(sample.mean(axis=0))
-    return np.float32 if max(1e-12, offset / 30) < spread < 1e12 else np.float64
+    most_offset = 2 if is_sparse(X) else 30  # sparse data is centred only after it is multiplied
+    return np.float32 if max(1e-12, offset / most_offset) < spread < 1e12 else np.float64
 
 
 def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float = 0) -> Axes:
@@ -92,9 +97,10 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float =
     side, mean = min(n, d), column_means(X)
     origin = mean.astype(dtype)
     direct = side <= (SPARSE_SIDE if is_sparse(X) else DENSE_SIDE) or not lanczos_pays(side, int(k))
+    direct = direct or _compiled_scatter_pays(X, dtype)
     if direct:
         check_size(side, int(k))
-        matrix = _gram(X, origin) if n < d else _scatter(X, origin)
+        matrix = _gram(X, origin) if n < d else _scatter(X, mean, dtype)
         total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix, dtype)
     else:
         total = float(square_norms(X, mean).sum())
@@ -123,11 +129,22 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float =
 
 def _of_matrix(matrix: Matrix, dtype: DTypeLike, k: int) -> tuple[Vector, Matrix]:
     if lanczos_pays(len(matrix), 3 * k // 2):  # it must gain more here, as the matrix is already there
-        return top_eigenpairs(lambda V: V @ matrix, len(matrix), k, dtype)
+        return top_eigenpairs(matrix_operator(matrix), len(matrix), k, dtype)
     return all_eigenpairs(matrix)
 
 
-def _scatter(X: Data, origin: Vector) -> Matrix:
+def _compiled_scatter_pays(X: Data, dtype: DTypeLike) -> bool:
+    n, d = X.shape
+    return is_sparse(X) and dtype == np.float32 and d <= min(n, COMPILED_SIDE) and n * d * d > COMPILED_WORK
+
+
+def _scatter(X: Data, mean: Vector, dtype: DTypeLike) -> Matrix:
+    if _compiled_scatter_pays(X, dtype):
+        from dimred.methods.linalg.sparse import scatter_matrix
+
+        return scatter_matrix(X, mean)
+    origin = mean.astype(dtype)
+
     def term(rows: slice) -> Matrix:
         centred = dense(X[rows]) - origin
         return (centred.T @ centred).astype(float, copy=False)

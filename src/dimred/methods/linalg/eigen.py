@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike
 from dimred.common.errors import Impossible
 from dimred.common.progress import advance
 from dimred.numerics.arrays import Matrix, Vector
+from dimred.numerics.parallel import map_blocks
 
 Operator = Callable[[Matrix], Matrix]
 """V ↦ V A, for a symmetric A."""
@@ -39,6 +40,14 @@ def all_eigenpairs(A: Matrix) -> tuple[Vector, Matrix]:
     """By falling eigenvalue, with negligible ones set to zero."""
     values, vectors = np.linalg.eigh(A)
     return np.where(values > NEGLIGIBLE * abs(values[-1]), values, 0.0)[::-1], vectors.T[::-1].copy()
+
+
+def matrix_operator(A: Matrix) -> Operator:
+    def apply(V: Matrix) -> Matrix:
+        vectors = np.ascontiguousarray(V.T, A.dtype)
+        return np.concatenate(map_blocks(lambda rows: A[rows] @ vectors, len(A), 240), dtype=float).T
+
+    return apply
 
 
 def lanczos_pays(size: int, k: int) -> bool:

@@ -59,7 +59,8 @@ def column_means(X: Data) -> Vector:
     n, d = X.shape
     first = dense(X[:1])[0].astype(float_type(X))
     if is_sparse(X):
-        mean = sum_blocks(lambda part: np.ones(part.stop - part.start) @ X[part], n, SPARSE_ROWS) / n
+        entries = max(BLOCK_ENTRIES, 8 * d)
+        mean = sum_blocks(lambda part: np.bincount(X.indices[part], X.data[part], d), X.nnz, entries) / n
         return np.where(np.isclose(mean, first, rtol=1e-13, atol=0), first, mean)
 
     def total(part: slice) -> Vector:
@@ -87,6 +88,10 @@ def square_norms(X: Data, origin: Vector) -> Vector:
 
 def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None) -> Matrix:
     """(X - mean) axesᵀ, worked out in the finer of the types of X and `axes`, by default stored like X."""
+    if is_sparse(X) and X.dtype == axes.dtype == np.float32 and dtype is None:
+        from dimred.methods.linalg.sparse import project_sparse
+
+        return project_sparse(X, mean, axes)
     if is_sparse(X):
         weights, shift = np.ascontiguousarray(axes.T, float), axes @ mean
         result = np.empty((X.shape[0], len(axes)), dtype or float_type(X))
