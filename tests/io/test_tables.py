@@ -169,7 +169,7 @@ def test_roles_of_columns(load):
     assert data.feature_names == ("index", "a", "a_2", "acid")
     assert list(data.metadata) == ["subject_id", "day", "visit date", "plate", "zip", "blank"]
     assert data.metadata["zip"].tolist() == ["01234", "09999"]
-    assert "Set aside (identifier): subject_id." in data.summary
+    assert "Not features (identifier): subject_id." in data.summary
 
 
 def test_a_column_that_starts_empty_is_judged_as_a_whole(load):

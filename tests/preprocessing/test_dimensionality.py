@@ -4,13 +4,13 @@ from scipy.sparse import csr_array
 from sklearn.decomposition import PCA
 
 from dimred.numerics.parallel import threads
-from dimred.preprocessing import dimensionality as components
+from dimred.preprocessing import dimensionality, parallel_analysis
 from dimred.preprocessing.dimensionality import count_components
 
 
 @pytest.fixture(autouse=True)
 def few_permutations(monkeypatch):
-    monkeypatch.setattr(components, "PERMUTATIONS", (8, 20))
+    monkeypatch.setattr(parallel_analysis, "PERMUTATIONS", (8, 20))
 
 
 def planted(rank, n=300, d=40):
@@ -33,7 +33,7 @@ def test_thresholds_and_spectrum_equal_scikit_learn_dense_or_sparse():
 
 
 def test_large_data_is_sampled_the_same_on_any_threads(monkeypatch):
-    monkeypatch.setattr(components, "MAX_VALUES", 40 * 200)
+    monkeypatch.setattr(parallel_analysis, "MAX_VALUES", 40 * 200)
     found = count_components(planted(3, n=1000))
     assert (found.parallel_rows, found.significant) == (200, 3)
     with threads(1):
@@ -42,8 +42,8 @@ def test_large_data_is_sampled_the_same_on_any_threads(monkeypatch):
 
 def test_a_sample_stands_in_for_the_spectrum_of_long_and_wide_data(monkeypatch):
     exact = count_components(planted(7, n=1000))
-    monkeypatch.setattr(components, "MAX_VALUES", 40 * 100)
-    monkeypatch.setattr(components, "DENSE_SIDE", 20)
+    monkeypatch.setattr(parallel_analysis, "MAX_VALUES", 40 * 100)
+    monkeypatch.setattr(dimensionality, "DENSE_SIDE", 20)
     found = count_components(planted(7, n=1000))
     assert found.variance_ratios == pytest.approx(exact.variance_ratios[:11], abs=0.04)
     assert found.thresholds["0.8"] == pytest.approx(exact.thresholds["0.8"], abs=1)

@@ -10,8 +10,7 @@ from dimred.common.errors import UserError
 from dimred.io import raw
 from dimred.numerics.arrays import dense, is_sparse
 from dimred.numerics.parallel import threads
-from dimred.preprocessing import fitting
-from dimred.preprocessing import recipe as preparation
+from dimred.preprocessing import blocks, fitting
 from dimred.preprocessing.prepare import prepare
 from dimred.preprocessing.settings import DatasetSpec
 from dimred.preprocessing.shuffle import shuffled
@@ -24,8 +23,8 @@ COUNTS[[4, 150]] = 0
 @pytest.fixture(params=["dense", "sparse"])
 def prepared(request, load, monkeypatch):
     """Prepare an array, stored either way, in several blocks."""
-    monkeypatch.setattr(preparation, "_DENSE_BLOCK", 700)
-    monkeypatch.setattr(preparation, "_SPARSE_BLOCK", 700)
+    monkeypatch.setattr(blocks, "DENSE_BLOCK", 700)
+    monkeypatch.setattr(blocks, "SPARSE_BLOCK", 700)
 
     def prepared(X, standardize=True, **keys):
         sparse.save_npz("a.npz", sparse.csr_array(X)) if request.param == "sparse" else np.savez("a.npz", X)
@@ -89,7 +88,7 @@ def test_counts_are_prepared_alike_sparse_or_dense_and_empty_rows_are_named(prep
 
 
 def test_large_sparse_data_is_scaled_but_not_centred(load, monkeypatch):
-    monkeypatch.setattr(fitting, "MAX_DENSIFIED", 1000)
+    monkeypatch.setattr(fitting, "STORED_DENSE", 1000)
     sparse.save_npz("a.npz", sparse.csr_array(COUNTS))
     data = load("a.npz", standardize=True)
     assert data.uncentred and is_sparse(data.X)

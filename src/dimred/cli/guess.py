@@ -13,9 +13,10 @@ from dimred.io.reading import read_dataset
 from dimred.io.tables.cells import is_number
 from dimred.io.tables.roles import StrayCell
 from dimred.numerics.arrays import is_sparse, is_whole
+from dimred.preprocessing.blocks import stored
 from dimred.preprocessing.dataset import Prepared
-from dimred.preprocessing.prepare import incomplete_rows, prepare_raw
-from dimred.preprocessing.recipe import stored
+from dimred.preprocessing.prepare import prepare_raw
+from dimred.preprocessing.selection import incomplete_rows
 from dimred.preprocessing.settings import DatasetSpec
 
 _LABEL = re.compile(

@@ -75,7 +75,8 @@ def _config_for(file: Path) -> str:
 
 
 def _dataset(name: str, guess: "Guess", data: "Prepared") -> list[str]:
-    given, offers = guess.spec.given(), _AUDIO_OFFERS if data.sample_rate else _OFFERS
+    given = {key: value for key, value in guess.spec.given().items() if key in ("path", *guess.reasons)}
+    offers = _AUDIO_OFFERS if data.sample_rate else _OFFERS
     return [
         "  # How the file is read with the keys below. Correct them where this is wrong.",
         *(line for said in (*data.summary, *guess.warnings) for line in _comment(said)),

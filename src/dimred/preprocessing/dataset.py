@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimred.common.text import natural_order
+from dimred.io.raw import as_words
 from dimred.numerics.arrays import Array, Data, Indices, Matrix
 from dimred.preprocessing.recipe import Preparation
 
-_NO_LABEL = dict.fromkeys(["", "NA", "N/A", "#N/A", "NaN", "nan"], -1)
+NO_LABEL = dict.fromkeys(["", "NA", "N/A", "#N/A", "NaN", "nan"], -1)
 
 
 class Classes(NamedTuple):
@@ -35,7 +36,20 @@ class Prepared:
     summary: tuple[str, ...] = ()
     """Lines of plain text, for the log and the report."""
     reading: dict[str, Any] = field(default_factory=dict)
-    """The data set's keys that say how to read a file of new samples."""
+    """The data set's keys that say how to read a file of new samples, and which of them to keep."""
+    steps: tuple[str, ...] = ()
+    """What was done to the data, in sentences for a methods section. They name no sample."""
+    dropped: dict[str, str] = field(default_factory=dict)
+    """For the id of each sample that was left out, the reason."""
+    batch: str | None = None
+    """The column of `metadata` that the space is corrected for."""
+    held_out: "Prepared | None" = None
+    """The samples that `holdout` kept from everything learned, prepared like new samples."""
+
+    @property
+    def batches(self) -> Array | None:
+        """Each sample's batch, as text."""
+        return None if self.batch is None else as_words(self.metadata[self.batch])
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
@@ -53,8 +67,8 @@ class Prepared:
         if self.label is None or self.metadata[self.label].dtype != object:
             return None
         cells = self.metadata[self.label].tolist()
-        names = tuple(sorted(set(cells).difference(_NO_LABEL), key=natural_order))
-        return Classes(to_codes(cells, {name: code for code, name in enumerate(names)} | _NO_LABEL), names)
+        names = tuple(sorted(set(cells).difference(NO_LABEL), key=natural_order))
+        return Classes(to_codes(cells, {name: code for code, name in enumerate(names)} | NO_LABEL), names)
 
 
 def to_codes(cells: list[str], code_of: dict[str, int]) -> Indices:

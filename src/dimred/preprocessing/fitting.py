@@ -6,62 +6,163 @@ import numpy as np
 
 from dimred.common.errors import UserError
 from dimred.common.text import count, listing
-from dimred.io.raw import Raw, check_dense_size
-from dimred.numerics.arrays import Array, Data, Vector, dense, is_sparse
-from dimred.numerics.parallel import map_blocks, sum_blocks
-from dimred.preprocessing.recipe import Preparation, block_rows, per_column
-from dimred.preprocessing.settings import MAX_DENSIFIED, DatasetSpec
+from dimred.io.raw import check_dense_size
+from dimred.numerics.arrays import Array, Data, Indices, Vector, dense, is_sparse
+from dimred.numerics.parallel import map_blocks
+from dimred.preprocessing import counts
+from dimred.preprocessing.blocks import Block, Rows, per_column
+from dimred.preprocessing.log import Log
+from dimred.preprocessing.recipe import Preparation
+from dimred.preprocessing.settings import STORED_DENSE, DatasetSpec
 
 _MAX_DOUBLE_PRECISION = 1 << 25
 """More integers than this become float32, which halves every later job's memory."""
 _ROUNDING = 4 * np.finfo(np.float64).eps
 """A spread below this share of the mean is rounding, as between 0.1 + 0.2 and 0.3."""
+_TREND_VALUES, _TREND_GENES = 200_000, 1000
+"""The dispersion trend is fitted to this many counts or genes, whichever is more."""
 
 
-def fit_preparation(raw: Raw, spec: DatasetSpec) -> tuple[Preparation, list[str]]:
-    """The preparation that `spec` asks for, and lines for the summary."""
-    X, names, notes = raw.X, np.array(raw.names, object), []
-    steps = Preparation(tuple(raw.names), raw.named)
+def fit_preparation(steps: Preparation, rows: Rows, ids: Array, spec: DatasetSpec, log: Log) -> Preparation:
+    """Add to `steps` what `spec` asks for, as learned from `rows`, which have these ids."""
     if spec.missing in ("mean", "median"):
-        steps = replace(steps, fill=_typical_values(raw, spec.missing))
+        steps = replace(steps, fill=_typical_values(rows, steps.columns, spec.missing))
+    if spec.min_samples:
+        steps = _filter_features(steps, rows, spec, log)
     if spec.normalize:
-        totals = np.concatenate(map_blocks(lambda rows: steps.block(X[rows]).sum(axis=1), *_blocks(X)))
-        if not totals.any():
-            raise UserError("every row adds up to 0, so there is nothing to normalize.")
-        total = float(np.median(totals[totals > 0]) if spec.normalize is True else spec.normalize)
-        steps = replace(steps, total=total)
-        notes.append(f"Rows scaled to a total of {total:,.6g}.")
-        if (empty := totals == 0).any():
-            assert raw.ids is not None
-            notes.append(f"{count(empty.sum(), 'empty row')}, left at zero: {listing(raw.ids[empty])}.")
-    if spec.log1p:
-        steps = replace(steps, log1p=True)
-        notes.append("Values replaced by log(1 + x).")
+        steps = _normalize(steps, rows, ids, spec.normalize, log)
+    if spec.size_factors:
+        steps = _fit_size_factors(steps, rows, log)
+    if spec.highly_variable and spec.highly_variable < len(_kept(steps)):
+        steps = _keep_highly_variable(steps, rows, spec.highly_variable, log)
+    steps = _transform(steps, rows, spec, log)
 
-    mean, deviation = _moments(X, steps)
+    mean, deviation = _moments(steps, rows)
+    names = np.array(steps.columns, object)[_kept(steps)]
     if not np.isfinite(deviation).all():
         raise UserError(f"the values of {listing(names[~np.isfinite(deviation)])} are too large to square.")
     if spec.most_variable and spec.most_variable < len(names):
-        # Ranked in single precision, so that rounding does not decide between equals.
-        ranking = np.argsort(-(deviation / (deviation.max() or 1)).astype(np.float32), kind="stable")
-        kept = np.sort(ranking[: spec.most_variable])
-        notes.append(f"Kept the {len(kept):,} most variable of {len(names):,} features.")
-        steps, names, mean, deviation = replace(steps, kept=kept), names[kept], mean[kept], deviation[kept]
+        best = _largest(deviation / (deviation.max() or 1), spec.most_variable)
+        log.step(f"The {len(best):,} of {len(names):,} features with the largest variance were kept.")
+        steps = replace(steps, kept=_kept(steps)[best])
+        names, mean, deviation = names[best], mean[best], deviation[best]
     if (constant := deviation <= _ROUNDING * np.abs(mean)).any():
-        notes.append(f"{count(constant.sum(), 'constant column')}: {listing(names[constant])}.")
+        log.summary.append(f"{count(constant.sum(), 'constant column')}: {listing(names[constant])}.")
 
-    size = X.shape[0] * len(names)
-    sparse = is_sparse(X) and (not spec.standardize or size > MAX_DENSIFIED)
+    size = len(rows) * len(names)
+    keeps_zeros = not (spec.vst or spec.clr or spec.snv or spec.distance == "precomputed")
+    sparse = is_sparse(rows.X) and keeps_zeros and (not spec.standardize or size > STORED_DENSE)
     if spec.standardize:
-        steps = replace(
-            steps, mean=None if sparse else mean, factor=1 / np.where(constant, np.inf, deviation)
-        )
-        notes.append(
-            "Scaled to unit variance; not centred, so as to stay sparse." if sparse else "Standardized."
-        )
+        factor = 1 / np.where(constant, np.inf, deviation)
+        steps = replace(steps, factor=factor, clip=spec.clip)
+        steps = replace(steps, centre=mean * factor) if sparse else replace(steps, mean=mean)
+        clipped = f", and values above {spec.clip:g} were clipped" if spec.clip else ""
+        log.step(f"Features were standardized to zero mean and unit variance{clipped}.")
     if not sparse:
-        check_dense_size(X.shape[0], len(names), "Set subsample or most_variable.")
-    return replace(steps, dtype=_precision(X, size, spec.standardize), sparse=sparse), notes
+        check_dense_size(len(rows), len(names), "Set subsample or most_variable.")
+    return replace(steps, dtype=_precision(rows.X, size, bool(spec.standardize)), sparse=sparse)
+
+
+def _kept(steps: Preparation) -> Indices:
+    return np.arange(len(steps.columns)) if steps.kept is None else steps.kept
+
+
+def _largest(scores: Vector, number: int) -> Indices:
+    """In ascending order. They are ranked in single precision, so that rounding does not decide a tie."""
+    return np.sort(np.argsort(-scores.astype(np.float32), kind="stable")[:number])
+
+
+def _filter_features(steps: Preparation, rows: Rows, spec: DatasetSpec, log: Log) -> Preparation:
+    assert spec.min_samples
+    least = spec.min_count or float(np.finfo(float).tiny)
+    used = np.flatnonzero(sum(rows.each(lambda block: block.column_counts(least))) >= spec.min_samples)
+    how = f"with a value of at least {spec.min_count:g}" if spec.min_count else "detected"
+    rule = f"{how} in at least {count(spec.min_samples, 'sample')}"
+    if not len(used):
+        raise UserError(f"there is no feature {rule}. Lower min_samples or min_count.")
+    log.step(f"The {len(used):,} of {len(steps.columns):,} features {rule} were kept.")
+    return replace(steps, used=used, kept=used)
+
+
+def _normalize(steps: Preparation, rows: Rows, ids: Array, target: bool | float, log: Log) -> Preparation:
+    totals = rows.per_row(lambda block: steps.filled(block).row_sums(steps.used))
+    if not totals.any():
+        raise UserError("every row adds up to 0, so there is nothing to normalize.")
+    total = float(np.median(totals[totals > 0]) if target is True else target)
+    log.step(f"Each sample was scaled to {'the median' if target is True else 'a'} total of {total:,.6g}.")
+    if (empty := totals == 0).any():
+        log.summary.append(f"{count(empty.sum(), 'empty row')}, left at zero: {listing(ids[empty])}.")
+    return replace(steps, total=total)
+
+
+def _fit_size_factors(steps: Preparation, rows: Rows, log: Log) -> Preparation:
+    @np.errstate(divide="ignore")
+    def log_sums(block: Block) -> Vector:
+        return np.log(dense(steps.filled(block).take(steps.used))).sum(axis=0)
+
+    reference = np.asarray(sum(rows.each(log_sums))) / len(rows)
+    if not (genes := int(np.isfinite(reference).sum())):
+        raise UserError(
+            "size_factors needs features that are counted in every sample, and there is none. Drop nearly "
+            "empty samples with min_total, or use normalize instead."
+        )
+    log.step(f"Counts were divided by median-of-ratios size factors, from {count(genes, 'feature')}.")
+    return replace(steps, reference=reference)
+
+
+def _row_factors(steps: Preparation, filled: Block) -> Vector:
+    factors = steps.row_factors(filled)
+    return np.ones(len(filled.row_nonzeros())) if factors is None else factors
+
+
+def _keep_highly_variable(steps: Preparation, rows: Rows, number: int, log: Log) -> Preparation:
+    def sums(block: Block) -> Array:
+        filled = steps.filled(block)
+        return filled.column_moments(_row_factors(steps, filled))
+
+    candidates = _kept(steps)
+    mean, square = np.asarray(sum(rows.each(sums)))[candidates].T / len(rows)
+    best = _largest(counts.excess_dispersion(mean, square - mean**2), number)
+    log.step(f"The {number:,} of {len(candidates):,} features most dispersed for their mean were kept.")
+    return replace(steps, kept=candidates[best])
+
+
+def _transform(steps: Preparation, rows: Rows, spec: DatasetSpec, log: Log) -> Preparation:
+    if spec.log1p:
+        steps = replace(steps, log1p=True)
+        log.step("Values were transformed to log(1 + x).")
+    if spec.vst:
+        a, b = _dispersion_trend(steps, rows)
+        steps = replace(steps, dispersion=(a, b))
+        log.step(
+            "Counts were transformed to a stable variance as in DESeq2 (Love et al. 2014), blind to the "
+            f"design, with the dispersion trend {a:.3g} + {b:.3g} / mean."
+        )
+    if spec.clr:
+        steps = replace(steps, pseudocount=float(spec.clr))
+        log.step(f"Values were transformed to centred log ratios, with a pseudocount of {float(spec.clr):g}.")
+    if spec.arcsinh:
+        steps = replace(steps, cofactor=spec.arcsinh)
+        log.step(f"Values were transformed to arcsinh(x / {spec.arcsinh:g}).")
+    if spec.snv:
+        steps = replace(steps, snv=True)
+        log.step("Each sample was scaled to zero mean and unit variance (standard normal variate).")
+    return steps
+
+
+def _dispersion_trend(steps: Preparation, rows: Rows) -> tuple[float, float]:
+    """Fitted to genes that are evenly spaced in the order of their means."""
+    factors = rows.per_row(lambda block: _row_factors(steps, steps.filled(block)))
+    used = replace(steps, kept=steps.used)
+    means = _moments(used, rows)[0]
+    by_mean = np.argsort(means, kind="stable")[np.count_nonzero(means == 0) :]
+    if not len(by_mean):
+        raise UserError("every count is 0, so there is no variance to stabilize.")
+    genes = np.sort(by_mean[:: max(1, len(by_mean) // max(_TREND_GENES, _TREND_VALUES // len(rows)))])
+    values = rows.per_row(lambda block: dense(steps.filled(block).take(_kept(used)[genes])))[factors > 0]
+    sizes = 1 / factors[factors > 0]
+    dispersions = map_blocks(lambda part: counts.gene_dispersions(values[:, part], sizes), len(genes), 256)
+    return counts.dispersion_trend(means[genes], np.concatenate(dispersions))
 
 
 def _precision(X: Data, size: int, standardized: bool) -> str:
@@ -71,17 +172,13 @@ def _precision(X: Data, size: int, standardized: bool) -> str:
     return "float32" if large and (standardized or max(int(X.max()), -int(X.min())) <= 2**24) else "float64"
 
 
-def _blocks(X: Data) -> tuple[int, int]:
-    return X.shape[0], block_rows(X)
-
-
-def _moments(X: Data, steps: Preparation) -> tuple[Vector, Vector]:
+def _moments(steps: Preparation, rows: Rows) -> tuple[Vector, Vector]:
     """Mean and standard deviation (over n). Sums are taken about the first row, so no offset cancels."""
-    origin = dense(steps.block(X[:1]))[0]
+    origin = dense(steps.block(rows.block(slice(0, 1))))[0]
 
     @np.errstate(over="ignore", invalid="ignore")
-    def sums(rows: slice) -> Array:
-        block = steps.block(X[rows])
+    def sums(part: Block) -> Array:
+        block = steps.block(part)
         if not is_sparse(block):
             block -= origin
             return np.array([block.sum(axis=0), np.einsum("ij,ij->j", block, block)])
@@ -92,22 +189,22 @@ def _moments(X: Data, steps: Preparation) -> tuple[Vector, Vector]:
         zeros = block.shape[0] - filled
         return np.array([first - zeros * origin, second + zeros * origin**2])
 
-    first, second = sum_blocks(sums, *_blocks(X)) / X.shape[0]
+    first, second = np.asarray(sum(rows.each(sums))) / len(rows)
     with np.errstate(over="ignore", invalid="ignore"):
         return origin + first, np.sqrt(np.maximum(second - first**2, 0))
 
 
-def _typical_values(raw: Raw, statistic: str) -> Vector:
+def _typical_values(rows: Rows, names: tuple[str, ...], statistic: str) -> Vector:
     """Each column's mean or median over its finite values."""
-    X = raw.X.tocsc() if is_sparse(raw.X) else raw.X
+    X = rows.X.tocsc() if is_sparse(rows.X) else rows.X
 
     def typical(part: slice) -> list[float]:
-        columns = np.array(dense(X[:, part]).T, np.float64, order="C")
+        columns = np.array(dense(X[:, part])[rows.chosen].T, np.float64, order="C")
         known = (column[np.isfinite(column)] for column in columns)
         return [getattr(np, statistic)(values) if len(values) else np.nan for values in known]
 
     fill = np.concatenate(map_blocks(typical, X.shape[1], 8))
     if np.isnan(fill).any():
-        empty = listing(np.array(raw.names, object)[np.isnan(fill)])
+        empty = listing(np.array(names, object)[np.isnan(fill)])
         raise UserError(f"no {statistic} can fill {empty}, where every value is missing. Add to exclude.")
     return fill

@@ -8,23 +8,39 @@ from dimred.common.text import count, listing
 from dimred.io.raw import Raw
 from dimred.io.reading import about, read_dataset
 from dimred.preprocessing.dataset import Prepared
-from dimred.preprocessing.prepare import select_rows
+from dimred.preprocessing.encoding import as_metadata, with_indicators, with_ordered
+from dimred.preprocessing.log import Log
+from dimred.preprocessing.prepare import prepared_rows
+from dimred.preprocessing.selection import condition_column, parse_condition, select_rows
 from dimred.preprocessing.settings import DatasetSpec
 
 
 def prepare_like(training: Prepared, path: Path) -> Prepared:
-    steps, reading = training.preparation, training.reading
-    spec = DatasetSpec(path=str(path), normalize=steps.total or False, log1p=steps.log1p)
-    spec = replace(spec, **{key: value for key, value in reading.items() if spec.accepts(key)})
-    raw = read_dataset(spec, features=steps.columns if steps.named else None, strict=False)
+    """The samples of a file, filtered by the same rules and with the stored steps applied."""
+    steps, log = training.preparation, Log()
+    spec = DatasetSpec(
+        path=str(path),
+        normalize=steps.total or False,
+        size_factors=steps.reference is not None,
+        log1p=steps.log1p,
+        vst=steps.dispersion is not None,
+        clr=steps.pseudocount or False,
+    )
+    spec = replace(spec, **{key: value for key, value in training.reading.items() if spec.accepts(key)})
+    encoded = len(spec.ordered or ()) + sum(map(len, steps.categories.values()))
+    numeric = steps.columns[: len(steps.columns) - encoded]
+    raw = read_dataset(spec, features=numeric if steps.named else None, strict=False)
     with about(path):
-        match = _by_name if steps.named and raw.named else _by_position
-        raw, notes = select_rows(match(raw, steps.columns), spec)
-        if not raw.X.shape[0]:
-            raise UserError("every row has a missing value.")
-    assert raw.ids is not None
-    summary = (*raw.notes, *notes)
-    return Prepared(steps.apply(raw.X), raw.ids, raw.id_name, steps, raw.metadata, summary=summary)
+        raw = as_metadata(raw, spec.encoded, "encoding the answers")
+        raw = (_by_name if steps.named and raw.named else _by_position)(raw, numeric)
+        raw = with_ordered(raw, spec.ordered or {}, Log())
+        # New samples need not have the metadata that the training samples were chosen by.
+        known = (each for each in spec.filter if condition_column(raw, parse_condition(each)[0]) is not None)
+        rows = select_rows(raw, replace(spec, filter=tuple(known)), log)
+        if not len(rows):
+            raise UserError(" ".join(["no sample is left to place.", *log.summary]))
+        new = prepared_rows(with_indicators(raw, steps.categories, Log()), rows, steps)
+    return replace(new, label=None, summary=(*raw.notes, *log.summary), dropped=log.dropped)
 
 
 def _by_name(raw: Raw, wanted: tuple[str, ...]) -> Raw:
@@ -33,7 +49,7 @@ def _by_name(raw: Raw, wanted: tuple[str, ...]) -> Raw:
         hint = suggest(absent[0], sorted({*position, *raw.metadata}.difference(wanted)))
         remedy = hint if hint.endswith("?") else "Add or rename them."
         raise UserError(f"{count(len(absent), 'column')} of the run not found: {listing(absent)}. {remedy}")
-    return raw.take_columns([position[name] for name in wanted])
+    return raw if tuple(raw.names) == wanted else raw.take_columns([position[name] for name in wanted])
 
 
 def _by_position(raw: Raw, wanted: tuple[str, ...]) -> Raw:
@@ -42,4 +58,4 @@ def _by_position(raw: Raw, wanted: tuple[str, ...]) -> Raw:
             f"there are {count(raw.X.shape[1], 'feature')}, but the run has {len(wanted):,}. "
             "Without names on both sides, give the same columns in the same order."
         )
-    return raw.noting("Columns matched by position, for want of names.")
+    return raw.noting("Columns were matched by position, because one side has no names.")

@@ -1,124 +1,89 @@
 """From a data set's entry in the config to the matrix that the methods see."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from dimred.common.errors import UserError, suggest
+from dimred.common.errors import UserError
 from dimred.common.text import count, listing
-from dimred.io.raw import Raw, as_words
+from dimred.io.raw import Raw
 from dimred.io.reading import about, read_dataset, title
-from dimred.numerics.arrays import Array, Data, dense, is_sparse
+from dimred.io.source import READING_KEYS
+from dimred.numerics.arrays import Array, Data, Indices, is_sparse
 from dimred.numerics.parallel import map_blocks
+from dimred.preprocessing import encoding
+from dimred.preprocessing.blocks import Rows, block_rows
 from dimred.preprocessing.dataset import Prepared
+from dimred.preprocessing.design import check_batches
 from dimred.preprocessing.fitting import fit_preparation
-from dimred.preprocessing.recipe import block_rows, stored
+from dimred.preprocessing.log import Log
+from dimred.preprocessing.matrix import as_distance_matrix
+from dimred.preprocessing.recipe import Preparation
+from dimred.preprocessing.selection import hold_out, select_rows
 from dimred.preprocessing.settings import DatasetSpec
 
-_READING_KEYS = ("layer", "encoding", "decimal", "header", "transpose", "id", "label", "exclude", "missing")
+_FOR_NEW_SAMPLES = (
+    *READING_KEYS,
+    *("ordered", "categorical", "filter", "min_features", "min_total", "max_mitochondrial"),
+)
 
 
 def prepare(spec: DatasetSpec, downloaded: Path | None = None) -> Prepared:
     """Read and prepare a data set. `downloaded` is the folder that holds its download, if it has one."""
-    return prepare_raw(read_dataset(spec, downloaded), spec)
+    return prepare_raw(read_dataset(spec, downloaded), spec, overwrite=True)
 
 
-def prepare_raw(raw: Raw, spec: DatasetSpec) -> Prepared:
-    """Prepare what was read, whose values may be overwritten."""
+def prepare_raw(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepared:
+    """Prepare what was read. With `overwrite`, the memory of its values may be reused."""
+    log = Log()
     with about(title(spec)):
-        raw, dropped = select_rows(raw, spec)
-        if raw.X.shape[0] < 2:
-            raise UserError(" ".join([f"{count(raw.X.shape[0], 'sample')} is too few to embed.", *dropped]))
-        preparation, steps = fit_preparation(raw, spec)
-    X = preparation.apply(raw.X, overwrite=True)
-    assert raw.ids is not None
-    prepared = Prepared(
-        X=X,
-        ids=raw.ids,
-        id_name=raw.id_name,
-        preparation=preparation,
-        metadata=raw.metadata,
-        label=raw.label,
-        sources=raw.sources,
-        sample_rate=raw.sample_rate,
-        reading={key: value for key, value in spec.given().items() if key in _READING_KEYS},
+        raw = encoding.as_metadata(raw, [spec.batch] if spec.batch else [], "batch")
+        raw = as_distance_matrix(raw) if spec.distance == "precomputed" else _with_answers(raw, spec, log)
+        chosen, held = hold_out(select_rows(raw, spec, log), spec, log)
+        if len(chosen) < 2:
+            raise UserError(" ".join([f"{count(len(chosen), 'sample')} is too few to embed.", *log.summary]))
+        categories = encoding.learn_categories(raw, spec.categorical, chosen)
+        raw = encoding.with_indicators(raw, categories, log).with_ids()
+        if not raw.X.shape[1]:
+            raise UserError("there is no column of numbers to use as a feature.")
+
+        assert raw.ids is not None
+        kept = chosen if spec.distance == "precomputed" else None
+        start = Preparation(tuple(raw.names), raw.named, categories, kept=kept)
+        steps = fit_preparation(start, Rows(raw.X, chosen), raw.ids[chosen], spec, log)
+        held_out = replace(prepared_rows(raw, held, steps), batch=spec.batch) if len(held) else None
+        prepared = replace(prepared_rows(raw, chosen, steps, overwrite), batch=spec.batch)
+        check_batches(prepared)
+    if repeats := _duplicate_rows(prepared.X):
+        log.summary.append(f"{count(repeats, 'duplicate row')}, kept.")
+    return replace(
+        prepared,
+        summary=(*_describe(prepared, raw), *log.summary),
+        reading={key: value for key, value in spec.given().items() if key in _FOR_NEW_SAMPLES},
+        steps=tuple(log.steps),
+        dropped=log.dropped,
+        held_out=held_out,
     )
-    repeats = _duplicate_rows(X)
-    duplicates = [f"{count(repeats, 'duplicate row')}, kept."] if repeats else []
-    return replace(prepared, summary=(*_describe(prepared, raw), *dropped, *steps, *duplicates))
 
 
-def select_rows(raw: Raw, spec: DatasetSpec) -> tuple[Raw, list[str]]:
-    """The samples to use, checked and with ids, and lines that say which were left out."""
-    keep, notes = np.ones(raw.X.shape[0], bool), []
-    named = raw.with_ids()
-    assert named.ids is not None
-    if spec.classes:
-        keep = _in_classes(raw, spec.classes)
-        notes.append(f"Kept the {count(keep.sum(), 'row')} of the classes {listing(spec.classes)}.")
-
-    gaps = keep & incomplete_rows(raw.X)
-    if gaps.any():
-        rows = count(gaps.sum(), "row")
-        if spec.missing is None:
-            raise UserError(
-                f"{rows} with missing or infinite values (first: {_first(raw, gaps, _not_finite)}). "
-                "Set missing: drop, mean or median for the data set in the config."
-            )
-        done = "Dropped" if spec.missing == "drop" else f"Filled in the column's {spec.missing} for"
-        notes.append(f"{done} {rows} with missing values: {listing(named.ids[gaps])}.")
-        keep &= ~gaps | (spec.missing != "drop")
-    if (spec.normalize or spec.log1p) and (negative := keep & _rows_with(raw.X, _negative)).any():
-        raise UserError(
-            f"normalize and log1p are for counts, but there is a negative value at "
-            f"{_first(raw, negative, _negative)}. Remove these keys if the data is already transformed."
-        )
-
-    chosen = np.flatnonzero(keep)
-    if spec.subsample and spec.subsample < len(chosen):
-        notes.append(f"Drew {spec.subsample:,} of {len(chosen):,} rows with seed {spec.seed}.")
-        chosen = np.sort(np.random.default_rng(spec.seed).choice(chosen, spec.subsample, replace=False))
-    return named.take(chosen), notes
+def _with_answers(raw: Raw, spec: DatasetSpec, log: Log) -> Raw:
+    """Ordered answers as features, and categorical columns as metadata until their categories are known."""
+    raw = encoding.as_metadata(raw, spec.categorical, "categorical")
+    raw = encoding.as_metadata(raw, spec.ordered or (), "ordered")
+    return encoding.with_ordered(raw, spec.ordered or {}, log)
 
 
-def _in_classes(raw: Raw, classes: tuple[str, ...]) -> Array:
-    if raw.label is None:
-        raise UserError("classes chooses among labels, but there are none. Set label.")
-    labels = as_words(raw.metadata[raw.label]).tolist()
-    known, wanted = set(labels), set(classes)
-    if absent := sorted(wanted - known):
-        quote = " Put it in quotes, or YAML reads it as a number." * absent[0].replace(".", "").isdigit()
-        raise UserError(
-            f"classes: no sample has the label {absent[0]!r}. {suggest(absent[0], sorted(known))}{quote}"
-        )
-    return np.array([label in wanted for label in labels])
-
-
-def incomplete_rows(X: Data) -> Array:
-    return _rows_with(X, _not_finite)
-
-
-def _not_finite(values: Array) -> Array:
-    return ~np.isfinite(values)
-
-
-def _negative(values: Array) -> Array:
-    return (values < 0) & np.isfinite(values)
-
-
-def _rows_with(X: Data, fault: Callable[[Array], Array]) -> Array:
-    if is_sparse(X):
-        rows = np.searchsorted(X.indptr, np.flatnonzero(fault(stored(X))), side="right") - 1
-        return np.bincount(rows, minlength=X.shape[0]) > 0
-    return np.concatenate(map_blocks(lambda rows: fault(X[rows]).any(axis=1), len(X), block_rows(X)))
-
-
-def _first(raw: Raw, rows: Array, fault: Callable[[Array], Array]) -> str:
-    row = int(rows.argmax())
-    return raw.locate(row, int(fault(dense(raw.X[row : row + 1])).argmax()))
+def prepared_rows(raw: Raw, rows: Indices, steps: Preparation, overwrite: bool = False) -> Prepared:
+    """These rows of `raw`, with the steps applied and with their annotations."""
+    X = steps.apply(raw.X, rows, overwrite)
+    taken = replace(raw.with_ids(), X=np.empty((raw.X.shape[0], 0))).take(rows)
+    assert taken.ids is not None
+    return Prepared(
+        X, taken.ids, taken.id_name, steps, taken.metadata, taken.label, taken.sources, taken.sample_rate
+    )
 
 
 def _duplicate_rows(X: Data) -> int:
@@ -157,5 +122,5 @@ def _describe(prepared: Prepared, raw: Raw) -> Iterator[str]:
         if name != prepared.label:
             reasons[reason].append(name)
     for reason, names in reasons.items():
-        yield f"Set aside ({reason}): {listing(names, 20)}."
+        yield f"Not features ({reason}): {listing(names, 20)}."
     yield from raw.notes

@@ -1,16 +1,13 @@
 """What was done to the values of a data set, in a form that can be done again to new rows."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from dimred.numerics.arrays import Data, Indices, Matrix, Vector, dense, is_sparse
+from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks
-
-_DENSE_BLOCK = 1 << 17
-"""Values per block: few enough to stay in cache, enough to hide Python's overhead."""
-_SPARSE_BLOCK = 1 << 20
+from dimred.preprocessing import counts
+from dimred.preprocessing.blocks import DENSE_BLOCK, Block, Rows, block_rows, per_column, per_row, stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,72 +15,114 @@ class Preparation:
     """The steps are taken in the order of the fields; None leaves a step out."""
 
     columns: tuple[str, ...]
-    """The features that go in."""
+    """The features that go in: those that were read as numbers, then the encoded ones."""
     named: bool = True
     """Whether their names came from the data, rather than from counting them."""
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Per categorical variable, the categories whose indicators are the last of `columns`."""
     fill: Vector | None = None
     """Per column, what replaces a missing or infinite value."""
+    used: Indices | None = None
+    """The columns that passed the feature filter. A row's total, size factor and mean are over these."""
     total: float | None = None
     """What each row is scaled to add up to. An empty row stays empty."""
+    reference: Vector | None = None
+    """Per used column, the log of the geometric mean that size factors compare with; -inf if it has none."""
     log1p: bool = False
+    dispersion: tuple[float, float] | None = None
+    """a and b of the trend a + b / mean, whose variance is stabilized."""
+    pseudocount: float | None = None
+    """What is added before centred log ratios are taken."""
+    cofactor: float | None = None
+    """Of arcsinh."""
+    snv: bool = False
     kept: Indices | None = None
+    """The columns that come out, all of which are `used`."""
     mean: Vector | None = None
     factor: Vector | None = None
     """One over the standard deviation; 0 for a constant feature."""
+    centre: Vector | None = None
+    """Where the values stay sparse and have no `mean` taken off: what they exceed standardized ones by."""
+    clip: float | None = None
     dtype: str = "float64"
     sparse: bool = False
 
-    def apply(self, X: Data, overwrite: bool = False) -> Data:
-        """Prepare rows that have `columns`. With `overwrite`, their memory is reused where it fits."""
-        n, size = X.shape[0], block_rows(X)
+    @property
+    def variables(self) -> Indices:
+        """Per column that comes out, a number that only the indicators of one categorical variable share."""
+        numbers, stop = np.arange(len(self.columns)), len(self.columns)
+        for categories in reversed(self.categories.values()):
+            start = stop - len(categories)
+            numbers[start:stop], stop = start, start
+        return numbers if self.kept is None else numbers[self.kept]
+
+    def apply(self, X: Data, chosen: Indices | None = None, overwrite: bool = False) -> Data:
+        """Prepare the chosen rows of X, which has `columns`. With `overwrite`, X's memory may be reused."""
+        rows = Rows.all(X) if chosen is None else Rows(X, chosen)
         if self.sparse:
             from scipy.sparse import csr_array, vstack
 
-            parts = map_blocks(lambda rows: csr_array(self.block(X[rows]), dtype=self.dtype), n, size)
-            return vstack(parts, format="csr")
+            parts = rows.each(lambda block: csr_array(self.block(block), dtype=self.dtype))
+            return vstack(list(parts), format="csr")
 
-        shape = (n, len(self.columns if self.kept is None else self.kept))
+        shape = (len(rows), len(self.columns if self.kept is None else self.kept))
         fits = not is_sparse(X) and (X.shape, X.dtype) == (shape, self.dtype) and X.flags.carray
         out = X if overwrite and fits else np.empty(shape, self.dtype)
-        map_blocks(lambda rows: np.copyto(out[rows], dense(self.block(X[rows]))), n, size)
+        size = min(block_rows(X), 1 + 8 * DENSE_BLOCK // shape[1])
+        map_blocks(lambda part: np.copyto(out[part], dense(self.block(rows.block(part)))), len(rows), size)
         return out
 
-    def block(self, rows: Data) -> Data:
-        """A few rows, prepared, as a float64 copy."""
-        rows = rows.astype(np.float64) if is_sparse(rows) else np.array(rows, np.float64, order="C")
-        values = stored(rows)
-        if self.fill is not None:
-            np.copyto(values, per_column(self.fill, rows), where=~np.isfinite(values))
+    def filled(self, block: Block) -> Block:
+        if self.fill is None:
+            return block
+        rows = block.take()
+        np.copyto(stored(rows), per_column(self.fill, rows), where=~np.isfinite(stored(rows)))
+        return Block(rows, slice(None))
+
+    def row_factors(self, filled: Block) -> Vector | None:
+        """What normalizing multiplies each row by."""
         if self.total is not None:
-            totals = rows.sum(axis=1)
-            values *= _per_row(self.total / np.where(totals > 0, totals, np.inf), rows)
-        if self.log1p:
-            np.log1p(values, out=values)
-        if self.kept is not None:
-            rows = rows[:, self.kept]
+            totals = filled.row_sums(self.used)
+            return self.total / np.where(totals > 0, totals, np.inf)
+        if self.reference is not None:
+            return 1 / counts.size_factors(dense(filled.take(self.used)), self.reference)
+        return None
+
+    def block(self, block: Block) -> Data:
+        """A few rows, prepared, as a float64 copy."""
+        block = self.filled(block)
+        needs_whole_rows = self.pseudocount is not None or self.snv
+        rows = block.take(self.used if needs_whole_rows else self.kept)
+        if (factors := self.row_factors(block)) is not None:
+            stored(rows)[...] *= per_row(factors, rows)
+        rows = self._transformed(rows)
+        if needs_whole_rows and self.kept is not None:
+            rows = rows[:, self.kept if self.used is None else np.searchsorted(self.used, self.kept)]
         if self.mean is not None:
             rows = dense(rows)
             rows -= self.mean
         if self.factor is not None:
             stored(rows)[...] *= per_column(self.factor, rows)
+        if self.clip is not None:
+            highest = self.clip if self.centre is None else per_column(self.clip + self.centre, rows)
+            np.minimum(stored(rows), highest, out=stored(rows))
         return rows
 
-
-def block_rows(X: Data) -> int:
-    if is_sparse(X):
-        return max(1, _SPARSE_BLOCK * X.shape[0] // max(X.nnz, 16 * X.shape[0]))
-    return max(1, _DENSE_BLOCK // X.shape[1])
-
-
-def stored(X: Data) -> Any:
-    """The values that a matrix stores, as a view."""
-    return X.data if is_sparse(X) else X
-
-
-def per_column(values: Vector, X: Data) -> Vector:
-    """One value per column, lined up with `stored(X)`."""
-    return values[X.indices] if is_sparse(X) else values
-
-
-def _per_row(values: Vector, X: Data) -> Matrix:
-    return np.repeat(values, np.diff(X.indptr)) if is_sparse(X) else values[:, None]
+    def _transformed(self, rows: Data) -> Data:
+        values = stored(rows)
+        if self.log1p:
+            np.log1p(values, out=values)
+        elif self.cofactor is not None:
+            np.arcsinh(values / self.cofactor, out=values)
+        elif self.dispersion is not None:
+            rows = counts.stabilized(dense(rows), *self.dispersion)
+        elif self.pseudocount is not None:
+            rows = np.log(dense(rows) + self.pseudocount)
+            rows -= rows.mean(axis=1, keepdims=True)
+        if self.snv:
+            rows = dense(rows)
+            rows = rows - rows[:, :1]  # first, so that a constant row becomes exactly zero
+            rows -= rows.mean(axis=1, keepdims=True)
+            spread = rows.std(axis=1, keepdims=True)
+            rows /= np.where(spread > 0, spread, 1)
+        return rows

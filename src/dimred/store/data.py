@@ -12,13 +12,14 @@ from dimred.numerics.arrays import Array, is_sparse
 from dimred.preprocessing.dataset import Prepared, to_codes
 from dimred.preprocessing.recipe import Preparation
 
-DATA_FORMAT = 1
+DATA_FORMAT = 2
+"""Version 2 added steps that version 1 could not replay, and dropped and held-out samples."""
 
 
 _CSR_PARTS = ("data", "indices", "indptr")
 
 
-_PLAIN_FIELDS = ("id_name", "label", "sample_rate", "reading")
+_PLAIN_FIELDS = ("id_name", "label", "sample_rate", "reading", "batch")
 
 
 def save_prepared(folder: Path, prepared: Prepared) -> None:
@@ -33,12 +34,20 @@ def save_prepared(folder: Path, prepared: Prepared) -> None:
         folder / "columns.npz",
         [{"words": _encode(prepared.ids.tolist())}, *map(_pack, prepared.metadata.values())],
     )
+    if prepared.dropped:
+        reasons = np.array(list(prepared.dropped.values()), object)
+        save_record(folder / "dropped.npz", [{"words": _encode(list(prepared.dropped))}, _pack(reasons)])
+    if prepared.held_out:
+        save_prepared(folder / "held_out", prepared.held_out)
     description = {
         "format": DATA_FORMAT,
         "samples": X.shape[0],
         "features": X.shape[1],
         "megabytes": sum(array.nbytes for array in parts.values()) / 1e6,
         "summary": prepared.summary,
+        "steps": prepared.steps,
+        "dropped": len(prepared.dropped),
+        "held_out": len(prepared.held_out.ids) if prepared.held_out else 0,
         "metadata": list(prepared.metadata),
     }
     write_json(folder / "data.json", description | {name: getattr(prepared, name) for name in _PLAIN_FIELDS})
@@ -60,6 +69,7 @@ def load_prepared(folder: Path) -> Prepared:
     else:
         X = mapped("X")
     ids, *columns = map(_unpack, load_record(folder / "columns.npz", tuple))
+    dropped = load_record(folder / "dropped.npz", tuple) if description.get("dropped") else ()
     return Prepared(
         X=X,
         ids=ids,
@@ -67,7 +77,10 @@ def load_prepared(folder: Path) -> Prepared:
         metadata=dict(zip(description["metadata"], columns, strict=True)),
         sources=mapped("sources") if (folder / "sources.npy").exists() else None,
         summary=tuple(description["summary"]),
-        **{name: description[name] for name in _PLAIN_FIELDS},
+        steps=tuple(description.get("steps", ())),
+        dropped=dict(zip(*map(_unpack, dropped), strict=True)),
+        held_out=load_prepared(folder / "held_out") if description.get("held_out") else None,
+        **{name: description.get(name) for name in _PLAIN_FIELDS},
     )
 
 

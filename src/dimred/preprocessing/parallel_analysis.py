@@ -1,0 +1,111 @@
+"""Horn's parallel analysis by permutation: which principal components exceed those of shuffled columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimred.methods.linalg.axes import Axes, principal_axes, working_type
+from dimred.methods.linalg.rows import spaced_rows
+from dimred.neighbors.scaling import fit_scaling
+from dimred.numerics.arrays import Data, Matrix, Vector, dense, is_sparse
+from dimred.numerics.parallel import map_blocks
+from dimred.preprocessing.shuffle import shuffle_columns
+
+SAMPLE_VALUES, SAMPLE_ROWS, MAX_VALUES = 10**7, 2000, 4 * 10**7
+"""The analysis takes this many stored values or rows, whichever is more, up to the last number of values."""
+WORK, PERMUTATIONS = 10**10, (8, 100)
+"""Multiplications to spend on whole spectra of shuffled copies, and the least and most copies."""
+DEVIATIONS = 2.33
+"""The normal distribution's 99th percentile."""
+MARGIN = 1.03
+"""Shuffled copies of large data differ by about 1% in their spectra, so one copy and this factor suffice."""
+LEADING = (50, 100, 200)
+"""Of large data, the first of these numbers of components is examined whose last is not `STRONG`."""
+STRONG = 2
+"""A component with this many times the variance of chance is mostly signal."""
+TOLERANCE = 0.02
+"""For iterative PCA. Strong components converge far better, and those of noise need not be told apart."""
+ROUNDING = 1e-6
+"""Shares of the variance that float32 cannot tell apart."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """Variances are shares of the total. Both tuples are empty if all rows are equal."""
+
+    rows: int
+    """The rows on which it ran: all, or a sample of large data."""
+    observed: tuple[float, ...]
+    """The top of the spectrum of these rows."""
+    threshold: tuple[float, ...]
+    """What each component must exceed: about the 99th percentile among column-shuffled copies."""
+    permutations: int
+
+    @property
+    def significant(self) -> int:
+        """How many leading components exceed their threshold."""
+        return int(np.cumprod(np.greater(self.observed, np.add(self.threshold, ROUNDING))).sum())
+
+    @property
+    def truncated(self) -> bool:
+        """Whether every component that was examined is significant, so that there may be more."""
+        return 0 < self.significant == len(self.observed)
+
+
+def parallel_analysis(X: Data) -> tuple[Analysis, Axes | None]:
+    """The analysis, and the leading axes of X if it had to find them."""
+    sample = sample_rows(X, sparse=True)
+    n, d = sample.shape
+    if (dense(sample.max(axis=0)) == dense(sample.min(axis=0))).all():
+        return Analysis(0, (), (), 0), None
+    copies = min(WORK // (n * d * (min(n, d) + 200)), PERMUTATIONS[1])
+    if copies >= PERMUTATIONS[0]:
+        return _of_whole_spectra(centred_features(sample), copies), None
+    analysis, axes = _of_leading_components(sample)
+    return analysis, axes if sample is X else None
+
+
+def rough_axes(X: Data, k: int) -> Axes:
+    return principal_axes(X, k, working_type(X), TOLERANCE)
+
+
+def sample_rows(X: Data, sparse: bool) -> Data:
+    """All rows, or a seeded sample. With `sparse`, the zeros of a sparse matrix are free."""
+    n, d = X.shape
+    width = 1 + X.nnz // n if sparse and is_sparse(X) else d
+    size = max(3, min(max(SAMPLE_VALUES // width, SAMPLE_ROWS), MAX_VALUES // width))
+    return X if n <= size else X[spaced_rows(n, size)]
+
+
+def centred_features(X: Data) -> Matrix:
+    """The features as rows: centred, and scaled so that float32 holds their products."""
+    features = np.ascontiguousarray(fit_scaling(X).transform(X).T)
+    features -= features.mean(axis=1, keepdims=True)
+    return features
+
+
+def spectrum(centred: Matrix) -> Vector:
+    products = centred @ centred.T if len(centred) <= centred.shape[1] else centred.T @ centred
+    values = np.maximum(np.linalg.eigvalsh(products)[::-1].astype(float), 0)
+    return values / (values.sum() or 1)
+
+
+def _of_whole_spectra(features: Matrix, copies: int) -> Analysis:
+    def of_copy(copy: slice) -> Vector:
+        rng = np.random.default_rng(copy.start)
+        return spectrum(rng.permuted(features, axis=1) if copy.start else features)
+
+    observed, *shuffled = map_blocks(of_copy, 1 + copies, 1)
+    threshold = np.mean(shuffled, axis=0) + DEVIATIONS * np.std(shuffled, axis=0, ddof=1)
+    return Analysis(features.shape[1], tuple(observed.tolist()), tuple(threshold.tolist()), copies)
+
+
+def _of_leading_components(X: Data) -> tuple[Analysis, Axes]:
+    shuffled = shuffle_columns(X, seed=1)
+    for wanted in LEADING:
+        k = min(wanted, *X.shape)
+        axes, chance = rough_axes(X, k), rough_axes(shuffled, k)
+        observed, threshold = axes.variances[:k] / axes.total, MARGIN * chance.variances[:k] / chance.total
+        if k == min(X.shape) or (observed < STRONG * threshold).any():
+            break
+    return Analysis(X.shape[0], tuple(observed.tolist()), tuple(threshold.tolist()), 1), axes
