@@ -23,7 +23,7 @@ from dimred.advice.inspection import Inspector
 from dimred.advice.record import Check, Choice, DatasetAdvice, ParetoPoint, Recommendation, load_components
 from dimred.advice.setting import Setting
 from dimred.common.text import stems
-from dimred.methods.base import Metric
+from dimred.neighbors.metric import Metric
 from dimred.store.results import Results
 
 

@@ -47,7 +47,7 @@ class TSNE(Map):
         metric: str = tsne.Settings.metric,
         init: str = tsne.Settings.init,
         method: str = "barnes_hut",
-        pca: int | None = tsne.Settings.pca,
+        pca: int | str | None = tsne.Settings.pca,
         random_state: Any = None,
         n_jobs: int | None = None,
         verbose: bool = False,

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
 MODULES = {
     "pca": "dimred.methods.pca",
     "kernel_pca": "dimred.methods.kernel_pca",
+    "pcoa": "dimred.methods.pcoa",
     "ica": "dimred.methods.ica",
     "tsne": "dimred.methods.tsne",
     "umap": "dimred.methods.umap",

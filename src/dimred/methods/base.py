@@ -6,13 +6,12 @@ from typing import Any, Generic, Literal, TypeVar
 
 from dimred.common.errors import Impossible
 from dimred.common.parameters import resolve
+from dimred.neighbors.metric import SHIFT_INVARIANT, Metric
 from dimred.numerics.arrays import Array, Data, Matrix
 from dimred.numerics.parallel import threads
 
 S = TypeVar("S")
 M = TypeVar("M")
-
-Metric = Literal["euclidean", "cosine", "correlation"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,11 @@ class Cost:
 
     megabytes: float
     seconds: float
+
+
+def metric_needs_origin(settings: Any) -> bool:
+    """`Method.needs_origin` of a method that reads the data only through the distance `settings.metric`."""
+    return settings.metric not in SHIFT_INVARIANT
 
 
 @dataclass(frozen=True)
@@ -91,10 +95,15 @@ class Method(Generic[S, M]):
                 "dense. Set most_variable or subsample for the data set, or standardize: false."
             )
 
-    def run(self, X: Data, settings: S | Mapping[str, Any], seed: int = 0, graph: Any = None) -> Fit[M]:
-        """Fit finite data, on the threads that `dimred.numerics.parallel.threads` allows."""
+    def run(
+        self, X: Data, settings: S | Mapping[str, Any], seed: int = 0, graph: Any = None, **extras: Any
+    ) -> Fit[M]:
+        """Fit finite data, on the threads that `dimred.numerics.parallel.threads` allows.
+
+        `extras` are further arguments of `fit` that no config can give, such as an array to start from.
+        """
         if isinstance(settings, Mapping):
             settings = resolve(self.settings, settings)
         self.check(settings, *X.shape)
         with threads():
-            return self.fit(X, settings, seed, graph) if self.graph else self.fit(X, settings, seed)
+            return self.fit(X, settings, seed, *([graph] if self.graph else []), **extras)

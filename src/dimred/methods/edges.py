@@ -1,10 +1,11 @@
 """Weighted neighbour lists made symmetric: the sparse matrices that t-SNE and UMAP lay out."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from dimred.numerics.arrays import Array, Indices, Matrix
+from dimred.numerics.arrays import Array, Data, Indices, Matrix
 from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import blocks, map_blocks, thread_count
 
@@ -24,6 +25,19 @@ class Edges:
     """uint32, in no particular order within a row."""
     weights: Array
     """float32."""
+
+    @classmethod
+    def from_sparse(cls, W: Data, order: Indices) -> Self:
+        """Row and column r of the result are those `order[r]` of a symmetric CSR matrix."""
+        W = W[order][:, order]
+        columns, weights = np.pad(W.indices, (0, SLACK)), np.pad(W.data, (0, SLACK))
+        return cls(W.indptr.astype(np.int64), columns.astype(np.uint32), weights.astype(np.float32))
+
+    def to_sparse(self) -> Data:
+        from scipy.sparse import csr_array
+
+        n, count = len(self.starts) - 1, self.starts[-1]
+        return csr_array((self.weights[:count], self.columns[:count], self.starts), (n, n))
 
 
 def symmetrize(indices: Indices, weights: Matrix, overlap: float = 0, order: Indices | None = None) -> Edges:

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from dimred.metrics.points import Points, as_points
+from dimred.metrics.points import Points, centroids
 from dimred.metrics.ranks import nearest_rows
 from dimred.metrics.sampling import draw
 from dimred.numerics.arrays import Indices, Vector
-from dimred.numerics.parallel import map_blocks, sum_blocks
+from dimred.numerics.parallel import map_blocks
 
 MAX_CLASS_MEANS = 1000
 """More means than this are not compared: they would be a dense data set of their own."""
@@ -26,13 +26,7 @@ def nearest_classes(points: Points, members: list[Indices]) -> Indices | None:
     if not 3 <= len(members) <= MAX_CLASS_MEANS:
         return None
 
-    def mean(rows: Indices) -> Vector:
-        size = 1 + 2**20 // points.width
-        return sum_blocks(lambda part: points.X[rows[part]].astype(float).sum(axis=0), len(rows), size) / len(
-            rows
-        )
-
-    means = as_points(np.array([mean(rows) for rows in members]))
+    means = centroids(points, members)
     return nearest_rows(means, np.arange(len(members)), min(len(members) // 3, 10))
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from dimred.common.errors import UserError
 from dimred.common.parameters import coerce
-from dimred.methods.base import Metric
 from dimred.metrics.counting import cross_ranks
 from dimred.metrics.neighborhoods import rank_quality
 from dimred.metrics.points import as_points
 from dimred.metrics.sources import correlations, match
+from dimred.neighbors.metric import Metric
 from dimred.numerics.arrays import Data, dense, is_sparse
 from dimred.numerics.parallel import threads
 

@@ -1,1 +1,5 @@
-"""Nearest neighbours: `space` prepares the rows, `search` finds the neighbours."""
+"""Distances and nearest neighbours.
+
+`scaling` turns rows into points and `search` finds their neighbours. `tables` measures all distances to
+given rows, and `exhaustive` finds neighbours in such tables.
+"""

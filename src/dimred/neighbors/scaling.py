@@ -1,9 +1,10 @@
-"""Rows as centred, well-scaled float32 points whose Euclidean distances order pairs as a metric does."""
+"""Rows as well-scaled float32 points whose distances, in one of three norms, order pairs as a metric does."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from dimred.neighbors.metric import EUCLIDEAN, RELATIVE, Norm, jaccard_from_braycurtis
 from dimred.numerics.arrays import Array, Data, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks
 
@@ -23,17 +24,31 @@ class Scaling:
         points = np.empty((X.shape[0], len(self.center)), np.float32)
 
         def place(part: slice) -> None:
-            rows = _directions(dense(X[part]), self.metric) - self.center
+            rows = directions(dense(X[part]), self.metric) - self.center
             rows /= self.scale
             points[part] = np.clip(rows, -FARTHEST, FARTHEST, out=rows)
 
         map_blocks(place, len(points), 1 + BLOCK_VALUES // X.shape[1])
         return points
 
+    @property
+    def norm(self) -> Norm:
+        if self.metric in RELATIVE:
+            return Norm.RELATIVE
+        return Norm.EUCLIDEAN if self.metric in EUCLIDEAN else Norm.MANHATTAN
+
     def distance(self, between_points: Array) -> Array:
-        """The metric's distances, in float64, from Euclidean distances between points."""
-        length = np.asarray(between_points, np.float64) * self.scale
-        return length if self.metric == "euclidean" else length**2 / 2
+        """The metric's distances, in float64, from those between points."""
+        scale = 1 if self.metric in RELATIVE else self.scale
+        lengths = in_metric(np.asarray(between_points, np.float64) * scale, self.metric)
+        return lengths / 2 if self.metric in ("cosine", "correlation") else lengths
+
+
+def in_metric(between_points: Array, metric: str) -> Array:
+    """The metric's distances, times a constant, from those between points."""
+    if metric in ("cosine", "correlation"):
+        return between_points**2
+    return jaccard_from_braycurtis(between_points) if metric == "jaccard" else between_points
 
 
 def fit_scaling(X: Data, metric: str = "euclidean") -> Scaling:
@@ -43,13 +58,15 @@ def fit_scaling(X: Data, metric: str = "euclidean") -> Scaling:
     between whole numbers stay exact, and tied where they are tied.
     """
     rows = np.linspace(0, X.shape[0] - 1, min(X.shape[0], SAMPLE_ROWS)).astype(int)
-    sample = _directions(dense(X[rows]), metric)
+    sample = directions(dense(X[rows]), metric)
     center = np.sort(sample, axis=0)[len(sample) // 2].astype(np.float64)
+    if metric in RELATIVE:  # these depend on the origin
+        center[:] = 0
     spreads = np.abs(sample - center).max(axis=1)
     if spreads.any():
         spread = np.sort(spreads[spreads > 0])[np.count_nonzero(spreads) // 2]
     else:
-        spread = dense(X.max(axis=0) - X.min(axis=0)).max() if metric == "euclidean" else 1.0
+        spread = dense(X.max(axis=0) - X.min(axis=0)).max() if metric in ("euclidean", "manhattan") else 1.0
     return Scaling(metric, center, 2.0 ** (int(np.frexp(spread)[1]) - 1))
 
 
@@ -62,7 +79,7 @@ def unit_rows(X: Data, metric: str) -> Data:
     if not is_sparse(X):
         unit = np.empty((n, d), np.result_type(X.dtype, np.float32))
         size = 1 + BLOCK_VALUES // d
-        map_blocks(lambda part: np.copyto(unit[part], _directions(X[part], metric)[:, :-1]), n, size)
+        map_blocks(lambda part: np.copyto(unit[part], directions(X[part], metric)[:, :-1]), n, size)
         return unit
     scaled = X.copy()
 
@@ -79,13 +96,18 @@ def unit_rows(X: Data, metric: str) -> Data:
     return scaled
 
 
-def _directions(rows: Matrix, metric: str) -> Matrix:
-    """Unit vectors u, for which |u - v|² / 2 is the cosine or correlation distance.
+def directions(rows: Matrix, metric: str) -> Matrix:
+    """The rows in the form in which a metric compares them.
 
-    A row without a direction gets an axis of its own, which puts it at distance 1 from all others.
+    For cosine and correlation these are unit vectors u, whose distance is |u - v|² / 2. A row without a
+    direction gets an axis of its own, which puts it at distance 1 from all others.
+    For braycurtis and jaccard, the last column is the sum of the others.
     """
-    if metric == "euclidean":
+    if metric in ("euclidean", "manhattan"):
         return rows
+    if metric in RELATIVE:
+        amounts = np.array(rows != 0 if metric == "jaccard" else rows, float, order="C")
+        return np.column_stack([amounts, amounts.sum(axis=1)])
     unit = np.zeros((len(rows), rows.shape[1] + 1))
     values = unit[:, :-1]
     values[:] = rows

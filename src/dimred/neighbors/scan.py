@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from dimred.numerics.arrays import Array, Indices, Matrix
+from dimred.neighbors.metric import Norm
+from dimred.numerics.arrays import Array, Indices, Matrix, aligned_zeros
 from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import map_blocks
-from dimred.numerics.simd import LANES, below, load, splat, store
+from dimred.numerics.simd import LANES, absolute, below, load, splat, store
 
 ROWS, WIDTH = 6, 2 * LANES  # a tile of queries by points, whose sums stay in vector registers
 BLOCK_VALUES = 2**19  # that a thread puts into panels at a time
 STRETCH = 64  # panels between looks at which queries are finished, as those among many copies soon are
+TINY = 1e-30  # added to the sizes of two rows, so that rows of zeros are at distance 0
 
 # A key is a squared distance's bits followed by a point's id, so keys sort by distance, then by id.
 _HALF = np.uint64(32)
@@ -35,9 +37,12 @@ class Panels:
     ids: Indices
     starts: Indices
     """The first panel of each cell, then the number of panels."""
+    norm: Norm
 
 
-def pack(points: Matrix, labels: Indices | None = None, cells: int = 1) -> Panels:
+def pack(
+    points: Matrix, labels: Indices | None = None, cells: int = 1, norm: Norm = Norm.EUCLIDEAN
+) -> Panels:
     """Without labels, all points form one cell."""
     points = np.ascontiguousarray(points, np.float32)
     labels = np.zeros(len(points), np.int8) if labels is None else labels
@@ -46,11 +51,11 @@ def pack(points: Matrix, labels: Indices | None = None, cells: int = 1) -> Panel
     used = np.arange(starts[-1] * WIDTH) < np.repeat(starts[:-1] * WIDTH + sizes, np.diff(starts) * WIDTH)
     ids = np.full((starts[-1], WIDTH), -1, np.int32)
     ids.ravel()[used] = np.argsort(labels, kind="stable")
-    values = _aligned((len(ids), points.shape[1], WIDTH))
+    values = aligned_zeros((len(ids), points.shape[1], WIDTH))
     map_blocks(
         lambda part: _transpose(points, ids[part], values[part]), len(ids), 1 + 2**14 // points.shape[1]
     )
-    return Panels(values, ids, starts)
+    return Panels(values, ids, starts, norm)
 
 
 def nearest(
@@ -72,19 +77,13 @@ def nearest(
     keys = np.full((count, 2 * kept + WIDTH), _EMPTY)
     state = keys, np.zeros(count, np.int64), np.full(count, np.inf, np.float32)
     scratch = np.zeros(count + ROWS, np.uint64), np.empty((ROWS, WIDTH), np.float32)
-    _scan(queries, panels.values, panels.ids, panels.starts, visits, kept, *state, *scratch)
+    form = panels.norm != Norm.EUCLIDEAN, panels.norm == Norm.RELATIVE
+    _scan(queries, panels.values, panels.ids, panels.starts, *form, visits, kept, *state, *scratch)
     keys = keys[:, : max(k, state[1].max())]
     if own is not None:
         keys[keys == own.astype(np.uint64)[:, None]] = _EMPTY
     keys.sort(axis=1)
     return keys[:, :k].astype(np.int32), np.sqrt((keys[:, :k] >> _HALF).astype(np.uint32).view(np.float32))
-
-
-def _aligned(shape: tuple[int, ...]) -> Matrix:
-    """An empty float32 array that starts on a cache line, so that no vector load straddles two."""
-    size = int(np.prod(shape))
-    buffer = np.empty(size + LANES, np.float32)
-    return buffer[-buffer.ctypes.data % 64 // 4 :][:size].reshape(shape)
 
 
 @kernel()
@@ -97,28 +96,63 @@ def _transpose(points: Matrix, ids: Indices, values: Matrix) -> None:
 
 
 @kernel()
-def _add_squares(sums: Any, column: Any, value: float) -> Any:
+def _add(sums: Any, column: Any, value: float, manhattan: bool) -> Any:
     left, right = column[0] - value, column[1] - value
+    if manhattan:
+        return sums[0] + absolute(left), sums[1] + absolute(right)
     return sums[0] + left * left, sums[1] + right * right
 
 
 @kernel(inline="always")
-def _tile(queries: Matrix, visitors: Indices, v: int, values: Matrix, panel: int, squares: Matrix) -> None:
-    """Squared distances from the ROWS queries `visitors[v:]` to the points of a panel."""
-    features = queries.shape[1]
+def _sum_features(
+    queries: Matrix,
+    visitors: Indices,
+    v: int,
+    values: Matrix,
+    panel: int,
+    count: int,
+    manhattan: bool,
+    out: Matrix,
+) -> None:
+    """Over the first `count` features, from the ROWS queries `visitors[v:]` to the points of a panel."""
     a = b = c = d = e = f = splat(0), splat(0)
-    for feature in range(features):
-        at = (panel * features + feature) * WIDTH
+    for feature in range(count):
+        at = (panel * queries.shape[1] + feature) * WIDTH
         column = load(values, at), load(values, at + LANES)
-        a = _add_squares(a, column, queries[visitors[v], feature])
-        b = _add_squares(b, column, queries[visitors[v + 1], feature])
-        c = _add_squares(c, column, queries[visitors[v + 2], feature])
-        d = _add_squares(d, column, queries[visitors[v + 3], feature])
-        e = _add_squares(e, column, queries[visitors[v + 4], feature])
-        f = _add_squares(f, column, queries[visitors[v + 5], feature])
+        a = _add(a, column, queries[visitors[v], feature], manhattan)
+        b = _add(b, column, queries[visitors[v + 1], feature], manhattan)
+        c = _add(c, column, queries[visitors[v + 2], feature], manhattan)
+        d = _add(d, column, queries[visitors[v + 3], feature], manhattan)
+        e = _add(e, column, queries[visitors[v + 4], feature], manhattan)
+        f = _add(f, column, queries[visitors[v + 5], feature], manhattan)
     halves = a + b + c + d + e + f
     for half in range(2 * ROWS):
-        store(squares, half * LANES, halves[half])
+        store(out, half * LANES, halves[half])
+
+
+@kernel(inline="always")
+def _tile(
+    queries: Matrix,
+    visitors: Indices,
+    v: int,
+    values: Matrix,
+    panel: int,
+    manhattan: bool,
+    relative: bool,
+    squares: Matrix,
+) -> None:
+    """Squared distances from the ROWS queries `visitors[v:]` to the points of a panel."""
+    count = queries.shape[1] - relative
+    if not manhattan:
+        _sum_features(queries, visitors, v, values, panel, count, False, squares)
+        return
+    _sum_features(queries, visitors, v, values, panel, count, True, squares)
+    for half in range(2 * ROWS):
+        length = load(squares, half * LANES)
+        if relative:
+            sizes = load(values, (panel * (count + 1) + count) * WIDTH + half % 2 * LANES)
+            length = length / (sizes + queries[visitors[v + half // 2], count] + TINY)
+        store(squares, half * LANES, length * length)
 
 
 @kernel()
@@ -154,6 +188,8 @@ def _scan(
     values: Matrix,
     ids: Indices,
     starts: Indices,
+    manhattan: bool,
+    relative: bool,
     visits: Indices,
     k: int,
     keys: Array,
@@ -175,7 +211,7 @@ def _scan(
                     visitors[present] = np.uint32(visits[visit])
                     present += limits[visitors[present]] > 0
             for v in range(0, present, ROWS):
-                _tile(queries, visitors, v, values, panel, squares)
+                _tile(queries, visitors, v, values, panel, manhattan, relative, squares)
                 for r in range(min(ROWS, present - v)):
                     q, at = visitors[v + r], r * WIDTH
                     left, right = load(squares, at), load(squares, at + LANES)

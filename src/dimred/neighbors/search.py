@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred.common.progress import advance
+from dimred.neighbors.metric import Norm
 from dimred.numerics.arrays import Indices, Matrix
 from dimred.numerics.parallel import iter_blocks, thread_count, threads
 
@@ -39,12 +40,17 @@ class Index:
 
     points: Matrix
     cells: Cells | None = None
+    norm: Norm = Norm.EUCLIDEAN
+
+    def neighbors(self, k: int) -> tuple[Indices, Matrix]:
+        """Each point's k nearest other points and their distances, nearest first."""
+        return _search(self, self.points, self.order, k, skip_self=True)
 
     def query(self, queries: Matrix, k: int) -> tuple[Indices, Matrix]:
         """Each query's k nearest points and their distances, nearest first."""
         if self.cells is None:
             return _search(self, queries, np.arange(len(queries)), k)
-        return _search(self, queries, np.argsort(_nearest_center(self.cells.centers, queries)), k)
+        return _search(self, queries, np.argsort(_nearest_center(self.cells.centers, queries, self.norm)), k)
 
     @property
     def order(self) -> Indices:
@@ -61,27 +67,27 @@ class Neighbors:
     index: Index
 
 
-def nearest_neighbors(points: Matrix, k: int) -> Neighbors:
+def nearest_neighbors(points: Matrix, k: int, norm: Norm = Norm.EUCLIDEAN) -> Neighbors:
     """The k nearest other points of every point, nearest first. k must be below their number."""
-    index, recall = build_index(points, k)
-    return Neighbors(*_search(index, points, index.order, k, skip_self=True), recall, index)
+    index, recall = build_index(points, k, norm)
+    return Neighbors(*index.neighbors(k), recall, index)
 
 
-def build_index(points: Matrix, k: int) -> tuple[Index, float]:
+def build_index(points: Matrix, k: int, norm: Norm = Norm.EUCLIDEAN) -> tuple[Index, float]:
     """An index that finds up to k neighbours quickly, and its recall."""
     n, d = points.shape
     if n <= EXACT_POINTS:
-        return Index(points), 1.0
+        return Index(points, norm=norm), 1.0
     rng = np.random.default_rng(0)
-    centers = _chain(_kmeans(points, int(CELLS_PER_ROOT * n**0.5), rng))
-    labels = _nearest_center(centers, points)
-    if d <= EXACT_FEATURES:
+    centers = _chain(_kmeans(points, int(CELLS_PER_ROOT * n**0.5), rng, norm))
+    labels = _nearest_center(centers, points, norm)
+    if d <= EXACT_FEATURES and norm != Norm.RELATIVE:
         probes, recall = 8 + 8 * k * len(centers) // n, 1.0
     else:
-        probes, recall = _calibrate(points, centers, labels, k, rng.choice(n, SAMPLE, replace=False))
+        probes, recall = _calibrate(points, centers, labels, k, rng.choice(n, SAMPLE, replace=False), norm)
     if 2 * probes > len(centers):
-        return Index(points), 1.0
-    return Index(points, Cells(centers, labels, probes)), recall
+        return Index(points, norm=norm), 1.0
+    return Index(points, Cells(centers, labels, probes), norm), recall
 
 
 def _search(
@@ -95,8 +101,12 @@ def _search(
     if queries.shape[1] != index.points.shape[1]:  # the kernel checks no bounds
         raise ValueError(f"The queries have {queries.shape[1]} features, not {index.points.shape[1]}.")
     cells = index.cells
-    panels = pack(index.points, cells.labels, len(cells.centers)) if cells else pack(index.points)
-    centers = pack(cells.centers) if cells else None
+    panels = (
+        pack(index.points, cells.labels, len(cells.centers), index.norm)
+        if cells
+        else pack(index.points, norm=index.norm)
+    )
+    centers = pack(cells.centers, norm=index.norm) if cells else None
     indices, distances = np.empty((len(queries), k), np.int32), np.empty((len(queries), k), np.float32)
 
     def find(rows: Indices, probes: int) -> None:
@@ -123,16 +133,16 @@ def _search(
     return indices, distances
 
 
-def _nearest_center(centers: Matrix, points: Matrix) -> Indices:
-    return Index(centers).query(points, 1)[0][:, 0]
+def _nearest_center(centers: Matrix, points: Matrix, norm: Norm) -> Indices:
+    return Index(centers, norm=norm).query(points, 1)[0][:, 0]
 
 
-def _kmeans(points: Matrix, count: int, rng: np.random.Generator) -> Matrix:
+def _kmeans(points: Matrix, count: int, rng: np.random.Generator, norm: Norm) -> Matrix:
     """Up to `count` centres, from a few of Lloyd's rounds on a sample. Empty cells are dropped."""
     sample = points[rng.permutation(len(points))[: KMEANS_POINTS_PER_CELL * count]]
     centers = sample[:count]
     for _ in range(KMEANS_ROUNDS):
-        labels = _nearest_center(centers, sample)
+        labels = _nearest_center(centers, sample, norm)
         order = np.argsort(labels, kind="stable")
         _, firsts, sizes = np.unique(labels[order], return_index=True, return_counts=True)
         centers = np.add.reduceat(sample[order], firsts) / sizes[:, None].astype(np.float32)
@@ -150,13 +160,15 @@ def _chain(centers: Matrix) -> Matrix:
     return centers[walk]
 
 
-def _calibrate(points: Matrix, centers: Matrix, labels: Indices, k: int, rows: Indices) -> tuple[int, float]:
+def _calibrate(
+    points: Matrix, centers: Matrix, labels: Indices, k: int, rows: Indices, norm: Norm
+) -> tuple[int, float]:
     """The fewest probes that reach the recall aimed at for these rows, and the recall they give.
 
     A true neighbour is found exactly if its cell is probed, so one exact search rates all counts.
     """
-    truth = Index(points).query(points[rows], k + 1)[0][:, 1:]
-    ranks = np.argsort(Index(centers).query(points[rows], len(centers))[0], axis=1)
+    truth = Index(points, norm=norm).query(points[rows], k + 1)[0][:, 1:]
+    ranks = np.argsort(Index(centers, norm=norm).query(points[rows], len(centers))[0], axis=1)
     needed = np.take_along_axis(ranks, labels[truth], axis=1) + 1
 
     def recalls(probes: int) -> Matrix:

@@ -134,6 +134,16 @@ def positive(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
+def absolute(typing: Any, value: Any) -> Any:
+    def build(builder: Any, value: Any) -> Any:
+        integers = ir.VectorType(_INT, LANES)
+        unsigned = builder.and_(builder.bitcast(value, integers), integers([0x7FFFFFFF] * LANES))
+        return builder.bitcast(unsigned, _VECTOR)
+
+    return _emit(_lanes(value), build)
+
+
+@intrinsic
 def total(typing: Any, value: Any) -> Any:
     """The sum of the lanes, by halving."""
 

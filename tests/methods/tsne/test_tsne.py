@@ -214,7 +214,7 @@ def test_one_feature_and_three_rows_work(k):
         (np.ones((50, 3)), {"init": "random"}, "All rows are equal"),
         (np.empty((20_001, 1)), {"neighbors": "all"}, "about 11 GB"),
         (np.empty((1_000_000, 1)), {"steps": 999, "frames": list(range(1000))}, "take 8 GB"),
-        (FEW, {"learning_rate": 1e9, "accelerate": False}, "flew apart"),
+        (FEW, {"learning_rate": 1e9, "accelerate": False}, "diverged"),
     ],
 )
 def test_what_cannot_work_is_refused_with_the_reason(X, settings, reason):

@@ -6,7 +6,7 @@ from dimred.methods.umap.descent import partner_table
 from dimred.methods.umap.forces import GROUP, move
 
 
-def plain_steps(ahead, partners, slots, crowd, picks, a, b, rate):
+def plain_steps(ahead, partners, slots, crowd, picks, a, b, push, rate):
     y = ahead.astype(float)
     for step, slot in enumerate(slots):
         apart = y - ahead[:, partners[:, slot].ravel()]
@@ -15,16 +15,16 @@ def plain_steps(ahead, partners, slots, crowd, picks, a, b, rate):
         for firsts in picks[:, step].T:
             apart = y - crowd[:, (firsts[:, None] + np.arange(GROUP)).ravel()]
             d2 = np.square(apart).sum(axis=0)
-            y += rate * np.clip(2 * b / ((1e-3 + d2) * (1 + a * d2**b)) * apart, -4, 4)
+            y += rate * np.clip(2 * b * push / ((1e-3 + d2) * (1 + a * d2**b)) * apart, -4, 4)
     return y
 
 
 @pytest.mark.parametrize(("k", "a", "b"), [(1, 1.93, 0.79), (2, 1.58, 0.9), (7, 0.11, 1.93)])
 def test_an_epoch_takes_the_gradient_steps_of_the_definition(k, a, b):
-    rng, n, rate = np.random.default_rng(k), 3 * GROUP, 1e-3
+    rng, n, push, rate = np.random.default_rng(k), 3 * GROUP, 1 + k / 4, 1e-3
     ahead, before, further, crowd = rng.normal(size=(4, k, n)).astype("f4")
     partners = rng.integers(n, size=(3, 6, GROUP), dtype=np.uint32)
-    plan = partners, np.array([4, 1]), crowd, rng.integers(n - GROUP, size=(3, 2, 5)), a, b, rate
+    plan = partners, np.array([4, 1]), crowd, rng.integers(n - GROUP, size=(3, 2, 5)), a, b, push, rate
     after = before.copy()
 
     move(ahead, after, further, *plan, 0.5, slice(0, 3))

@@ -42,7 +42,7 @@ def test_the_map_of_digits_is_as_good_as_umap_learns():
     result = METHOD.run(DIGITS, {})
     assert neighbor_recall(DIGITS, result.embedding) > 0.487
     assert spearmanr(pdist(DIGITS[::4]), pdist(result.embedding[::4])).statistic > 0.38
-    assert result.facts == {"neighbor_search_recall": 1}
+    assert result.facts == {"neighbor_search_recall": 1, "fitted_epochs": 500}
 
 
 @pytest.mark.parametrize("scale", [1e-30, 1e30])

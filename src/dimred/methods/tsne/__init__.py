@@ -9,10 +9,12 @@ import numpy as np
 from dimred.common.errors import Impossible, UserError
 from dimred.common.parameters import parameter
 from dimred.common.progress import advance
-from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
-from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph
-from dimred.methods.start import check_spread, pca_start
-from dimred.numerics.arrays import Array, Data, Matrix
+from dimred.methods.base import Cost, Fit, GraphRequest, Method, metric_needs_origin
+from dimred.methods.graph import Graph, build_graph, check_graph, pca_parameter, searched_width
+from dimred.methods.neighbor_map import NeighborMap
+from dimred.methods.start import check_spread, given_start, graph_points, pca_start
+from dimred.neighbors.metric import Metric
+from dimred.numerics.arrays import Array, Data, Indices, Matrix
 
 NEIGHBORS_PER_PERPLEXITY = 3
 MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 11 GB
@@ -43,11 +45,7 @@ class Settings:
         at_most=1000,
     )
     metric: Metric = parameter("euclidean", "Distance between samples.")
-    pca: int | None = parameter(
-        50,
-        "Find neighbours among this many principal components if there are more features; null never does.",
-        at_least=1,
-    )
+    pca: int | Literal["auto"] | None = pca_parameter()
     neighbors: Literal["nearest", "all"] = parameter(
         "nearest", "Which pairs attract: each point's nearest (3 × perplexity), or all, with exact forces."
     )
@@ -107,20 +105,19 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Model:
-    index: RowIndex
-    embedding: Matrix
+class Model(NeighborMap):
     perplexities: tuple[float, ...]
     exaggeration: float
 
-    def transform(self, X: Data) -> Matrix:
-        """Place each new row in the fixed map, on its own. A training row lands on its fitted place."""
+    @property
+    def neighbor_count(self) -> int:
+        return _neighbor_count(self.perplexities)
+
+    def place(self, indices: Indices, distances: Matrix) -> Matrix:
         from dimred.methods.tsne.affinities import conditionals
         from dimred.methods.tsne.placing import place
 
-        indices, distances = self.index.query(X, _neighbor_count(self.perplexities))
-        Y = place(indices, conditionals(distances, self.perplexities), self.embedding, self.exaggeration)
-        return np.where(distances[:, :1] == 0, self.embedding[indices[:, 0]], Y)
+        return place(indices, conditionals(distances, self.perplexities), self.embedding, self.exaggeration)
 
 
 def _neighbor_count(perplexities: tuple[float, ...]) -> int:
@@ -132,13 +129,20 @@ def graph_request(settings: Settings) -> GraphRequest:
     return GraphRequest(count, settings.metric, settings.pca)
 
 
-def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> Fit[Model]:
+def fit(
+    X: Data, settings: Settings, seed: int, graph: Graph | None = None, start: Matrix | None = None
+) -> Fit[Model]:
+    """`start` takes the place of `settings.init`, and is used as it is."""
     from dimred.methods.tsne.affinities import conditionals, joint
     from dimred.methods.tsne.attraction import edge_cost
     from dimred.methods.tsne.optimizer import Schedule, descend
 
     graph = graph or build_graph(X, graph_request(settings))
-    order, start = graph.order, _start(graph.index.points, settings, np.random.default_rng(seed))
+    order = graph.order
+    if start is None:
+        start = _start(graph_points(X, graph, settings.k), settings, np.random.default_rng(seed))
+    else:
+        start = given_start(start, len(order), settings.k)
     P = joint(graph.indices, conditionals(graph.distances, settings.perplexities), order)
     exaggerations, rates = _exaggerations_and_rates(settings, len(order))
     schedule = Schedule(
@@ -160,7 +164,7 @@ def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> F
     if frames:
         traces |= {"frame_steps": np.array(list(frames)), "frames": np.stack(list(frames.values()))}
     model = Model(graph.index, Y[rows, : settings.k], settings.perplexities, settings.exaggeration)
-    facts = {"kl": kl[step], "neighbor_search_recall": graph.recall}
+    facts = {"kl": kl[step], "fitted_steps": step} | graph.facts
     return Fit(model.embedding, model, facts, traces)
 
 
@@ -203,7 +207,11 @@ def check(settings: Settings, n: int, d: int) -> None:
 def cost(settings: Settings, n: int, d: int) -> Cost:
     """The graph counts as part of the fit's memory, and its search does not count towards the time."""
     edges, depth = n * min(graph_request(settings).n_neighbors, n), max(settings.k - 1, 1)
-    per_row = 4 * min(d, settings.pca or d) + 100 * (1 + depth) + 8 * settings.k * len(settings.frames)
+    per_row = (
+        4 * searched_width(graph_request(settings), n, d)
+        + 100 * (1 + depth)
+        + 8 * settings.k * len(settings.frames)
+    )
     return Cost(
         megabytes=20 + 1e-6 * (EDGE_BYTES * edges + per_row * n),
         seconds=8e-8 * edges + settings.last_step * (1e-4 + depth * (1e-9 * edges + 8e-8 * n)),
@@ -219,7 +227,9 @@ METHOD = Method(
     check=check,
     random=True,
     graph=graph_request,
-    needs_origin=lambda settings: settings.metric != "euclidean",
+    needs_origin=metric_needs_origin,
+    without_data=Model.without_data,
+    with_data=lambda model, X, settings, embedding: model.with_data(X, graph_request(settings), embedding),
     citation="van der Maaten, L. and Hinton, G. (2008). Visualizing data using t-SNE. "
     "Journal of Machine Learning Research 9, 2579–2605.",
 )

@@ -63,7 +63,7 @@ def descend(P: Edges, start: Matrix, schedule: Schedule) -> Iterator[tuple[Matri
 
 def _require_together(together: bool, step: int) -> None:
     if not together:
-        raise Impossible(f"The map flew apart in step {step}. Lower learning_rate, or set it to auto.")
+        raise Impossible(f"The optimization diverged in step {step}. Lower learning_rate, or set it to auto.")
 
 
 def _take_step(

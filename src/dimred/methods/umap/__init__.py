@@ -7,10 +7,13 @@ import numpy as np
 
 from dimred.common.errors import Impossible, UserError
 from dimred.common.parameters import parameter
-from dimred.methods.base import Cost, Fit, GraphRequest, Method, Metric
-from dimred.methods.graph import Graph, RowIndex, build_graph, check_graph, graph_cost
-from dimred.methods.start import pca_start
-from dimred.numerics.arrays import Data, Matrix
+from dimred.methods.base import Cost, Fit, GraphRequest, Method, metric_needs_origin
+from dimred.methods.graph import Graph, build_graph, check_graph, graph_cost, pca_parameter
+from dimred.methods.neighbor_map import NeighborMap
+from dimred.methods.start import given_start, graph_points, pca_start
+from dimred.methods.umap.tuning import Tuning
+from dimred.neighbors.metric import Metric
+from dimred.numerics.arrays import Data, Indices, Matrix
 
 START_SPREAD = 4  # of the start's first axis, in units of `spread`: about that of a finished map
 
@@ -26,12 +29,7 @@ class Settings:
     )
     spread: float = parameter(1.0, "Scale of the map: at least min_dist.", above=0)
     metric: Metric = parameter("euclidean", "Distance between samples.")
-    pca: int | Literal["auto"] | None = parameter(
-        "auto",
-        "Find neighbours among this many principal components if there are more features; null never does. "
-        "auto takes 100, but only for data of over 250 million values.",
-        at_least=1,
-    )
+    pca: int | Literal["auto"] | None = pca_parameter()
     init: Literal["pca", "spectral", "random"] = parameter(
         "pca",
         "The start: principal components, which keep distances best; the graph's eigenvectors, which unroll "
@@ -50,44 +48,79 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Model:
-    index: RowIndex
-    embedding: Matrix
+class Model(NeighborMap):
     n_neighbors: int
+    local_connectivity: float = 1.0
 
-    def transform(self, X: Data) -> Matrix:
-        """Place each new row in the fixed map, on its own. A training row lands on its fitted place."""
+    @property
+    def neighbor_count(self) -> int:
+        return self.n_neighbors - 1
+
+    def place(self, indices: Indices, distances: Matrix) -> Matrix:
         from dimred.methods.umap.fuzzy import memberships
         from dimred.methods.umap.placing import place
 
-        indices, distances = self.index.query(X, self.n_neighbors - 1)
-        Y = place(indices, memberships(distances), self.embedding)
-        return np.where(distances[:, :1] == 0, self.embedding[indices[:, 0]], Y)
+        return place(indices, memberships(distances, self.local_connectivity), self.embedding)
 
 
 def graph_request(settings: Settings) -> GraphRequest:
     return GraphRequest(settings.n_neighbors - 1, settings.metric, settings.pca)
 
 
-def fit(X: Data, settings: Settings, seed: int, graph: Graph | None = None) -> Fit[Model]:
-    from dimred.methods.edges import symmetrize
+def fit(
+    X: Data,
+    settings: Settings,
+    seed: int,
+    graph: Graph | None = None,
+    start: Matrix | None = None,
+    tuning: Tuning | None = None,
+    fuzzy: Data = None,
+) -> Fit[Model]:
+    """`start` takes the place of `settings.init`. As in umap-learn, its offset and scale do not matter.
+
+    `fuzzy` is a symmetric CSR matrix to lay out in place of `fuzzy_graph`.
+    """
+    from dimred.methods.edges import Edges
     from dimred.methods.umap.descent import lay_out
-    from dimred.methods.umap.fuzzy import fit_curve, memberships
+    from dimred.methods.umap.fuzzy import fuzzy_edges
     from dimred.methods.umap.spectral import spectral_start
 
-    graph = graph or build_graph(X, graph_request(settings))
+    graph, tuning = graph or build_graph(X, graph_request(settings)), tuning or Tuning()
     n, order, rng = len(graph.indices), graph.order, np.random.default_rng(seed)
-    edges = symmetrize(graph.indices, memberships(graph.distances), overlap=1, order=order)
-    start = pca_start(graph.index.points, settings.k, rng)[order]  # also refuses data of equal rows
-    if settings.init == "spectral":
-        start = spectral_start(edges, start, rng)
-    elif settings.init == "random":
-        start = rng.normal(size=start.shape)
-    a, b = fit_curve(settings.min_dist / settings.spread)
+    edges = fuzzy_edges(graph, tuning, order) if fuzzy is None else Edges.from_sparse(fuzzy, order)
+    if start is not None:
+        start = given_start(start, n, settings.k)[order]
+        start = (start - start.mean(axis=0)) / start.std(axis=0).max()
+    else:
+        start = pca_start(graph_points(X, graph, settings.k), settings.k, rng)[order]  # refuses equal rows
+        if settings.init == "spectral":
+            start = spectral_start(edges, start, rng)
+        elif settings.init == "random":
+            start = rng.normal(size=start.shape)
+    a, b = curve(settings, tuning)
+    epochs, spread = _epochs(settings, n), settings.spread
     Y = np.empty((n, settings.k), np.float32)
-    Y[order] = settings.spread * lay_out(edges, START_SPREAD * start, a, b, _epochs(settings, n), rng)
+    Y[order] = spread * lay_out(edges, START_SPREAD * start, a * spread ** (2 * b), b, epochs, rng, tuning)
     Y = Y[graph.first_copy]
-    return Fit(Y, Model(graph.index, Y, settings.n_neighbors), {"neighbor_search_recall": graph.recall})
+    model = Model(graph.index, Y, settings.n_neighbors, tuning.local_connectivity)
+    return Fit(Y, model, {"fitted_epochs": epochs} | graph.facts)
+
+
+def curve(settings: Settings, tuning: Tuning) -> tuple[float, float]:
+    """The a and b of the map's membership 1 / (1 + a d²ᵇ)."""
+    from dimred.methods.umap.fuzzy import fit_curve
+
+    if tuning.a is not None and tuning.b is not None:
+        return float(tuning.a), float(tuning.b)
+    a, b = fit_curve(settings.min_dist / settings.spread)
+    return a / settings.spread ** (2 * b), b
+
+
+def fuzzy_graph(graph: Graph, tuning: Tuning) -> Data:
+    """The symmetric memberships that `fit` lays out, as a sparse array: umap-learn's `graph_`."""
+    from dimred.methods.umap.fuzzy import fuzzy_edges
+
+    return fuzzy_edges(graph, tuning).to_sparse().sorted_indices()
 
 
 def _epochs(settings: Settings, n: int) -> int:
@@ -120,7 +153,9 @@ METHOD = Method(
     check=check,
     random=True,
     graph=graph_request,
-    needs_origin=lambda settings: settings.metric != "euclidean",
+    needs_origin=metric_needs_origin,
+    without_data=Model.without_data,
+    with_data=lambda model, X, settings, embedding: model.with_data(X, graph_request(settings), embedding),
     citation="McInnes, L., Healy, J. and Melville, J. (2018). UMAP: Uniform Manifold Approximation and "
     "Projection for Dimension Reduction. arXiv:1802.03426.",
 )

@@ -13,11 +13,11 @@ import numpy as np
 from dimred.common.progress import advance
 from dimred.methods.edges import Edges
 from dimred.methods.umap.forces import GROUP, draw_partners, move
+from dimred.methods.umap.tuning import Tuning
 from dimred.numerics.arrays import Indices, Matrix
 from dimred.numerics.parallel import map_blocks, thread_count
 
 STEPS = 4  # per point and epoch: more get further, but against ever staler positions
-NEGATIVES = 5  # random points that push, for each neighbour that pulls
 RATE = 0.2  # of the first epoch: higher parts clusters more, and keeps less of the start's arrangement
 MOMENTUM = 0.8  # lets whole clusters travel, which single steps against fixed neighbours hardly can
 GATHERING = 0.2  # the first share of the epochs, in which one point pushes, so that split clusters join
@@ -29,7 +29,9 @@ LEAST_GROUPS = 20  # per block: less work is not worth waking a thread for
 GOLDEN = (5**0.5 - 1) / 2
 
 
-def lay_out(edges: Edges, start: Matrix, a: float, b: float, epochs: int, rng: np.random.Generator) -> Matrix:
+def lay_out(
+    edges: Edges, start: Matrix, a: float, b: float, epochs: int, rng: np.random.Generator, tuning: Tuning
+) -> Matrix:
     """The map of a symmetric fuzzy graph."""
     n, k = start.shape
     partners = partner_table(edges, epochs * STEPS, rng)
@@ -41,10 +43,13 @@ def lay_out(edges: Edges, start: Matrix, a: float, b: float, epochs: int, rng: n
     size = max(LEAST_GROUPS, -(-groups // (2 * thread_count())))
     for epoch, slots in enumerate(all_slots):
         done = epoch / epochs
-        rate, momentum = RATE * (1 - done) ** 2, MOMENTUM if done < 1 - SETTLING else 0.0
+        rate = tuning.learning_rate * RATE * (1 - done) ** 2
+        momentum = MOMENTUM if done < 1 - SETTLING else 0.0
+        negatives = min(tuning.negative_sample_rate, 1) if done < GATHERING else tuning.negative_sample_rate
         crowd = ahead.take(rng.integers(n, size=min(n, CROWD) + GROUP), axis=1)
-        picks = rng.integers(min(n, CROWD), size=(groups, STEPS, 1 if done < GATHERING else NEGATIVES))
-        step = partial(move, ahead, positions, further, partners, slots, crowd, picks, a, b, rate, momentum)
+        picks = rng.integers(min(n, CROWD), size=(groups, STEPS, negatives))
+        forces = a, b, float(tuning.repulsion_strength), rate, momentum
+        step = partial(move, ahead, positions, further, partners, slots, crowd, picks, *forces)
         map_blocks(step, groups, size)
         ahead, further = further, ahead
         advance("UMAP", epoch + 1, epochs)

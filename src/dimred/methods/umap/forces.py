@@ -35,7 +35,15 @@ def exp2(x: Any) -> Any:
 
 @kernel(inline="always")
 def _interact(
-    own: Matrix, others: Matrix, first: int, a: float, b: float, rate: float, attract: bool, scratch: Matrix
+    own: Matrix,
+    others: Matrix,
+    first: int,
+    a: float,
+    b: float,
+    push: float,
+    rate: float,
+    attract: bool,
+    scratch: Matrix,
 ) -> None:
     """Move each point of `own` down the gradient of its term with the matching one of `others[:, first:]`.
 
@@ -57,7 +65,7 @@ def _interact(
         if attract:
             store(scratch, at, -2 * b * odds / (square * (1 + odds)))
         else:
-            store(scratch, at, 2 * b / ((SOFTENING + square) * (1 + odds)))
+            store(scratch, at, 2 * b * push / ((SOFTENING + square) * (1 + odds)))
     for axis in range(axes):
         for at in range(0, GROUP, LANES):
             here = load(own, axis * GROUP + at)
@@ -76,6 +84,7 @@ def move(
     picks: Indices,
     a: float,
     b: float,
+    push: float,
     rate: float,
     momentum: float,
     groups: slice,
@@ -84,7 +93,7 @@ def move(
 
     The steps lead from `ahead` to the new `positions`, which the momentum extends to `further`.
     In step s, point i of group g is pulled twice as hard as usual to `ahead[:, partners[g, slots[s], i]]`,
-    and then pushed from each of `crowd[:, picks[g, s] + i]`.
+    and then pushed, `push` times as hard as usual, from each of `crowd[:, picks[g, s] + i]`.
     """
     own = np.empty((len(ahead), GROUP), np.float32)
     partner = np.empty((len(ahead), GROUP), np.float32)
@@ -97,9 +106,9 @@ def move(
             for axis in range(len(own)):
                 for i in range(GROUP):
                     partner[axis, i] = ahead[axis, partners[group, slots[step], i]]
-            _interact(own, partner, 0, a, b, 2 * rate, True, scratch)
+            _interact(own, partner, 0, a, b, push, 2 * rate, True, scratch)
             for negative in range(picks.shape[2]):
-                _interact(own, crowd, picks[group, step, negative], a, b, rate, False, scratch)
+                _interact(own, crowd, picks[group, step, negative], a, b, push, rate, False, scratch)
         for axis in range(len(own)):
             for at in range(0, GROUP, LANES):
                 here, place = load(own, axis * GROUP + at), axis * ahead.shape[1] + group * GROUP + at
@@ -133,4 +142,6 @@ def draw_partners(
                 edge += 1
                 covered += weights[edge]
             place = slot + shift
-            partners[row // GROUP, place - slots * (place >= slots), row % GROUP] = columns[edge]
+            partners[row // GROUP, place - slots * (place >= slots), row % GROUP] = (
+                columns[edge] if total else row
+            )

@@ -4,7 +4,10 @@ import math
 
 import numpy as np
 
-from dimred.numerics.arrays import Matrix
+from dimred.methods.edges import Edges, symmetrize
+from dimred.methods.graph import Graph
+from dimred.methods.umap.tuning import Tuning
+from dimred.numerics.arrays import Indices, Matrix
 from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import map_blocks
 
@@ -12,24 +15,36 @@ NARROWEST = 1e-3  # least bandwidth, as a share of the mean distance: ties can p
 TOLERANCE = 1e-6
 
 
-def memberships(distances: Matrix) -> Matrix:
+def fuzzy_edges(graph: Graph, tuning: Tuning, order: Indices | None = None) -> Edges:
+    """r (A + Aᵀ - A∘Aᵀ) + (1 - r) A∘Aᵀ, for the memberships A and r = `set_op_mix_ratio`."""
+    union, weights = tuning.set_op_mix_ratio, memberships(graph.distances, tuning.local_connectivity)
+    edges = symmetrize(graph.indices, weights, overlap=2 - 1 / union, order=order)
+    np.multiply(edges.weights, union, out=edges.weights)
+    return edges
+
+
+def memberships(distances: Matrix, connectivity: float = 1.0) -> Matrix:
     """exp(-max(d - ρ, 0) / σ) for each row of sorted distances to the other points of a neighbourhood.
 
-    ρ is the row's first positive distance, and σ makes the row sum to log₂ of the neighbourhood's size.
+    ρ is the row's first positive distance, or with `connectivity` a later one, interpolated between whole
+    numbers. σ makes the row sum to log₂ of the neighbourhood's size.
     """
     weights = np.empty(distances.shape, np.float32)
-    map_blocks(lambda part: _memberships(distances[part], weights[part]), len(distances), 4096)
+    map_blocks(
+        lambda part: _memberships(distances[part], float(connectivity), weights[part]), len(distances), 4096
+    )
     return weights
 
 
 @kernel()
-def _memberships(distances: Matrix, weights: Matrix) -> None:
+def _memberships(distances: Matrix, connectivity: float, weights: Matrix) -> None:
     rows, k = distances.shape
     target = math.log2(k + 1)
     for i in range(rows):
-        rho = mean = 0.0
+        rho, mean, left = 0.0, 0.0, connectivity
         for j in range(k):
-            rho = rho if rho > 0 else distances[i, j]
+            if distances[i, j] > 0 and left > 0:
+                rho, left = rho + min(left, 1.0) * (distances[i, j] - rho), left - 1
             mean += distances[i, j] / (k + 1)
         # The log of the sum is convex in β = 1/σ, so Newton's steps from 0 never overshoot.
         beta, sharpest = 0.0, 1 / (NARROWEST * mean)

@@ -17,11 +17,9 @@ def spectral_start(edges: Edges, guess: Matrix, rng: np.random.Generator) -> Mat
 
     They are refined from `guess`, so parts of the graph that no edge joins keep its arrangement.
     """
-    from scipy.sparse import csr_array
     from scipy.sparse.linalg import lobpcg
 
-    (n, k), count = guess.shape, edges.starts[-1]
-    W = csr_array((edges.weights[:count].astype(float), edges.columns[:count], edges.starts), (n, n))
+    (n, k), W = guess.shape, edges.to_sparse().astype(float)
     root = np.sqrt(W.sum(axis=1))[:, None]
     constant = root / np.linalg.norm(root)
 
