@@ -102,3 +102,29 @@ def test_running_out_of_iterations_is_reported():
 def test_thousands_of_sources_are_refused_before_any_work():
     with pytest.raises(Impossible, match="20,000 sources"):
         METHOD.check(METHOD.settings(), 100_000, 20_000)
+
+
+@pytest.mark.parametrize(
+    ("loudness", "stored"),
+    [
+        (5, lambda X: X),
+        (100, lambda X: ((X - X.mean(axis=0)) / X.std(axis=0)).astype(np.float32)),
+        (1500, lambda X: X / 2**15),
+        (1500, lambda X: (X / X.std(axis=0)).astype(np.float32)),
+    ],
+    ids=["integers", "standardized", "audio", "standardized audio"],
+)
+def test_the_default_k_stops_at_the_rounding_noise_of_integer_signals(loudness, stored):
+    S, X = mixture(5000, 8, 12)
+    X = stored(np.rint(loudness * X))
+    fit = METHOD.run(X, {})
+    assert fit.embedding.shape[1] == 8
+    assert worst_match(S, fit.embedding) > 0.99
+    assert METHOD.run(X, {"k": 12, "max_iter": 1}).embedding.shape[1] == 12
+
+
+def test_a_source_of_one_step_and_rare_flags_are_not_taken_for_rounding():
+    S = mixture(5000)[0] * [100, 100, 100, 1]
+    X = np.rint(S @ np.linalg.qr(np.random.default_rng(0).normal(size=(4, 4))).Q)
+    flags = np.random.default_rng(1).random((5000, 2)) < 0.02
+    assert METHOD.run(np.hstack([X, flags]), {"max_iter": 1}).embedding.shape[1] == 6

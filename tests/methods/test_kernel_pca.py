@@ -8,8 +8,10 @@ from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.preprocessing import KernelCenterer, scale
 
 from dimred.common.errors import Impossible, UserError
+from dimred.common.records import load_record, save_record
 from dimred.methods import kernel_pca, pca
-from dimred.methods.kernel_pca import METHOD, solvers
+from dimred.methods.kernel_pca import METHOD, matrices, solvers
+from dimred.numerics.parallel import threads
 
 WINE = scale(datasets.load_wine().data)
 KERNELS = [
@@ -104,7 +106,7 @@ def test_nystroem_with_enough_landmarks_is_close_to_exact(settings):
 def test_kernel_values_that_do_not_fit_in_memory_are_recomputed(monkeypatch):
     X, settings = cloud(4000), {"landmarks": 450}
     stored = METHOD.run(X, settings)
-    monkeypatch.setattr(solvers, "STORED_BYTES", 0)
+    monkeypatch.setattr(matrices, "STORED_BYTES", 0)
     assert_array_equal(METHOD.run(X, settings).embedding, stored.embedding)
 
 
@@ -146,8 +148,11 @@ def test_sparse_and_dense_copies_agree(settings):
         (np.eye(3), {"k": 4}, "3 samples"),
         (WINE, {"k": 6, "landmarks": 5}, "5 landmarks"),
         (np.full((9, 2), 14.62), {}, "All rows are equal"),
-        (WINE, {"sigma": 1e-9}, "too small"),
-        (WINE, {"sigma": 1e12}, "same for all pairs"),
+        (WINE, {"sigma": 1e-9}, "sigma = 1e-09 makes the kernel too narrow"),
+        (WINE, {"sigma": 1e200}, "sigma = 1e.200 makes the kernel too wide"),
+        (WINE, {"gamma": 1e308}, "gamma = 1e.308 makes the kernel too narrow"),
+        (WINE, {"gamma": 1e-320}, "too wide"),
+        (WINE * 1e-20, {"kernel": "poly"}, "same for all pairs"),
         (WINE * 1e20, {"kernel": "poly", "degree": 9}, "overflows"),
         ((WINE * 1e18).astype(np.float32), {"kernel": "poly"}, "overflows"),
         (sparse.eye_array(15_000, 100_000, format="csr"), {}, "12.0 GB.*fewer landmarks"),
@@ -161,3 +166,40 @@ def test_what_cannot_be_done_is_refused_with_the_reason(X, settings, reason):
 def test_sigma_and_gamma_exclude_each_other():
     with pytest.raises(UserError, match="only one"):
         METHOD.run(WINE, {"sigma": 1, "gamma": 1})
+
+
+@pytest.mark.parametrize("settings", [{}, {"kernel": "poly"}, {"landmarks": 100}])
+@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
+def test_a_stored_model_is_about_as_large_as_its_embedding_and_restores_exactly(tmp_path, settings, form):
+    X, path = form(cloud(500, 80).astype(np.float32)), tmp_path / "model.npz"
+    fit = METHOD.run(X, settings)
+    save_record(path, METHOD.without_data(fit.model))
+    assert path.stat().st_size < 5 * fit.embedding.nbytes
+    model = METHOD.with_data(load_record(path, METHOD.model), X, METHOD.settings(**settings), fit.embedding)
+    assert_array_equal(model.transform(X[:9] * 2), fit.model.transform(X[:9] * 2))
+    assert_array_equal(model.inverse_transform(fit.embedding), fit.model.inverse_transform(fit.embedding))
+
+
+@pytest.mark.parametrize(("d", "sigma"), [(5, 3), (5, 0.6), (1, 1)])
+def test_a_rough_start_and_unstored_tiles_give_the_exact_solution(monkeypatch, d, sigma):
+    X, settings = cloud(1100, d), {"k": 3, "sigma": sigma}
+    monkeypatch.setattr(kernel_pca, "SINGLE_ROWS", 0)
+    monkeypatch.setattr(solvers, "ROUGH_ROWS", 0)
+    monkeypatch.setattr(solvers, "ROUGH_LANDMARKS", 60)
+    with threads(1):
+        fit = METHOD.run(X, settings)
+        theirs = decomposition.KernelPCA(10, kernel="rbf", gamma=0.5 / sigma**2, eigen_solver="arpack").fit(X)
+    assert_allclose(fit.traces["eigenvalues"], theirs.eigenvalues_, rtol=1e-4, atol=1e-5)
+    assert_allclose(fit.model.transform(X[:50] + 0.1), theirs.transform(X[:50] + 0.1)[:, :3], atol=1e-4)
+    monkeypatch.setattr(solvers, "PASSING", 0)
+    with threads(3):
+        assert_array_equal(METHOD.run(X, settings).embedding, fit.embedding)
+
+
+def test_nystroem_from_a_share_of_sorted_rows_ends_at_the_same_solution(monkeypatch):
+    X, settings = np.sort(cloud(40_000), axis=0) + cloud(40_000, seed=1), {"landmarks": 450, "sigma": 1.5}
+    plain = METHOD.run(X, settings)
+    monkeypatch.setattr(solvers, "ROUGH_SHARE", 2)
+    started = METHOD.run(X, settings)
+    assert not np.array_equal(started.embedding, plain.embedding)
+    assert_allclose(started.embedding, plain.embedding, atol=1e-4)

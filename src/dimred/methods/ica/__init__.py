@@ -24,7 +24,10 @@ SINGLE_ENTRIES = 10**5
 @dataclass(frozen=True)
 class Settings:
     k: int | None = parameter(
-        None, "Number of sources; by default the rank of the data.", at_least=1, at_most=MAX_SOURCES
+        None,
+        "Number of sources; by default the rank of the data, less what is only rounding noise.",
+        at_least=1,
+        at_most=MAX_SOURCES,
     )
     algorithm: Literal["symmetric", "deflation"] = parameter(
         "symmetric", "Find all sources at once, or one after another."

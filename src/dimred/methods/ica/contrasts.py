@@ -46,7 +46,7 @@ def count_gaussian(contrast: Contrast, departures: Vector, n: int) -> int:
 
 
 def _dot(a: Matrix, b: Matrix) -> Vector:
-    return np.einsum("ij,ij->j", a, b)
+    return np.ones(len(a), a.dtype) @ (a * b)
 
 
 CONTRASTS: dict[str, Contrast] = {"logcosh": logcosh, "exp": exp, "kurtosis": kurtosis}

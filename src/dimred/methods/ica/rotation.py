@@ -8,12 +8,13 @@ import numpy as np
 
 from dimred.common.progress import advance
 from dimred.methods.ica.contrasts import Contrast
+from dimred.methods.linalg.products import times, transposed_times
 from dimred.numerics.arrays import Matrix, Vector
 from dimred.numerics.parallel import blocks, sum_blocks
 
-CACHED_ENTRIES = 2**16
+CACHED_ENTRIES = 96_000
 """A block of this many values, its sources and their contrast fit in a core's cache together."""
-TASK_BLOCKS = 8
+TASK_BLOCKS = 4
 """Blocks that a thread takes at once. More save hand-overs; fewer feed more threads."""
 REHEARSAL_ROWS, REHEARSAL_SHARE = 200, 8
 """The iteration first runs on one row in 8 if that leaves 200 rows per source. It then crosses the saddles
@@ -45,8 +46,8 @@ class Iteration:
         def term(part: slice) -> Matrix:
             task, total = self.white[part], np.zeros_like(W)
             for block in blocks(len(task), rows):
-                g, slopes = self.contrast(task[block] @ weights)
-                total += g.T @ task[block] - slopes[:, None] * W
+                g, slopes = self.contrast(times(task[block], weights))
+                total += transposed_times(g, task[block]) - slopes[:, None] * W
             return total
 
         return sum_blocks(term, n, TASK_BLOCKS * rows) / n

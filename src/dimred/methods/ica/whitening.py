@@ -7,11 +7,15 @@ import numpy as np
 from dimred.common.errors import Impossible
 from dimred.methods.linalg.axes import Axes, principal_axes
 from dimred.methods.linalg.eigen import inverse_root, pseudo_inverse
-from dimred.methods.linalg.rows import check_dense, float_type
-from dimred.numerics.arrays import Data, Matrix, Vector, dense
+from dimred.methods.linalg.rows import check_dense, float_type, spaced_rows
+from dimred.numerics.arrays import Data, Matrix, Vector, dense, is_sparse
 
 CANCELLED = 1e-10
 """Features that combine to less than this share of their variance are dependent, up to rounded digits."""
+STEP_ROWS = 2048
+"""Enough rows that some of them are one step apart, even in loud 16-bit audio."""
+NOISE_MARGIN = 1.5
+"""An axis with up to this many times the variance that rounding can reach by chance holds no source."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +29,7 @@ class Whitening:
 
 
 def whiten(X: Data, k: int | None) -> Whitening:
-    """To k signals or, for None, to as many as the data's rank."""
+    """To k signals or, for None, to as many as stand out from the data's rounding noise."""
     (n, d), eps = X.shape, float(np.finfo(float_type(X)).eps)
     wanted = k or min(n, d)
     if wanted == d:
@@ -40,7 +44,8 @@ def whiten(X: Data, k: int | None) -> Whitening:
         scaling = inverse_root(units**2)
         axes = principal_axes(np.multiply(centred, scaling, out=centred), d, np.float64)
         rank = _rank(replace(axes, mean=mean * scaling), eps)
-    if (k := k or rank) > rank:
+    k = k or _above_rounding(axes, _steps(X) * scaling, rank, n)
+    if k > rank:
         raise Impossible(f"k = {k} is more than the data's rank, {rank}. Use k of at most {rank}.")
     forward = axes.directions[:k] / np.sqrt(axes.variances[:k, None] * (n - 1) / n)
     explained = min(1.0, float(axes.variances[:k].sum() / axes.total))
@@ -52,3 +57,28 @@ def _rank(axes: Axes, eps: float) -> int:
     variances, squares = axes.variances[: len(axes.directions)], axes.directions**2
     rounding = CANCELLED * variances @ squares + (eps * axes.mean) ** 2
     return max(1, int(np.cumprod(variances > squares @ rounding).sum()))
+
+
+def _above_rounding(axes: Axes, steps: Vector, rank: int, n: int) -> int:
+    """The rank without its last axes, where these hold only the noise of rounding to the features' steps."""
+    noise = axes.directions[:rank] ** 2 @ (steps**2 / 12)
+    chance = (1 + np.sqrt(len(steps) / n)) ** 2  # the largest eigenvalue of white noise (Marchenko-Pastur)
+    return 1 + int(np.flatnonzero(axes.variances[:rank] > NOISE_MARGIN * chance * noise).max(initial=0))
+
+
+def _steps(X: Data) -> Vector:
+    """The spacing of each feature's values if they are rounded, in any units and at any offset, or else zero.
+
+    Features with only a few levels, such as flags and rare counts, are exact rather than rounded.
+    """
+    if is_sparse(X) or X.shape[0] < 10:
+        return np.zeros(X.shape[1])
+    sample = np.sort(X[spaced_rows(X.shape[0], STEP_ROWS)].T).astype(float)
+    gaps = np.diff(sample)
+    gaps[gaps == 0] = np.nan
+    steps = np.partition(gaps, 2)[:, 2]  # an imputed value may make the two smallest gaps
+    multiples = gaps / steps[:, None]
+    near = multiples < 8.5
+    whole = near & (np.abs(multiples - np.rint(multiples)) < 0.05)
+    is_rounded = whole.sum(axis=1) >= np.maximum(8, 0.8 * near.sum(axis=1))
+    return np.where(is_rounded & (steps < sample.std(axis=1)), steps, 0)

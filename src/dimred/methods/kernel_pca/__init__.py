@@ -11,6 +11,7 @@ from dimred.common.parameters import parameter
 from dimred.methods.base import Cost, Fit, Method
 from dimred.methods.kernel_pca import solvers
 from dimred.methods.kernel_pca.kernels import Kernel, median_distance
+from dimred.methods.kernel_pca.matrices import STORED_BYTES
 from dimred.methods.kernel_pca.preimage import Preimage, fit_preimage
 from dimred.methods.linalg.axes import check_samples, check_variance, principal_cost
 from dimred.methods.linalg.eigen import signs
@@ -23,7 +24,8 @@ from dimred.methods.linalg.rows import (
     spaced_rows,
     square_norms,
 )
-from dimred.numerics.arrays import Data, Matrix, Vector
+from dimred.numerics.arrays import Data, Indices, Matrix, Vector
+from dimred.numerics.parallel import threads
 
 EXACT_ROWS = 20_000
 """Half the kernel matrix of this many rows takes 0.8 GB in float32 and 1.6 GB in float64."""
@@ -34,8 +36,9 @@ MEDIAN_ROWS = 600
 SINGLE_ROWS, SINGLE_REACH, SINGLE_EIGENVALUE = 3000, 200, 1e-5
 """float32 serves an RBF kernel of more rows than this, whose points have |x - mean|²/σ² within this,
 if the k-th eigenvalue then has this share of the trace. The eigenvalues keep five digits."""
-MAX_REACH = 1e12
-"""Beyond this |x - mean|²/σ², even float64 gets a point's distance to itself wrong."""
+MAX_REACH = 1e6
+"""Beyond this |x - mean|/σ, even float64 gets a point's distance to itself wrong. Below its inverse,
+the kernel's values differ by little more than their rounding."""
 ROUNDING = 1e-14
 """Eigenvalues below this share of the uncentred kernel's trace are what centring left of rounding errors."""
 
@@ -84,7 +87,9 @@ class Model:
     offsets: Vector
     """They centre new points about the training points' mean in feature space."""
     eigenvalues: Vector
-    preimage: Preimage
+    preimage: Preimage | None
+    landmark_rows: Indices | None = None
+    """The training rows that are the landmarks. A run stores these in place of `landmarks` and `preimage`."""
 
     def transform(self, X: Data) -> Matrix:
         kernel, dtype = self.kernel, self.coefficients.dtype
@@ -97,7 +102,23 @@ class Model:
         return map_rows(scores, X, len(self.offsets), block_rows(max(right.shape)))
 
     def inverse_transform(self, Y: Matrix) -> Matrix:
+        assert self.preimage, "a stored model needs `with_data` first"
         return self.preimage(Y)
+
+
+def without_data(model: Model) -> Model:
+    if model.landmark_rows is None:
+        return model
+    return replace(model, landmarks=model.landmarks[:0], preimage=None)
+
+
+def with_data(model: Model, X: Data, settings: Settings, embedding: Matrix) -> Model:
+    if model.preimage:
+        return model
+    with threads():
+        mean = column_means(X)
+        preimage, _ = fit_preimage(embedding, X, mean, float(square_norms(X, mean).sum()))
+    return replace(model, landmarks=model.kernel.shifted(X[model.landmark_rows]), preimage=preimage)
 
 
 def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
@@ -127,7 +148,7 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
         preimage, error = fit_preimage(embedding, X, mean, total)
     coefficients = (_padded(found.coefficients, k) * orientation[:, None]).astype(dtype)
     offsets = _padded(found.offsets, k) * orientation
-    model = Model(kernel, found.landmarks, coefficients, offsets, spectrum[:k], preimage)
+    model = Model(kernel, found.landmarks, coefficients, offsets, spectrum[:k], preimage, found.rows)
     facts: dict[str, float | str] = {"fitted_sigma": kernel.sigma} if kernel.name == "rbf" else {}
     facts |= {"explained_variance": explained, "reconstruction_error": error / total, "solver": solver}
     traces = {"eigenvalues": spectrum, "variance_ratios": ratios, "kernel_corner": found.corner}
@@ -140,13 +161,16 @@ def _kernel(X: Data, settings: Settings, mean: Vector, spread: Vector) -> Kernel
     kernel = Kernel(settings.kernel, mean)
     if settings.kernel == "linear":
         return kernel
-    sigma = (2 * settings.gamma) ** -0.5 if settings.gamma else settings.sigma
+    sigma = 0.5**0.5 / settings.gamma**0.5 if settings.gamma else settings.sigma
     sigma = sigma or median_distance(kernel.shifted(X[spaced_rows(len(spread), MEDIAN_ROWS)]))
     sigma = sigma or float(np.sqrt(spread.max()))  # the sample held copies of one row only
-    if spread.max() > MAX_REACH * sigma**2:
+    farthest = float(np.sqrt(spread.max()))
+    if not 1 / MAX_REACH <= farthest / sigma <= MAX_REACH:
+        name, value = ("gamma", settings.gamma) if settings.gamma else ("sigma", sigma)
+        width, remedy = ("narrow", ", or remove the outliers") if sigma < farthest else ("wide", "")
         raise Impossible(
-            f"sigma = {sigma:.3g} is too small for rows up to {np.sqrt(spread.max()):.3g} from the mean. "
-            "Raise sigma, or remove the outliers."
+            f"{name} = {value:.3g} makes the kernel too {width} for rows up to {farthest:.3g} from the mean. "
+            f"Leave {name} unset{remedy}."
         )
     return replace(kernel, sigma=sigma)
 
@@ -179,8 +203,8 @@ def _solve(X: Data, kernel: Kernel, settings: Settings, dtype: DTypeLike) -> tup
         return "pca", solvers.linear(X, kernel, k)
     m = settings.landmark_count(n)
     if m == n:
-        return "exact", solvers.exact(X, kernel, k, dtype)
-    return "nystroem", solvers.nystroem(X, kernel, k, dtype, kernel.shifted(X[spaced_rows(n, m)]))
+        return "exact", solvers.exact(X, kernel, k, settings.k, dtype)
+    return "nystroem", solvers.nystroem(X, kernel, k, settings.k, dtype, spaced_rows(n, m))
 
 
 def _padded(A: Matrix, k: int) -> Matrix:
@@ -200,8 +224,8 @@ def cost(settings: Settings, n: int, d: int) -> Cost:
     k, m = max(settings.k, SPECTRUM), settings.landmark_count(n)
     if settings.kernel == "linear":
         return principal_cost(n, d, k)
-    stored = 4 * n * n if m == n else min(8 * n * m, solvers.STORED_BYTES) + 16 * m * m
-    passes = 1 if m == n else 1 + 8 * max(0, 1 - solvers.STORED_BYTES / (8 * n * m))
+    stored = 4 * n * n if m == n else min(8 * n * m, STORED_BYTES) + 16 * m * m
+    passes = 1 if m == n else 1 + 8 * max(0, 1 - STORED_BYTES / (8 * n * m))
     return Cost(
         megabytes=30 + 1e-6 * (stored + 8 * m * (4 * d + 3 * k + 400) + 40 * n * k),
         seconds=0.2 + 1e-9 * n * m * (passes * (8 + d / 15) + k),
@@ -217,6 +241,8 @@ METHOD = Method(
     check=check,
     needs_origin=lambda settings: settings.kernel == "poly",
     component_name="KPC",
+    without_data=without_data,
+    with_data=with_data,
     citation="Schölkopf, B., Smola, A. and Müller, K.-R. (1998). Nonlinear component analysis as a kernel "
     "eigenvalue problem. Neural Computation 10(5), 1299-1319.",
 )

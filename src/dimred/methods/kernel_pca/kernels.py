@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
+from dimred.methods.linalg.products import times
 from dimred.numerics.arrays import Data, Matrix, Vector, dense
 
 
@@ -37,7 +38,7 @@ class Kernel:
         return lifted
 
     def between(self, left: Matrix, right: Matrix, out: Matrix | None = None) -> Matrix:
-        return self._finish(np.matmul(left, right.T, out=out))
+        return self._finish(times(left, right.T, out))
 
     def __call__(self, points: Matrix, others: Matrix) -> Matrix:
         return self.between(self.left(points, float), self.right(others, float))

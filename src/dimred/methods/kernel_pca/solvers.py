@@ -1,24 +1,27 @@
 """The top of the centred kernel's spectrum: exactly, from landmarks, or for the linear kernel by PCA."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from dimred.common.progress import advance
 from dimred.methods.kernel_pca.kernels import Kernel
+from dimred.methods.kernel_pca.matrices import KernelMatrix, LandmarkColumns
 from dimred.methods.linalg.axes import principal_axes, working_type
-from dimred.methods.linalg.eigen import inverse_root, top_eigenpairs
-from dimred.methods.linalg.rows import block_rows, project
-from dimred.numerics.arrays import Data, Matrix, Vector
-from dimred.numerics.parallel import blocks, iter_blocks, map_blocks, sum_blocks, threads
+from dimred.methods.linalg.eigen import TOLERANCE, WIDTH, inverse_root, lanczos_pays, top_eigenpairs
+from dimred.methods.linalg.rows import project, spaced_rows
+from dimred.numerics.arrays import Data, Indices, Matrix, Vector
+from dimred.numerics.parallel import threads
 
 CORNER = 8
-TILE = 240
-"""The side of a square of the kernel matrix that stays in cache while it is used twice,
-and that OpenBLAS multiplies by a Lanczos block without repacking it."""
-STORED_BYTES = 10**9
-"""Kernel values against the landmarks are kept up to this size, and computed anew in each pass beyond it."""
+ROUGH_ROWS, ROUGH_LANDMARKS, ROUGH_VECTORS, ROUGH_TOLERANCE = 6000, 600, 32, 0.1
+"""From this many rows, Lanczos starts at a rough Nyström solution, which halves its passes."""
+ROUGH_SHARE = 8
+"""With many rows, Nyström itself starts at the solution for one block of rows in so many."""
+PASSING, PASSING_FEATURES = 4, 100
+"""After such a start a smooth kernel needs no more passes than these. With few features, computing its
+values again in each is about as fast as storing them, and takes no memory."""
 REDUNDANT = 30
 """A landmark this many rounding errors from the span of the others adds only noise."""
 
@@ -28,6 +31,8 @@ class Solution:
     """scores = k(X, landmarks) coefficientsᵀ - offsets, with coefficients scaled as λ αᵀα = 1."""
 
     landmarks: Matrix
+    rows: Indices | None
+    """Which rows of X the landmarks are, if they are any."""
     coefficients: Matrix
     offsets: Vector
     scores: Matrix
@@ -37,41 +42,26 @@ class Solution:
     """The first rows and columns of the centred kernel matrix."""
 
 
-def exact(X: Data, kernel: Kernel, k: int, dtype: DTypeLike) -> Solution:
-    """Lanczos on the kernel matrix, of which only the upper triangle is stored, in strips of columns."""
-    points = kernel.shifted(X)
-    n, left, right = len(points), kernel.left(points, dtype), kernel.right(points, dtype)
-
-    def strip(columns: slice) -> Matrix:
-        values = np.empty((columns.stop, columns.stop - columns.start), dtype)
-        for rows in blocks(columns.stop, TILE):
-            kernel.between(left[rows], right[columns], out=values[rows])
-        return values
-
-    strips = map_blocks(strip, n, TILE)
-
-    def times_kernel(V: Matrix) -> Matrix:
-        vectors = np.ascontiguousarray(V.T, dtype)
-
-        def term(columns: slice) -> Matrix:
-            values, result = strips[columns.start // TILE], np.zeros_like(vectors)
-            for rows in blocks(columns.stop, TILE):
-                if rows != columns:
-                    np.matmul(values[rows], vectors[columns], out=result[rows])
-                result[columns] += values[rows].T @ vectors[rows]
-            return result.astype(float, copy=False)
-
-        return sum_blocks(term, n, TILE).T
-
-    eigenvalues, vectors = top_eigenpairs(lambda V: _centre(times_kernel(_centre(V))), n, k, dtype)
-    alphas = _centre(vectors) * inverse_root(eigenvalues)[:, None]
-    means = times_kernel(np.full((1, n), 1 / n))[0]
-    corner = strips[0][:CORNER, :CORNER] - means[:CORNER] - means[:CORNER, None] + means.mean()
+def exact(X: Data, kernel: Kernel, k: int, wanted: int, dtype: DTypeLike) -> Solution:
+    """Lanczos on the kernel matrix, for k eigenvalues and the eigenvectors of the first `wanted`."""
+    points, start = kernel.shifted(X), None
+    n, d = points.shape
+    if n >= ROUGH_ROWS and k <= ROUGH_VECTORS // 2 and dtype == np.float32:
+        rows = spaced_rows(n, ROUGH_LANDMARKS)
+        start = nystroem(X, kernel, ROUGH_VECTORS, 0, dtype, rows, ROUGH_TOLERANCE).scores.T
+    K = KernelMatrix(kernel, points, dtype, PASSING if start is not None and d <= PASSING_FEATURES else 0)
+    eigenvalues, vectors = top_eigenpairs(
+        lambda V: _centre(K.times(_centre(V))), n, k, dtype, _tolerances(k, wanted, dtype), start
+    )
+    alphas, means = _centre(vectors) * inverse_root(eigenvalues)[:, None], K.means
+    corner = kernel(points[:CORNER], points[:CORNER]) - means[:CORNER] - means[:CORNER, None] + means.mean()
     scores = alphas.T * eigenvalues  # the centred kernel times α, since α is its eigenvector
-    return Solution(points, alphas, alphas @ means, scores, eigenvalues, means.mean(), corner)
+    return Solution(points, np.arange(n), alphas, alphas @ means, scores, eigenvalues, means.mean(), corner)
 
 
-def nystroem(X: Data, kernel: Kernel, k: int, dtype: DTypeLike, landmarks: Matrix) -> Solution:
+def nystroem(
+    X: Data, kernel: Kernel, k: int, wanted: int, dtype: DTypeLike, rows: Indices, tolerance: float = 0
+) -> Solution:
     """PCA of the features φ(x) = k(x, landmarks) R⁻¹, where RᵀR is the landmarks' kernel matrix.
 
     φ(x) · φ(y) is Nyström's approximation of k(x, y). The features are never formed: Lanczos applies
@@ -80,70 +70,41 @@ def nystroem(X: Data, kernel: Kernel, k: int, dtype: DTypeLike, landmarks: Matri
     from scipy.linalg import lapack, solve_triangular
 
     with threads():
+        landmarks = kernel.shifted(X[rows])
         W = kernel(landmarks, landmarks)
         noise = REDUNDANT * float(np.spacing(np.ones((), dtype))) * W.diagonal().max()
         factor, pivots, m, _ = lapack.dpstrf(W.T, tol=noise, overwrite_a=True)
-        R, landmarks = np.asfortranarray(factor[:m, :m]), landmarks[pivots[:m] - 1]
+        R, kept = np.asfortranarray(factor[:m, :m]), pivots[:m] - 1
+        landmarks, rows = landmarks[kept], rows[kept]
 
         def over_R(V: Matrix, transposed: bool = False) -> Matrix:
             """V R⁻¹, or V R⁻ᵀ."""
             return solve_triangular(R, V.T, trans=int(not transposed), check_finite=False).T
 
-        columns = _LandmarkColumns(X, kernel, kernel.right(landmarks, dtype))
-        eigenvalues, axes = top_eigenpairs(
-            lambda V: over_R(columns.times_scatter(over_R(V, transposed=True))), m, k, dtype
-        )
+        columns = LandmarkColumns(X, kernel, kernel.right(landmarks, dtype))
+
+        def scatter(every: int, V: Matrix) -> Matrix:
+            return over_R(columns.times_scatter(over_R(V, transposed=True), every))
+
+        start = None
+        if columns.n >= 4 * ROUGH_SHARE * columns.rows and k <= WIDTH and lanczos_pays(m, WIDTH):
+            start = top_eigenpairs(partial(scatter, ROUGH_SHARE), m, WIDTH, dtype, ROUGH_TOLERANCE**2)[1]
+        tolerances = np.maximum(tolerance, _tolerances(k, wanted, dtype))
+        eigenvalues, axes = top_eigenpairs(partial(scatter, 1), m, k, dtype, tolerances, start)
         coefficients = over_R(axes, transposed=True)
         mean_feature = over_R(columns.mean[None])[0]
         first = over_R(kernel(kernel.shifted(X[:CORNER]), landmarks)) - mean_feature
     scores, offsets = columns.scores(coefficients), coefficients @ columns.mean
     return Solution(
-        landmarks, coefficients, offsets, scores, eigenvalues, mean_feature @ mean_feature, first @ first.T
+        landmarks,
+        rows,
+        coefficients,
+        offsets,
+        scores,
+        eigenvalues,
+        mean_feature @ mean_feature,
+        first @ first.T,
     )
-
-
-class _LandmarkColumns:
-    """C = k(X, landmarks) less its column means, in blocks of rows."""
-
-    def __init__(self, X: Data, kernel: Kernel, right: Matrix):
-        self.X, self.kernel, self.right, self.n = X, kernel, right, X.shape[0]
-        self.rows = 8 * block_rows(max(right.shape))
-        self.stored: list[Matrix] = []
-        total = np.zeros(len(right))
-        for index, (values, sums) in enumerate(iter_blocks(self._with_sums, self.n, self.rows)):
-            advance("kernel", index * self.rows + len(values), self.n)
-            total += sums
-            if (index + 1) * self.rows * values[0].nbytes <= STORED_BYTES:
-                self.stored.append(values)
-        self.mean = total / self.n
-
-    def _values(self, rows: slice) -> Matrix:
-        if rows.start < len(self.stored) * self.rows:
-            return self.stored[rows.start // self.rows]
-        left = self.kernel.left(self.kernel.shifted(self.X[rows]), self.right.dtype)
-        return self.kernel.between(left, self.right)
-
-    def _with_sums(self, rows: slice) -> tuple[Matrix, Vector]:
-        values = self._values(rows)
-        return values, values.sum(axis=0, dtype=float)
-
-    def scores(self, V: Matrix) -> Matrix:
-        """C Vᵀ."""
-        vectors = V.T.astype(self.right.dtype)
-        products = map_blocks(lambda rows: self._values(rows) @ vectors, self.n, self.rows)
-        return np.concatenate(products) - self.mean @ vectors
-
-    def times_scatter(self, V: Matrix) -> Matrix:
-        """V CᵀC."""
-        vectors = np.ascontiguousarray(V.T, self.right.dtype)
-        shift = (self.mean @ vectors).astype(vectors.dtype)
-
-        def term(rows: slice) -> Matrix:
-            values = self._values(rows)
-            scores = values @ vectors - shift
-            return scores.T @ values - np.outer(scores.sum(axis=0, dtype=float), self.mean)
-
-        return sum_blocks(term, self.n, self.rows)
 
 
 def linear(X: Data, kernel: Kernel, k: int) -> Solution:
@@ -152,7 +113,12 @@ def linear(X: Data, kernel: Kernel, k: int) -> Solution:
     axes = principal_axes(X, k, working_type(X))
     scores, first = project(X, axes.mean, axes.directions), kernel.shifted(X[:CORNER])
     eigenvalues = (n - 1) * axes.variances[:k]
-    return Solution(axes.directions, np.eye(k), np.zeros(k), scores, eigenvalues, 0.0, first @ first.T)
+    return Solution(axes.directions, None, np.eye(k), np.zeros(k), scores, eigenvalues, 0.0, first @ first.T)
+
+
+def _tolerances(k: int, wanted: int, dtype: DTypeLike) -> Vector:
+    """An eigenvalue alone is as exact at the square root of the residual that its eigenvector needs."""
+    return TOLERANCE[np.dtype(dtype).name] ** np.where(np.arange(k) < wanted, 1, 0.5)
 
 
 def _centre(V: Matrix) -> Matrix:

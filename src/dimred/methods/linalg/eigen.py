@@ -1,6 +1,7 @@
 """The largest eigenpairs of positive semi-definite matrices. Vectors are rows."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -25,6 +26,8 @@ TOLERANCE = {"float32": 1e-5, "float64": 1e-9}
 """Lanczos stops at |v A - λ v| ≤ tolerance · λ. The error of λ is about the square of that."""
 NEGLIGIBLE = 1e-13
 """Eigenvalues below this share of the largest are rounding errors of float64."""
+START_NOISE = 1e-4
+"""The share of a given start that is random, since the start may lack a direction altogether."""
 TIED = 1e-5
 """Magnitudes this close count as equal, so that rounding does not decide between them."""
 
@@ -63,28 +66,43 @@ def check_size(size: int, k: int) -> None:
 
 
 def top_eigenpairs(
-    apply: Operator, size: int, k: int, dtype: DTypeLike = float, tolerance: float = 0
+    apply: Operator,
+    size: int,
+    k: int,
+    dtype: DTypeLike = float,
+    tolerance: float | Vector = 0,
+    start: Matrix | None = None,
 ) -> tuple[Vector, Matrix]:
-    """The k largest eigenpairs, to `tolerance`, or as well as an operator in `dtype` warrants."""
+    """The k largest eigenpairs, to `tolerance`, or as well as an operator in `dtype` warrants.
+
+    `start` has rows near the eigenvectors, if such are known.
+    """
     check_size(size, k)
     if not lanczos_pays(size, k):
         values, vectors = all_eigenpairs(apply(np.eye(size)))
         return values[:k], vectors[:k]
-    tolerance = max(tolerance, TOLERANCE[np.dtype(dtype).name])
-    values, vectors = _lanczos(apply, size, k, tolerance, WIDTH)
+    solve = partial(_lanczos, apply, k, np.maximum(tolerance, TOLERANCE[np.dtype(dtype).name]))
+    values, vectors = solve(size, WIDTH, start)
     # A block finds no more copies of a repeated eigenvalue than it has vectors.
     if k > WIDTH and np.any(values[WIDTH - 1 : -1] > (1 - TIED) * values[:-WIDTH]):
-        return _lanczos(apply, size, k, tolerance, k)
+        return solve(size, k)
     return values, vectors
 
 
-def _lanczos(apply: Operator, size: int, k: int, tolerance: float, width: int) -> tuple[Vector, Matrix]:
+def _lanczos(
+    apply: Operator, k: int, tolerance: Vector, size: int, width: int, start: Matrix | None = None
+) -> tuple[Vector, Matrix]:
     """Block Lanczos with full reorthogonalisation and thick restarts, from a fixed start."""
     rng = np.random.default_rng(0)
+    width = max(width, 0 if start is None else len(start))
+    block = rng.standard_normal((width, size))
+    if start is not None:
+        block[: len(start)] *= START_NOISE / np.sqrt(size)
+        block[: len(start)] += start * inverse_root(np.vecdot(start, start))[:, None]
     kept = k + max(k // 2, 3 * width)
     capacity = min(kept + max(k, 10 * width), size - width)
     basis, projected = np.empty((capacity, size)), np.zeros((capacity, capacity))
-    block, m = _orthonormal(rng.standard_normal((width, size)), basis[:0]), 0
+    block, m = _orthonormal(block, basis[:0]), 0
     rounding = 0.0
     for step in count(1):
         new, m = slice(m, m + width), m + width

@@ -6,13 +6,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from dimred.common.errors import Impossible
+from dimred.methods.linalg.products import KERNEL_ROWS, times
 from dimred.numerics.arrays import Data, Indices, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks, sum_blocks
 
 BLOCK_ENTRIES = 2**18
 """A block of this many numbers stays in a core's cache between one operation and the next."""
-KERNEL_ROWS = 48
-"""A multiple of the rows that any BLAS kernel takes at once. Left-over rows would round differently."""
 SPARSE_ROWS = 2048
 DENSE_BYTES = 10**9
 """The most that a method makes dense of sparse data."""
@@ -99,7 +98,7 @@ def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None)
         return result
     finer = np.result_type(X.dtype, axes.dtype)
     origin, weights = mean.astype(finer), np.ascontiguousarray(axes.T, finer)
-    return map_rows(lambda block: (block - origin) @ weights, X, len(axes), block_rows(X.shape[1]), dtype)
+    return map_rows(lambda block: times(block - origin, weights), X, len(axes), block_rows(X.shape[1]), dtype)
 
 
 def combine(Y: Matrix, axes: Matrix, mean: Vector) -> Matrix:
