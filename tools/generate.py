@@ -14,9 +14,10 @@ from pydantic.json_schema import GenerateJsonSchema
 
 from dimred.common.parameters import REQUIRED, declared, describe
 from dimred.common.validation import adapter
-from dimred.config.figures import FigureSpec, PanelSpec
+from dimred.config.figures import FigureSpec
 from dimred.config.grid import Scope
 from dimred.config.load import Sections
+from dimred.config.panels import PanelSpec
 from dimred.methods import MODULES, get_method
 from dimred.metrics.settings import ScoreSettings
 from dimred.preprocessing.settings import DatasetSpec

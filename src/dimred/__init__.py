@@ -18,8 +18,8 @@ WORKFLOW = str((Path(__file__).parent / "workflow" / "dimred.smk").resolve())
 
 
 def __getattr__(name: str) -> Any:
-    if name == "metrics":
-        return import_module("dimred.metrics")
+    if name in ("metrics", "plot"):
+        return import_module(f"dimred.{name}")
     if name in __all__:
         return getattr(import_module("dimred.store.results" if name == "load" else "dimred.estimators"), name)
     raise AttributeError(f"module 'dimred' has no attribute {name!r}")

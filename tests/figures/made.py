@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from dimred.config.load import read_config
+from dimred.figures.charts.map import View
 from dimred.planning.plan import Plan
 from dimred.steps.job import Job
 from dimred.store.layout import CACHED
@@ -36,13 +37,8 @@ def places_of(color, png):
     return np.argwhere(np.abs(pixels - ImageColor.getrgb(color)).max(axis=2) < 30)[:, ::-1]
 
 
-def record_views(monkeypatch, module, function="draw_views"):
-    """The list that will get every view that `module` draws through this function."""
-    seen, draw = [], getattr(module, function)
-
-    def recording(sheet, *arguments, **options):
-        seen.extend(arguments[0] if function == "draw_views" else [arguments[1]])
-        return draw(sheet, *arguments, **options)
-
-    monkeypatch.setattr(module, function, recording)
+def record_views(monkeypatch):
+    """The list that will get every view that becomes a chart."""
+    seen, chart = [], View.chart
+    monkeypatch.setattr(View, "chart", lambda view: seen.append(view) or chart(view))
     return seen

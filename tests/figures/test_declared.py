@@ -8,7 +8,6 @@ import pytest
 from dimred.advice.record import load_advice
 from dimred.common.errors import UserError
 from dimred.common.files import as_text, read_json
-from dimred.figures import declared
 from dimred.figures.palette import DISTINCT
 from dimred.steps import figures
 from dimred.steps.job import Job
@@ -16,6 +15,7 @@ from tests.conftest import LABELS
 from tests.figures.made import places_of, record_views, texts
 
 PCA = {"dataset": "cells", "method": "pca"}
+SCORES = {"plot": "scores", "dataset": "cells", "x": "perplexity"}
 
 
 @pytest.fixture
@@ -53,8 +53,36 @@ def test_source_data_holds_what_each_panel_shows(results, declare):
     assert {*LABELS, "2007", "2008"} <= set(texts(table.with_suffix(".svg")))
 
 
+def test_plots_and_maps_share_one_lettered_figure_and_its_source_data(results, declare):
+    others = [{"plot": plot, "dataset": "cells"} for plot in ("scree", "loadings", "shepard", "rnx")]
+    panels = [PCA | {"shape": "year", "highlight": {"year": 2008}}, SCORES | {"y": "stress"}, *others]
+    table = declare({"f": {"panels": panels}}) / "f.csv"
+    assert {*"abcdef", "Stress", "perplexity", "Distance in the data"} <= set(
+        texts(table.with_suffix(".svg"))
+    )
+    assert source_data(table, "a", "shape", "highlighted")[:2].tolist() == [
+        ["2007", "False"],
+        ["2008", "True"],
+    ]
+    stress = [[run.scores["stress"] for run in results.select(perplexity=p)] for p in (5, 15)]
+    expected = np.c_[[5, 15], np.mean(stress, axis=1), np.std(stress, axis=1, ddof=1), [3, 3]]
+    np.testing.assert_allclose(source_data(table, "b", "x", "y", "y_sd", "runs").astype(float), expected)
+    variances, axes = np.linalg.eigh(np.cov(results.data("cells").X.T))
+    shares = 100 * variances[::-1] / variances.sum()
+    np.testing.assert_allclose(source_data(table, "c", "y").astype(float).ravel(), shares, atol=1e-3)
+    loadings = {name: abs(float(x)) for name, x in source_data(table, "d", "id", "x")}
+    assert loadings == pytest.approx(dict(zip("abcd", np.abs(axes[:, -1]), strict=True)))
+
+
+@pytest.mark.parametrize(("other", "title"), [(PCA, "c"), (PCA | {"k": 3}, "c (PCA)")])
+def test_a_map_coloured_by_a_feature_is_titled_by_it(declare, monkeypatch, other, title):
+    views = record_views(monkeypatch)
+    declare({"f": {"panels": [PCA | {"color": "c"}, other]}})
+    assert views[0].title == title
+
+
 def test_panels_show_the_recommended_runs_and_the_middle_seed(results, declare, monkeypatch):
-    views = record_views(monkeypatch, declared)
+    views = record_views(monkeypatch)
     panels = [{"dataset": "cells", "recommended": which} for which in (True, "local", "global")]
     tsne = {"dataset": "cells", "method": "tsne", "perplexity": 5}
     declare({"f": {"panels": [*panels, tsne], "color": "local_trustworthiness"}})
@@ -62,18 +90,20 @@ def test_panels_show_the_recommended_runs_and_the_middle_seed(results, declare, 
     middle = sorted(results.select(**tsne), key=lambda run: run.scores[advice.best.score])[1]
     for view, run in zip(views, [advice.best, advice.best_local, advice.best_global, middle], strict=True):
         np.testing.assert_array_equal(view.points, np.load(results.root / run.path / "embedding.npy"))
-    np.testing.assert_array_equal(views[3].coloring.values, middle.score_arrays()["local_trustworthiness"])
-    assert len({view.coloring for view in views}) == 1
+    np.testing.assert_array_equal(
+        views[3].look.coloring.values, middle.score_arrays()["local_trustworthiness"]
+    )
+    assert len({view.look.coloring for view in views}) == 1
 
 
 def test_a_class_keeps_its_colour_across_data_sets_and_may_be_given_one(declare, monkeypatch):
-    views = record_views(monkeypatch, declared)
+    views = record_views(monkeypatch)
     keys = {"panels": [PCA, PCA | {"dataset": "some"}], "palette": {LABELS[0]: "#ff00ff"}, "formats": ["png"]}
     folder = declare({"f": keys})
-    whole, part = (view.coloring.rgba(np.arange(len(view.points))) for view in views)
+    whole, part = (view.look.coloring.rgba(np.arange(len(view.points))) for view in views)
     np.testing.assert_array_equal(part, whole[np.r_[:20, 40:60]])
     assert len(places_of("#ff00ff", folder / "f.png")) and not len(places_of(DISTINCT[1], folder / "f.png"))
-    assert "(b) some, 40 samples: PCA" in read_json(folder / "captions.json")["f.png"]["caption"]
+    assert "(b) some: PCA, 40 samples" in read_json(folder / "captions.json")["f.png"]["caption"]
 
 
 def test_figure_names_become_distinct_files_inside_the_folder(declare):
@@ -86,10 +116,13 @@ def test_figure_names_become_distinct_files_inside_the_folder(declare):
     [
         ({"panels": [PCA | {"color": "knd"}]}, r"figures.f.panels\[0\]: color: .*Did you mean 'kind'"),
         ({"panels": [PCA | {"k": 9}]}, "its run is skipped: k = 9"),
-        ({"panels": [PCA | {"components": [1, 3]}]}, "the run has k = 2"),
+        ({"panels": [PCA | {"shape": "a"}]}, "shape: there is no metadata column 'a'"),
+        ({"panels": [PCA | {"highlight": "s600"}]}, "no class or sample 's600'. Did you mean 's"),
+        ({"panels": [PCA | {"highlight": {"year": 2009}}]}, "the column year has no value '2009'"),
+        ({"panels": [SCORES | {"y": "source_recovery"}]}, "none of these runs has a number for 'source_rec"),
         ({"panels": [{"dataset": "cells", "recommended": True, "k": 7}]}, "Choose from: 1, 2, 3, 4"),
         ({"panels": [{"dataset": "pair", "recommended": True}]}, "none is recommended"),
-        ({"panels": [PCA], "palette": {"=1+2": "#000000"}}, r"no class '=1\+2'. Did you mean"),
+        ({"panels": [PCA], "palette": {"=1+2": "#000000"}}, r"no class or line '=1\+2'. Did you mean"),
     ],
 )
 def test_what_only_the_results_can_tell_is_said_plainly(declare, keys, message):

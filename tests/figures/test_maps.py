@@ -5,11 +5,15 @@ import matplotlib
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.spatial.distance import cdist, pdist
 
+from dimred.figures.canvas import tag_size
+from dimred.figures.charts.map import View
+from dimred.figures.charts.points import Look
 from dimred.figures.coloring import by_columns, plain
-from dimred.figures.maps import View, draw_views
+from dimred.figures.layout import draw_charts
 from dimred.figures.palette import DISTINCT, MISSING
-from dimred.figures.plot import Scale
+from dimred.figures.plot import Axis
 from dimred.figures.sheet import Sheet
 from tests.figures.made import places_of, texts
 
@@ -17,13 +21,13 @@ FORMATS = ("pdf", "svg", "png")
 DOTS_AND_PIXELS = pytest.mark.parametrize("n", [3000, 60_000])
 
 
-def classes(names, each):
-    return by_columns("kind", [np.array(names, object).repeat(each)])[0]
+def classes(names, each, /, **look):
+    return Look(by_columns("kind", [np.array(names, object).repeat(each)])[0], **look)
 
 
 def draw(folder, views, formats=("png",), width=60):
     sheet = Sheet(width, 100)
-    plots = draw_views(sheet, views, len(views))
+    plots = draw_charts(sheet, [view.chart() for view in views], len(views))
     sheet.save(folder, "f", formats)
     return plots
 
@@ -53,9 +57,30 @@ def test_the_last_class_of_sorted_rows_does_not_cover_the_first(tmp_path, n):
     assert 0.5 < first / last < 2
 
 
+@DOTS_AND_PIXELS
+def test_a_highlighted_class_covers_the_rest_which_fades(tmp_path, n):
+    points = np.random.default_rng(0).normal(size=(n, 2))
+    look = classes(["a", "b"], [30, n - 30], highlighted=np.arange(n) < 30)
+    (plot,) = draw(tmp_path, [View(points, look)])
+    strong = inside(plot, DISTINCT[0], tmp_path / "f.png")
+    assert cdist(plot.at(*points[:30].T), strong).min(axis=1).max() < 0.4
+    assert not len(inside(plot, DISTINCT[1], tmp_path / "f.png"))
+
+
+def test_a_few_samples_are_all_named_without_overlap_even_where_they_coincide(tmp_path, monkeypatch):
+    tags, names = [], np.array([f"SRR10395{i:02}" for i in range(8)], object)
+    monkeypatch.setattr(Sheet, "tag", lambda self, x, y, text: tags.append((text, x, y)))
+    points = np.array([[0, 0], [5, 5.0]]).repeat(4, axis=0)
+    (plot,) = draw(tmp_path, [View(points, classes(["a", "b"], 4, names=names))])
+    assert [text for text, _, _ in tags] == names.tolist()
+    centres = np.array([place for _, *place in tags])
+    assert pdist(centres / tag_size(names[0]), "chebyshev").min() >= 1
+    assert cdist(centres, plot.at(*points[[0, 4]].T)).argmin(axis=1).tolist() == [0] * 4 + [1] * 4
+
+
 def test_one_dimension_gets_no_pattern_from_data_of_the_same_seed():
     points = np.random.default_rng(0).uniform(size=(500, 1))
-    assert abs(np.corrcoef(View(points, plain(500)).flat().T)[0, 1]) < 0.15
+    assert abs(np.corrcoef(View(points, Look(plain(500))).flat().T)[0, 1]) < 0.15
 
 
 def test_a_hundred_classes_are_all_in_the_key_and_named_on_the_map(tmp_path):
@@ -79,10 +104,11 @@ def test_vector_files_keep_text_as_text_over_a_raster_of_points(tmp_path):
 def test_the_bytes_depend_on_neither_process_nor_date_nor_matplotlibrc(tmp_path, monkeypatch):
     script = f"""
 import numpy as np, pathlib
-from dimred.figures import coloring, maps, sheet
+from dimred.figures import coloring, layout, sheet
+from dimred.figures.charts.map import Look, View
 page, points = sheet.Sheet(60, 72), np.random.default_rng(0).normal(size=(50, 2))
 (colors,) = coloring.by_columns("x", [points[:, 0]])
-maps.draw_views(page, [maps.View(points, colors, "Title", "xy", True)], 1)
+layout.draw_charts(page, [View(points, Look(colors), "Title", "xy", True).chart()], 1)
 page.save(pathlib.Path(), "f", {FORMATS})
 """
     (tmp_path / "matplotlibrc").write_text("font.family: serif\nsavefig.bbox: tight\nimage.origin: lower")
@@ -99,7 +125,7 @@ page.save(pathlib.Path(), "f", {FORMATS})
 @pytest.mark.parametrize("points", [np.zeros((8, 2)), np.full((8, 3), 1e20), np.ones((1, 1))])
 def test_coinciding_points_and_missing_values_are_drawn(tmp_path, points):
     (coloring,) = by_columns("depth", [np.full(len(points), np.nan)])
-    (plot,) = draw(tmp_path, [View(points, coloring, ticks=True)])
+    (plot,) = draw(tmp_path, [View(points, Look(coloring), ticks=True)])
     middle = np.hypot(*(inside(plot, MISSING, tmp_path / "f.png") - plot.box.centre).T) < 1
     assert middle.sum() > 10
 
@@ -108,7 +134,7 @@ def test_coinciding_points_and_missing_values_are_drawn(tmp_path, points):
     ("low", "high"), [(-1, 1), (0.9991, 0.9999), (-3e-9, 8e-9), (1e6, 1e6 + 7), (0, 4e12)]
 )
 def test_ticks_read_as_their_values(low, high):
-    ticks = Scale(low, high).ticks(40)
+    ticks = Axis(low, high).ticks(40)
     assert len(ticks) >= 3
     for value, text in ticks:
         assert abs(float(text.replace("−", "-")) - value) < 1e-6 * (high - low)

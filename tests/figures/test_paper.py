@@ -25,9 +25,9 @@ def runs(tmp_path_factory):
 @pytest.fixture
 def points(runs, monkeypatch):
     def of(figure):
-        views = record_views(monkeypatch, paper)
+        views = record_views(monkeypatch)
         figure(runs)
-        return [view.points for view in views], views[0].coloring.values
+        return [view.points for view in views], views[0].look.coloring.values
 
     return of
 

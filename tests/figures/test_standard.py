@@ -1,13 +1,11 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 from PIL import Image
 
 from dimred.advice.record import load_advice
 from dimred.common.files import read_json
-from dimred.figures import embeddings, fidelity, signals, sweeps
-from dimred.figures import pca_plots as components
+from dimred.figures import charts
+from dimred.figures.standard import components, fidelity, maps, signals, sweeps
 from dimred.figures.study import Study
 from dimred.steps import draw
 from dimred.steps.job import Job
@@ -37,8 +35,8 @@ def test_a_data_set_gets_the_figures_that_its_runs_allow(results, tmp_path, name
 
 @pytest.mark.parametrize(("name", "k"), [("cells", 2), ("party", 3)])
 def test_the_recommended_figure_shows_the_run_that_the_advice_names(results, monkeypatch, name, k):
-    views = record_views(monkeypatch, embeddings)
-    list(embeddings.recommended(Study(results, name)))
+    views = record_views(monkeypatch)
+    list(maps.recommended(Study(results, name)))
     (advice,) = (r for r in load_advice(results.root).recommendations if (r.dataset, r.k) == (name, k))
     np.testing.assert_array_equal(views[0].points, np.load(results.root / advice.best.path / "embedding.npy"))
 
@@ -46,48 +44,43 @@ def test_the_recommended_figure_shows_the_run_that_the_advice_names(results, mon
 def test_seeds_are_turned_onto_the_first_and_not_distorted(results, monkeypatch):
     from scipy.linalg import orthogonal_procrustes
 
-    views = record_views(monkeypatch, embeddings, "draw_view")
-    list(embeddings.seed_grid(Study(results, "cells")))
+    views = record_views(monkeypatch)
+    list(maps.seed_grid(Study(results, "cells")))
     assert len(views) == 2 * (3 + 1)
-    maps = [run.embedding() for run in results.select(method="tsne", perplexity=5)]
-    first, *others = (Y - Y.mean(axis=0) for Y in maps)
+    seeds = [run.embedding() for run in results.select(method="tsne", perplexity=5)]
+    first, *others = (Y - Y.mean(axis=0) for Y in seeds)
     for view, Y in zip(views[1:], others, strict=False):
         turned = Y @ orthogonal_procrustes(Y, first)[0]
         np.testing.assert_allclose(view.points - view.points.mean(axis=0), turned, atol=1e-2)
 
 
 def test_a_grid_too_large_to_draw_is_paged_and_says_what_it_leaves_out(results, monkeypatch):
-    monkeypatch.setattr(embeddings, "_PANELS_A_PAGE", 2)
-    monkeypatch.setattr(embeddings, "_MOST_PAGES", 2)
-    pictures = list(embeddings.single_runs(Study(results, "cells")))
+    monkeypatch.setattr(maps, "_PANELS_A_PAGE", 2)
+    monkeypatch.setattr(maps, "_MOST_PAGES", 2)
+    pictures = list(maps.single_runs(Study(results, "cells")))
     assert [picture.name for picture in pictures] == ["embeddings", "embeddings_2"]
-    assert all("4 of 5 settings" in picture.caption for picture in pictures)
+    assert all("4 of the 5 settings" in picture.caption for picture in pictures)
 
 
 def test_panels_give_the_variance_and_scores_but_no_folder(results, tmp_path):
-    words = words_of(embeddings.single_runs, results, "cells", tmp_path)
+    words = words_of(maps.single_runs, results, "cells", tmp_path)
     variances = np.linalg.eigvalsh(np.cov(results.data("cells").X.T))
     assert f"PC1 ({variances[-1] / variances.sum():.1%})" in words
-    assert f"{results.run(dataset='cells', method='pca', k=2).scores['trustworthiness']:.3f}" in words
+    trust = results.run(dataset="cells", method="pca", k=2).scores["trustworthiness"]
+    assert f"Trustworthiness {trust:.3f}" in words
     assert "elsewhere.npy" in words
 
 
 def test_each_varied_parameter_is_a_sweep_without_its_skipped_points(results):
     found = sweeps.find_sweeps(Study(results, "cells").settings)
-    assert [(sweep.parameter, list(sweep.scale()[1])) for sweep in found] == [
+    assert [(name, sorted({run.parameters[name] for run in runs})) for name, runs in found] == [
         ("k", [1, 2, 3, 4]),
         ("perplexity", [5, 15]),
     ]
 
 
-def test_values_that_are_no_finite_numbers_are_categories():
-    line = [SimpleNamespace(columns={"p": value}) for value in ({"w": 1}, None, float("inf"), 0.5)]
-    scale, _ = sweeps.Sweep("outside", "p", {"": line}).scale()
-    assert scale.marks == [(0, "{'w': 1}"), (1, "default"), (2, "inf"), (3, "0.5")]
-
-
 def test_among_many_settings_the_front_is_numbered(results, tmp_path, monkeypatch):
-    monkeypatch.setattr(fidelity, "_MOST_NAMED", 3)
+    monkeypatch.setattr(charts.fidelity, "MOST_NAMED", 3)
     (advice,) = (r for r in load_advice(results.root).recommendations if (r.dataset, r.k) == ("cells", 2))
     assert f"1: {advice.front[0].title}" in " ".join(words_of(fidelity.trade_off, results, "cells", tmp_path))
 
@@ -102,5 +95,5 @@ def test_loadings_are_listed_by_their_size(results, tmp_path):
 def test_sources_show_their_correlations_and_the_one_that_two_components_miss(results, tmp_path):
     words = words_of(signals.sources, results, "party", tmp_path)
     r = np.corrcoef(results.data("party").sources.T, results.run(method="ica").embedding().T)[:3, 3:]
-    assert {f"{value:.3f}" for value in np.abs(r).max(axis=1)} <= set(words)
+    assert {f"r = {value:.3f}" for value in np.abs(r).max(axis=1)} <= set(words)
     assert words.count("not found") == 1

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from dimred.common.errors import UserError, suggest
+from dimred.common.errors import UserError
 from dimred.common.parameters import REQUIRED, parameter, resolve
 from dimred.config.figures import FigureSpec
 from dimred.config.grid import MAX_SEED, Experiment, RunSpec, expand, read_experiment
@@ -123,10 +123,7 @@ def read_config(values: Mapping[str, Any]) -> Config:
         results=sections.results,
     )
     for name, figure in config.figures.items():
-        for dataset in sorted(figure.datasets() - config.datasets.keys()):
-            hint = suggest(dataset, config.datasets)
-            raise UserError(f"figures.{name}: there is no data set {dataset!r}. {hint}")
-        figure.check(config.runs, f"figures.{name}")
+        figure.check(config.runs, f"figures.{name}", list(config.scores.custom_scores))
     for key, paths in config.input_files().items():
         for path in paths:
             if not path.is_file():

@@ -10,10 +10,10 @@ import numpy as np
 
 from dimred.common.text import natural_order
 from dimred.figures import palette
+from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.arrays import Array, Matrix, Vector
 from dimred.preprocessing.dataset import Prepared, to_codes
 
-POINT_SCORES = {"local_trustworthiness": "Local trustworthiness", "local_continuity": "Local continuity"}
 _DOUBTFUL = 0.9
 """The scale of a point score reaches down to here at least, so that a faithful map stays bright."""
 _OUTLYING = 0.005
@@ -114,7 +114,7 @@ def by_numbers(title: str, values: Vector, dates: bool = False) -> Coloring:
 
 def by_point_score(name: str, values: Vector) -> Coloring:
     """For one of `POINT_SCORES`, whose best value is 1."""
-    found = by_numbers(POINT_SCORES[name], values)
+    found = by_numbers(POINT_SCORES[name].title, values)
     return replace(found, scale=Scale(min(found.scale.low, _DOUBTFUL), 1)) if found.scale else found
 
 

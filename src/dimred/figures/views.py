@@ -1,11 +1,24 @@
-"""A run as a panel: which components to draw, and what to call them and it."""
+"""A run as a map: which components to draw, what to call them, and how its samples look."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from dimred.figures.coloring import Coloring
-from dimred.figures.maps import View
+import numpy as np
+
+from dimred.common.errors import UserError, suggest
+from dimred.config.panels import PanelSpec
+from dimred.figures.charts.map import View
+from dimred.figures.charts.points import Look
+from dimred.figures.coloring import Coloring, by_columns, by_metadata, by_numbers, by_point_score
+from dimred.figures.keys import MARKERS
 from dimred.methods.naming import axis_titles, has_trait
+from dimred.metrics.catalogue import POINT_SCORES
+from dimred.numerics.arrays import Array, dense
+from dimred.preprocessing.dataset import Prepared
 from dimred.store.results import Run
+
+FEW_SAMPLES, MOST_NAMES = 30, 200
+"""Samples that are named unasked, and at most."""
 
 
 def with_seed(title: str, run: Run) -> str:
@@ -21,7 +34,106 @@ def shown_components(k: int) -> range:
     return range(k if k <= 3 else 2)
 
 
-def view_of(run: Run, coloring: Coloring, title: str, components: Sequence[int], ticks: bool = False) -> View:
-    labels = axis_labels(run, components)
-    points = run.embedding()[:, list(components)]
-    return View(points, coloring, title, labels, ticks and has_trait(run.method, "component_name"))
+def view_of(run: Run, look: Look, title: str, components: Sequence[int] = (), ticks: bool = False) -> View:
+    components = list(components or shown_components(run.k))
+    ticks = ticks and has_trait(run.method, "component_name")
+    return View(run.embedding()[:, components], look, title, axis_labels(run, components), ticks)
+
+
+def look_of(data: Prepared, coloring: Coloring) -> Look:
+    """A few samples are named."""
+    return Look(coloring, names=data.ids if len(data.ids) <= FEW_SAMPLES else None)
+
+
+def coloring_of(data: Prepared, run: Run, name: str) -> Coloring:
+    """By a metadata column, a feature or a score of each point."""
+    if name in data.metadata:
+        return by_metadata(data, name)
+    if name in data.feature_names:
+        return by_numbers(name, _unstandardized(data, data.feature_names.index(name)))
+    if name in POINT_SCORES and run.scores_path and name in (arrays := run.score_arrays()):
+        return by_point_score(name, arrays[name])
+    if name in POINT_SCORES:
+        raise UserError(f"color: this run was not scored for {name}.")
+    hint = suggest(name, [*data.metadata, *POINT_SCORES, *data.feature_names])
+    raise UserError(f"color: {run.dataset} has no column or feature {name!r}. {hint}")
+
+
+def styled(data: Prepared, coloring: Coloring, spec: PanelSpec) -> Look:
+    """With the shapes, names and highlight that a panel asks for."""
+    look = look_of(data, coloring)
+    if spec.names and len(data.ids) > MOST_NAMES:
+        raise UserError(
+            f"names: a map has room for {MOST_NAMES} names, and this one has {len(data.ids):,} samples. "
+            "List the ids that matter under `highlight`."
+        )
+    if spec.names is not None:
+        look = replace(look, names=data.ids if spec.names else None, always_named=True)
+    if spec.shape:
+        look = replace(look, shapes=_shapes(data, spec.shape))
+    if spec.highlight:
+        look = _highlighting(look, data, spec.highlight)
+    return replace(look, names=None) if spec.names is False else look
+
+
+def _shapes(data: Prepared, name: str) -> Coloring:
+    classes = _classes(data, name, "shape")
+    if len(classes.names) > len(MARKERS):
+        raise UserError(
+            f"shape: {name} has {len(classes.names):,} values, and there are {len(MARKERS)} marker shapes. "
+            "Use it as `color` instead."
+        )
+    return classes
+
+
+def _highlighting(look: Look, data: Prepared, wanted: Sequence[str] | Mapping[str, Sequence[str]]) -> Look:
+    """`wanted` lists classes of the colouring and sample ids, or maps columns to values that all must fit."""
+    if isinstance(wanted, Mapping):
+        masks = []
+        for column, values in wanted.items():
+            classes = _classes(data, column, "highlight")
+            _check_known(values, classes.names, f"the column {column} has no value")
+            masks.append(_among(classes.cells, values))
+        if not (mask := np.all(masks, axis=0)).any():
+            raise UserError("highlight: no sample has all of these values. Leave out a column.")
+        return replace(look, highlighted=mask)
+    classes_wanted = [name for name in wanted if name in look.coloring.names]
+    ids = [name for name in wanted if name not in classes_wanted]
+    _check_known(ids, [*look.coloring.names, *data.ids], "there is no class or sample")
+    by_id = _among(data.ids, ids)
+    if look.names is None and 0 < by_id.sum() <= FEW_SAMPLES:
+        look = replace(look, names=np.where(by_id, data.ids, ""), always_named=True)
+    return replace(look, highlighted=by_id | _among(look.coloring.cells, classes_wanted))
+
+
+def _among(cells: Array, wanted: Sequence[str]) -> Array:
+    return np.fromiter(map(set(wanted).__contains__, cells.tolist()), bool, len(cells))
+
+
+def _check_known(wanted: Sequence[str], known: Sequence[str], complaint: str) -> None:
+    for name in sorted(set(wanted).difference(known)):
+        raise UserError(f"highlight: {complaint} {name!r}. {suggest(name, known)}")
+
+
+def _classes(data: Prepared, name: str, key: str) -> Coloring:
+    """Any metadata column as classes, also one of numbers or dates."""
+    if name not in data.metadata:
+        hint = suggest(name, data.metadata) if data.metadata else "This data set has none."
+        raise UserError(f"{key}: there is no metadata column {name!r}. {hint}")
+    found = by_metadata(data, name)
+    if found.scale is None:
+        return found
+    cells = (
+        found.cells if found.scale.dates else [f"{v:.15g}" if v == v else "" for v in found.values.tolist()]
+    )
+    return by_columns(name, [np.array(cells, object)])[0]
+
+
+def _unstandardized(data: Prepared, feature: int) -> Array:
+    """A feature in its own units, after any normalisation and logarithm."""
+    values, steps = dense(data.X[:, [feature]])[:, 0].astype(float), data.preparation
+    if steps.factor is None:
+        return values
+    values = values / (steps.factor[feature] or 1) + (0 if steps.mean is None else steps.mean[feature])
+    digits = np.finfo(data.X.dtype).precision - 1  # those that survive the way there and back
+    return values.round(digits - int(np.log10(np.abs(values).max() or 1))) + 0.0

@@ -1,25 +1,42 @@
-"""Draw the standard figures of one data set."""
+"""Draw the standard figures of one data set: its maps, its charts, or both."""
 
-from dimred.figures import embeddings, fidelity, pca_plots, signals, sweeps
-from dimred.figures.picture import save_pictures
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dimred.figures.picture import Picture, save_pictures
+from dimred.figures.standard import components, fidelity, maps, signals, sweeps, variants
 from dimred.figures.study import Study
 from dimred.steps.job import Job
+from dimred.store.results import Results
 
-FIGURES = (
-    embeddings.recommended,
-    signals.sources,
-    embeddings.single_runs,
-    embeddings.seed_grid,
-    sweeps.score_against_parameter,
-    fidelity.trade_off,
-    fidelity.shepard,
-    fidelity.kl_trace,
-    pca_plots.scree,
-    pca_plots.loadings,
-)
+PARTS = {
+    "maps": (maps.recommended, signals.sources, maps.single_runs, maps.seed_grid),
+    "charts": (
+        sweeps.against_parameters,
+        fidelity.trade_off,
+        fidelity.shepard,
+        fidelity.kl_trace,
+        components.scree,
+        components.loadings,
+    ),
+}
 """Each gives as many pictures as the runs allow: none, one, or several pages."""
+_ACROSS_VARIANTS = {"maps": variants.variant_maps, "charts": variants.against_axes}
 
 
 def run(job: Job) -> None:
-    study = Study(job.results, job.spec["dataset"])
-    save_pictures(job.out, (picture for figure in FIGURES for picture in figure(study)))
+    parts = [job.spec["part"]] if "part" in job.spec else list(PARTS)
+    save_pictures(job.out, pictures(job.results, job.spec["dataset"], parts))
+
+
+def pictures(results: Results, dataset: str, parts: list[str]) -> Iterator[Picture]:
+    """However many variants a data set has, two figures compare them and the others show the first."""
+    names = dict.fromkeys(run.dataset for run in results.runs if (run.variant_of or run.dataset) == dataset)
+    studies = [Study(results, name) for name in names]
+    first = next((study for study in studies if study.settings), studies[0])
+    axes = variants.axes_of(first.settings[0].first) if first.settings else {}
+    note = f" This is the variant with {variants.variant_title(axes)}." if axes else ""
+    for part in parts:
+        for figure in PARTS[part]:
+            yield from (replace(picture, caption=picture.caption + note) for picture in figure(first))
+        yield from _ACROSS_VARIANTS[part](first, studies)

@@ -24,13 +24,11 @@ def run(job: Job) -> None:
 
 def _declared(results: Results, folder: Path) -> Iterator[Picture]:
     from dimred.figures.declared import draw_declared
-    from dimred.figures.study import Study
 
-    studies = {run.dataset: Study(results, run.dataset) for run in results.runs}
     figures = results.config["figures"]
     for name, stem in stems(figures).items():
         try:
-            yield draw_declared(studies, name, resolve(FigureSpec, figures[name]), folder / stem)
+            yield draw_declared(results, name, resolve(FigureSpec, figures[name]), folder / stem)
         except UserError as error:
             if not any(run.failure for run in results.runs):
                 raise

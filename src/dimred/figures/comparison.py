@@ -1,0 +1,20 @@
+"""The critical-difference diagram that goes with a table of the comparison."""
+
+from pathlib import Path
+
+from dimred.advice.comparison.record import Table
+from dimred.figures.charts.ranks import critical_difference
+from dimred.figures.layout import draw_charts
+from dimred.figures.sheet import PRINT_DPI, PRINT_FORMATS, Sheet
+from dimred.metrics.catalogue import find_score
+
+_WIDTH = 120.0
+
+
+def save_diagram(table: Table, folder: Path) -> None:
+    """Write `<table.name>_critical_difference` as PDF, SVG and PNG, if the table has ranks."""
+    if table.test:
+        score, sheet = find_score(table.score), Sheet(_WIDTH, PRINT_DPI)
+        chart = critical_difference(table, score.title if score else table.score)
+        draw_charts(sheet, [chart], 1, height=chart.least_height)
+        sheet.save(folder, f"{table.name}_critical_difference", PRINT_FORMATS)

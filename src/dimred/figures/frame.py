@@ -1,0 +1,73 @@
+"""A chart's edges, ticks and axis labels on a sheet, and the room that they take."""
+
+from itertools import pairwise
+
+from dimred.figures import style
+from dimred.figures.canvas import Box
+from dimred.figures.plot import Axis, Chart, Plot
+from dimred.figures.sheet import Sheet
+
+_TICK = 0.8
+_LINE = style.line_height(style.LABEL)
+
+
+def draw_chart(sheet: Sheet, box: Box, chart: Chart) -> Plot:
+    """The chart in `box`, with its ticks and axis labels around it, but without its title and keys."""
+    plot = Plot(sheet, box, chart.x, chart.y)
+    chart.draw(plot)
+    if chart.frame != "none":
+        is_square = chart.frame == "square"
+        sheet.lines([box.outline if is_square else box.outline[2:]], style.RULE if is_square else style.MUTED)
+        draw_x_axis(sheet, box, chart.x)
+        _draw_y_axis(sheet, box, chart.y)
+    return plot
+
+
+def room_left(axis: Axis, height: float) -> float:
+    return _tick_room(axis, height, upright=True) + _LINE * len(_label_lines(axis, height)) + 1.2
+
+
+def room_below(axis: Axis, width: float) -> float:
+    ticks = _tick_room(axis, width, upright=is_crowded(axis, width))
+    return ticks + _LINE * len(_label_lines(axis, width)) + 1.2
+
+
+def is_crowded(axis: Axis, width: float) -> bool:
+    """Whether the ticks of a horizontal axis would overlap, unless their text is turned upright."""
+    ticks = [(width * axis.share(x), style.text_width(text, style.SMALL)) for x, text in axis.ticks(width)]
+    return any(abs(x2 - x1) < (w1 + w2) / 2 + 0.6 for (x1, w1), (x2, w2) in pairwise(ticks))
+
+
+def draw_x_axis(sheet: Sheet, box: Box, axis: Axis) -> None:
+    ticks = [(box.left + box.width * float(axis.share(value)), text) for value, text in axis.ticks(box.width)]
+    sheet.lines([[(x, box.bottom), (x, box.bottom + _TICK)] for x, _ in ticks], style.MUTED)
+    upright, top = is_crowded(axis, box.width), box.bottom + _TICK
+    for x, text in ticks:
+        if upright:
+            sheet.text(x, top + 0.5, text, style.SMALL, "right", style.MUTED, upright=True)
+        else:
+            x = min(x, sheet.width - 0.2 - style.text_width(text, style.SMALL) / 2)
+            sheet.text(x, top + 1.5, text, style.SMALL, "center", style.MUTED)
+    top = box.bottom + _tick_room(axis, box.width, upright) + 0.6
+    for number, line in enumerate(_label_lines(axis, box.width)):
+        sheet.text(box.centre[0], top + (number + 0.5) * _LINE, line, align="center")
+
+
+def _draw_y_axis(sheet: Sheet, box: Box, axis: Axis) -> None:
+    ticks = [(box.bottom - box.height * float(axis.share(v)), text) for v, text in axis.ticks(box.height)]
+    sheet.lines([[(box.left - _TICK, y), (box.left, y)] for y, _ in ticks], style.MUTED)
+    for y, text in ticks:
+        sheet.text(box.left - _TICK - 0.4, y, text, style.SMALL, "right", style.MUTED)
+    right = box.left - _tick_room(axis, box.height, upright=True) - 0.8
+    for number, line in enumerate(reversed(_label_lines(axis, box.height))):
+        sheet.text(right - (number + 0.5) * _LINE, box.centre[1], line, align="center", upright=True)
+
+
+def _tick_room(axis: Axis, length: float, upright: bool) -> float:
+    """How far the ticks reach from the axis. `upright` text stands at a right angle to it."""
+    sizes = (style.text_width(text, style.SMALL) if upright else 1.9 for _, text in axis.ticks(length))
+    return max((size + _TICK + 0.6 for size in sizes), default=0)
+
+
+def _label_lines(axis: Axis, length: float) -> list[str]:
+    return style.wrap(axis.label, style.LABEL, length + 6, most=2)

@@ -1,0 +1,102 @@
+"""Charts as the lettered panels of a sheet."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+
+from dimred.config.figures import in_rows
+from dimred.figures import palette, style
+from dimred.figures.canvas import Box
+from dimred.figures.frame import draw_chart, room_below, room_left
+from dimred.figures.keys import Key, Legend
+from dimred.figures.legends import add_key, draw_key
+from dimred.figures.plot import Chart, Plot
+from dimred.figures.sheet import Sheet
+
+_LETTER = 4.5
+"""The room before a title."""
+_ALIGNED = 17.0
+"""Panels share their left margin if they need no more than this. Long names get more."""
+_RIGHT = 2.5
+_ASPECT, _TALLEST = 0.75, 48.0
+"""The height of a row without maps: a share of its widest panel, up to a limit."""
+
+
+def title_height(lines: int) -> float:
+    return lines * style.line_height(style.TITLE) + 1.4
+
+
+def draw_charts(
+    sheet: Sheet,
+    charts: Sequence[Chart],
+    columns: int,
+    widest: float = np.inf,
+    height: float | None = None,
+    spans: Sequence[int] | None = None,
+) -> list[Plot]:
+    """Centred rows of panels, each `spans` columns wide. Neighbours that one key explains share it."""
+    unit, spans = min(sheet.room / columns, widest), spans or [1] * len(charts)
+    start = sheet.row(0).left + (sheet.room - columns * unit) / 2
+    needs = [room_left(chart.y, height or _ASPECT * unit) for chart in charts]
+    shared = {
+        frame: max(
+            need for need, c in zip(needs, charts, strict=True) if c.frame == frame and need < _ALIGNED
+        )
+        for frame in {chart.frame for chart, need in zip(charts, needs, strict=True) if need < _ALIGNED}
+    }
+    margins = [max(_LETTER, need, shared.get(c.frame, 0)) for c, need in zip(charts, needs, strict=True)]
+    rows, plots = in_rows(spans, columns), []
+    for row, following in zip(rows, [*rows[1:], []], strict=True):
+        edges = start + unit * np.cumsum([0, *(spans[i] for i in row)])
+        cells = [Box(edges[n], sheet.used, unit * spans[i], 0) for n, i in enumerate(row)]
+        plots += _draw_row(sheet, [charts[i] for i in row], cells, [margins[i] for i in row], height)
+        keys, next_keys = ([charts[i].keys for i in each] for each in (row, following))
+        if keys != next_keys and not (following and len({*keys, *next_keys}) == 1):
+            _draw_keys(sheet, keys, cells)
+    return plots
+
+
+def _draw_row(
+    sheet: Sheet, charts: list[Chart], cells: list[Box], margins: list[float], height: float | None
+) -> list[Plot]:
+    boxes = [
+        cell.inset(left=min(m, 0.6 * cell.width), right=_RIGHT)
+        for cell, m in zip(cells, margins, strict=True)
+    ]
+    sides = [box.width for box, chart in zip(boxes, charts, strict=True) if chart.frame == "square"]
+    height = max(sides, default=height or min(_ASPECT * max(box.width for box in boxes), _TALLEST))
+    height = max(height, *(chart.least_height for chart in charts))
+    lefts = [min(box.left, cell.left + _ALIGNED) for box, cell in zip(boxes, cells, strict=True)]
+    rooms = [cell.right - left - 1 for cell, left in zip(cells, lefts, strict=True)]
+    titles = [style.wrap(chart.title, style.TITLE, room) for chart, room in zip(charts, rooms, strict=True)]
+    note = style.line_height(style.SMALL) * any(chart.note for chart in charts)
+    above = title_height(max(1, *map(len, titles))) + note
+    below = max(room_below(chart.x, box.width) for chart, box in zip(charts, boxes, strict=True))
+    top, plots = sheet.row(above + height + below + 1).top, []
+    for chart, box, left, title, room in zip(charts, boxes, lefts, titles, rooms, strict=True):
+        sheet.heading(left, top, title)
+        sheet.text(left, top + above - 2.2, chart.note, style.SMALL, color=style.MUTED, room=room)
+        own_height = box.width if chart.frame == "square" else height
+        plots.append(draw_chart(sheet, Box(box.left, top + above, box.width, own_height), chart))
+    return plots
+
+
+def _draw_keys(sheet: Sheet, keys: list[tuple[Key, ...]], cells: list[Box]) -> None:
+    """Each below its panels. A key for all of them, or a long one, gets the whole width."""
+
+    def is_wide(key: Key) -> bool:
+        is_long = isinstance(key, Legend) and len(key.entries) > len(palette.DISTINCT) + 1
+        return is_long or all(key in own for own in keys)
+
+    height = 0.0
+    for own, group in groupby(zip(keys, cells, strict=True), key=lambda pair: pair[0]):
+        under, taken = [cell for _, cell in group], 0.0
+        for key in (key for key in own if not is_wide(key)):
+            space = Box(under[0].left + 2, sheet.used + taken, under[-1].right - under[0].left - 2, 0)
+            taken += draw_key(sheet, space, key)
+        height = max(height, taken)
+    sheet.row(height)
+    for key in filter(is_wide, dict.fromkeys(key for own in keys for key in own)):
+        add_key(sheet, key)
+    sheet.row(1.5)

@@ -1,0 +1,136 @@
+"""Runs as the points of a plot of scores: which runs are averaged, and which points a line joins."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from math import isfinite, sqrt
+from statistics import fmean
+from typing import Any, Literal
+
+import numpy as np
+
+from dimred.common.errors import UserError, suggest
+from dimred.config.selection import COSTS, SEEDS, keys_of, value_text
+from dimred.methods.naming import method_title
+from dimred.metrics.catalogue import Score
+from dimred.store.results import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Point:
+    line: str
+    tag: str
+    """What tells it from the other points of its line, where x does not."""
+    x: Any
+    """A number or a category's text. None for a method that lacks the parameter."""
+    x_sd: float
+    y: float
+    y_sd: float
+    runs: int
+
+
+@dataclass(frozen=True)
+class Series:
+    points: list[Point]
+    """Line by line."""
+    x_kind: Literal["number", "category", "cost", "score"]
+    """The first two are set by the config, and the others measured."""
+    x_title: str
+    y_title: str
+    y_is_cost: bool
+    datasets: list[str]
+    """Those that each point averages."""
+    left_out: list[str]
+
+
+def line_title(run: Run) -> str:
+    return run.name or method_title(run.method)
+
+
+def summarize(runs: Sequence[Run], x: str, y: str, scores: Mapping[str, Score]) -> Series:
+    """A point per setting: the mean over its seeds and, unless x is `dataset`, over the data sets."""
+    titles = COSTS | {name: score.title for name, score in scores.items()}
+    is_measured = x in titles and not any(x in keys_of(run) for run in runs)
+    for column in (y, x) if is_measured else (y,):
+        runs = _having(runs, column)
+    if not is_measured and not any(x in keys_of(run) for run in runs):
+        raise UserError(f"x: these runs have no {x!r}. {suggest(x, [*keys_of(runs[0]), *titles])}")
+    cells: dict[tuple[str, str, Any], dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
+    for run, place in zip(runs, _places(runs, x, is_measured), strict=True):
+        cells[place]["" if x == "dataset" else run.variant_of or run.dataset].append(run)
+    datasets = list(dict.fromkeys(name for cell in cells.values() for name in cell))
+    common = [name for name in datasets if all(name in cell for cell in cells.values())]
+    if not common:
+        raise UserError(
+            "no data set has all of these settings, so their means cannot be compared. "
+            "Choose a `dataset` or some `method`s, or set `x: dataset`."
+        )
+    is_number = all(value is None or _is_number(value) for _, _, value in cells)
+    points = []
+    for (line, tag, value), cell in cells.items():
+        groups = [cell[name] for name in common]
+        category = None if value is None else str(value)
+        at, at_sd = _mean_and_sd(groups, x) if is_measured else (value if is_number else category, 0.0)
+        mean, sd = _mean_and_sd(groups, y)
+        points.append(Point(line, tag, at, at_sd, mean, sd, sum(map(len, groups))))
+    order = {line: number for number, line in enumerate(dict.fromkeys(point.line for point in points))}
+    points.sort(key=lambda point: (order[point.line], (point.x or 0) if is_number else 0))
+    kind: Any = ("cost" if x in COSTS else "score") if is_measured else "number" if is_number else "category"
+    x_title = titles[x] if is_measured else {"dataset": "Data set", "method": "Method"}.get(x, _plain_key(x))
+    left_out = [name for name in datasets if name not in common]
+    return Series(points, kind, x_title, titles.get(y, y), y in COSTS, common, left_out)
+
+
+def _measured(run: Run, column: str) -> float | None:
+    value = (run.usage if column in COSTS else run.scores).get(column)
+    return float(value) if isinstance(value, int | float) and isfinite(value) else None
+
+
+def _having(runs: Sequence[Run], column: str) -> list[Run]:
+    if found := [run for run in runs if _measured(run, column) is not None]:
+        return found
+    known = dict.fromkeys(name for run in runs for name in (*run.scores, *run.usage) if name != column)
+    raise UserError(f"none of these runs has a number for {column!r}. {suggest(column, known)}")
+
+
+def _places(runs: Sequence[Run], x: str, is_measured: bool) -> list[tuple[str, str, Any]]:
+    """Per run: its line, its tag and its x. Whatever else differs among the runs goes into the names."""
+    keys, titles = [keys_of(run) for run in runs], list(map(line_title, runs))
+    seen: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for title, own in zip(titles, keys, strict=True):
+        for key in own.keys() - {x, "dataset", "name", *SEEDS}:
+            seen["" if key.startswith("data_") else title, key].add(value_text(own[key]))
+
+    def differing(own: dict[str, Any], among: str) -> list[str]:
+        return [f"{_plain_key(key)} {value_text(own[key])}" for key in own if len(seen[among, key]) > 1]
+
+    places: list[tuple[str, str, Any]] = []
+    for title, own in zip(titles, keys, strict=True):
+        parameters, data = differing(own, title), differing(own, "")
+        if is_measured:
+            places.append((title, ", ".join(parameters + data), None))
+        elif x == "method":
+            places.append((", ".join(data), "", _with_details(title, parameters)))
+        else:
+            value = None if x not in own else own[x] if _is_number(own[x]) else value_text(own[x])
+            places.append((_with_details(title, parameters + data), "", value))
+    return places
+
+
+def _mean_and_sd(groups: list[list[Run]], column: str) -> tuple[float, float]:
+    """The mean of the data sets' means, and the standard deviation over seeds, pooled across data sets."""
+    values = [np.array([_measured(run, column) for run in group]) for group in groups]
+    variances = (each.var(ddof=1) if len(each) > 1 else 0 for each in values)
+    return fmean(each.mean() for each in values), sqrt(fmean(variances))
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and isfinite(value)
+
+
+def _plain_key(key: str) -> str:
+    return key.removeprefix("data_")
+
+
+def _with_details(title: str, details: list[str]) -> str:
+    return f"{title} ({', '.join(details)})" if details else title
