@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from scipy.spatial.distance import cdist, pdist
 
-from dimred.figures.canvas import tag_size
+from dimred.figures.canvas import Canvas, tag_size
 from dimred.figures.charts.map import View
 from dimred.figures.charts.points import Look
 from dimred.figures.coloring import by_columns, plain
@@ -99,6 +99,22 @@ def test_vector_files_keep_text_as_text_over_a_raster_of_points(tmp_path):
     pdf = (tmp_path / "f.pdf").read_bytes()
     assert b"/CIDFontType2" in pdf and b"/Type3" not in pdf and b"/Subtype /Image" in pdf
     assert Image.open(tmp_path / "f.png").width == int(120 / 25.4 * 100)
+
+
+@pytest.mark.parametrize("text", ["Neighbours −0.25 σ Привет", "مرحبا"])
+def test_a_png_shows_its_text_where_matplotlib_would(tmp_path, monkeypatch, text):
+    def ink():
+        sheet = Sheet(50, 300)
+        sheet.row(45)
+        sheet.text(25, 5, text, align="center")
+        sheet.text(5, 10, text, align="right", upright=True, bold=True)
+        sheet.save(tmp_path, "f")
+        return 255.0 - np.asarray(Image.open(tmp_path / "f.png").convert("L"))
+
+    ours = ink()
+    monkeypatch.setattr(Sheet, "write", Canvas.write)
+    assert np.corrcoef(ours.ravel(), ink().ravel())[0, 1] > 0.8
+    assert Image.open(tmp_path / "f.png").info["dpi"] == pytest.approx((300, 300), abs=0.01)
 
 
 def test_the_bytes_depend_on_neither_process_nor_date_nor_matplotlibrc(tmp_path, monkeypatch):

@@ -59,6 +59,25 @@ class Box:
         return Box(self.left + left, self.top + top, self.width - left - right, self.height - top - bottom)
 
 
+@dataclass(frozen=True)
+class Label:
+    """One line of text on its baseline."""
+
+    x: float
+    y: float
+    text: str
+    size: float
+    align: str
+    color: str
+    upright: bool
+    bold: bool
+
+    def as_text(self, to_screen: Transform) -> Text:
+        look: dict[str, Any] = {"size": self.size, "color": self.color, "weight": 700 if self.bold else 400}
+        look |= {"rotation": 90 * self.upright, "rotation_mode": "anchor", "ha": self.align}
+        return Text(self.x, self.y, self.text, transform=to_screen, parse_math=False, **look)
+
+
 def tag_size(text: str) -> tuple[float, float]:
     return style.text_width(text, style.SMALL) + 0.5, style.line_height(style.SMALL) - 0.3
 
@@ -92,10 +111,11 @@ class Canvas(ABC):
         """One line, cut to `room`, with the middle of its digits at y (at x, if it reads upwards)."""
         line, drop = style.shorten(text, size, room), 0.36 * size * style.POINT
         x, y = self.convert((x + drop, y) if upright else (x, y + drop))
-        look: dict[str, Any] = {"size": size * self.zoom, "color": color, "weight": 700 if bold else 400}
-        look |= {"rotation": 90 * upright, "rotation_mode": "anchor", "ha": align, "parse_math": False}
         if line:
-            self.add(lambda to_screen: Text(x, y, line, transform=to_screen, **look))
+            self.write(Label(x, y, line, size * self.zoom, align, color, upright, bold))
+
+    def write(self, label: Label) -> None:
+        self.add(label.as_text)
 
     def tag(self, x: float, y: float, text: str) -> None:
         """Small centred text on a veil of white, to be read over other marks."""

@@ -5,15 +5,16 @@ everything on them.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.transforms import Affine2D
 
 from dimred.figures import style
-from dimred.figures.canvas import Box, Canvas, Mark
+from dimred.figures.canvas import Box, Canvas, Label, Mark
+from dimred.figures.raster import LabelArtist, save_png
 
 WIDTH = 180.0
 """A journal's full width."""
@@ -21,11 +22,7 @@ PRINT_DPI, PRINT_FORMATS = 300, ("pdf", "svg", "png")
 _SCREEN_DPI = 160
 """It keeps the report light."""
 _MARGIN = 1.5
-_SAVING: dict[str, dict[str, Any]] = {
-    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 4}},
-    "svg": {"metadata": {"Date": None, "Creator": None}},
-    "pdf": {"metadata": {"CreationDate": None, "Creator": None}},
-}
+_METADATA = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None, "Creator": None}}
 
 
 def panel_letter(number: int) -> str:
@@ -52,6 +49,9 @@ class Sheet(Canvas):
 
     def add(self, mark: Mark) -> None:
         self._marks.append(mark)
+
+    def write(self, label: Label) -> None:
+        self.add(partial(LabelArtist, label))
 
     @property
     def room(self) -> float:
@@ -80,4 +80,7 @@ class Sheet(Canvas):
             for mark in self._marks:
                 figure.add_artist(mark(mm)).set_zorder(0)
             for ending in formats:
-                figure.savefig(folder / f"{name}.{ending}", **_SAVING[ending])
+                if ending == "png":
+                    save_png(figure, folder / f"{name}.png")
+                else:
+                    figure.savefig(folder / f"{name}.{ending}", metadata=_METADATA[ending])

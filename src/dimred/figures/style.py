@@ -1,12 +1,16 @@
 """Type, ink and the settings that make a figure's bytes depend on nothing but its content."""
 
 import re
-from functools import cache
-from typing import Any
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 import matplotlib
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.ft2font import LoadFlags
+
+from dimred.numerics.arrays import Array
 
 POINT = 25.4 / 72
 """In millimetres, the unit of every length in these figures. Type and lines are sized in points."""
@@ -20,6 +24,7 @@ _BUNDLED_FONT = "DejaVu Sans"
 _EAST_ASIAN_FONTS = ("Noto Sans CJK JP", "WenQuanYi Micro Hei", "Droid Sans Fallback", "Arial Unicode MS")
 
 
+@cache
 def settings() -> dict[Any, Any]:
     """matplotlib's defaults, whatever the user's matplotlibrc says, and ours."""
     installed = font_manager.get_font_names()
@@ -36,18 +41,33 @@ def settings() -> dict[Any, Any]:
     }
 
 
+class Glyph(NamedTuple):
+    """A character of the bundled font, in ems."""
+
+    width: float
+    vertices: Array
+    codes: Array
+    is_plain: bool
+    """Whether the font has it, and it reads from left to right without joining its neighbours."""
+
+
 @cache
-def _advance(character: str) -> float:
-    """A character's width in ems. One from another font is taken as square, as East Asian ones are."""
-    font = font_manager.get_font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans.ttf")
+def glyph(character: str, bold: bool = False) -> Glyph:
+    """A character from another font is taken as square, as East Asian ones are."""
+    font = font_manager.get_font(f"{matplotlib.get_data_path()}/fonts/ttf/DejaVuSans{'-Bold' * bold}.ttf")
     if not font.get_char_index(ord(character)):
-        return 1.15
+        return Glyph(1.15, np.empty((0, 2)), np.empty(0), is_plain=False)
+    font.clear()
     font.set_size(100, 72)
-    return font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 65536 / 100
+    width = font.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 65536
+    vertices, codes = font.get_path()
+    is_plain = unicodedata.bidirectional(character) not in ("R", "AL", "AN", "NSM")
+    return Glyph(width / 100, vertices / 100, codes, is_plain)
 
 
+@lru_cache(4096)
 def text_width(text: str, size: float) -> float:
-    return sum(map(_advance, text)) * size * POINT
+    return sum(glyph(character).width for character in text) * size * POINT
 
 
 def line_height(size: float) -> float:
