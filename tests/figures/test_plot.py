@@ -12,9 +12,13 @@ import dimred
 from dimred.advice.comparison.record import RankTest, Table
 from dimred.common.errors import UserError
 from dimred.figures.axes import draw_on
+from dimred.figures.charts.map import View
+from dimred.figures.charts.points import Look
 from dimred.figures.charts.ranks import critical_difference
-from dimred.figures.palette import drawing_order
+from dimred.figures.coloring import by_columns
+from dimred.figures.palette import DISTINCT, drawing_order
 from tests.conftest import LABELS
+from tests.figures.made import places_of
 
 
 @pytest.fixture
@@ -32,6 +36,17 @@ def test_a_map_holds_the_embedding_in_data_coordinates_with_shapes_and_a_legend(
     assert {*LABELS, "2007", "2008"} <= {text.get_text() for text in ax.get_legend().get_texts()}
     assert ax.get_aspect() == pytest.approx(1)
     ax.figure.savefig(io.BytesIO(), format="svg")  # the labels would break as mathematics
+
+
+def test_many_points_are_an_image_that_lies_where_the_axes_say(ax):
+    points = np.random.default_rng(0).normal(size=(90_000, 2)) * 0.02
+    points[:45_000] += (1, 2)
+    (coloring,) = by_columns("kind", [np.array(["a", "b"], object).repeat(45_000)])
+    ax.figure.set_size_inches(2, 2)
+    draw_on(ax, View(points, Look(coloring)).chart(), legend=False).figure.savefig(png := io.BytesIO())
+    x, y = places_of(DISTINCT[0], png).mean(axis=0)
+    assert not ax.collections
+    np.testing.assert_allclose(ax.transData.inverted().transform((x, 200 - y)), (1, 2), atol=0.05)
 
 
 def test_highlighted_samples_are_named(results, ax):

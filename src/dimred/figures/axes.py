@@ -19,7 +19,7 @@ from dimred.figures.keys import DASHED, SOLID, ColorBar, Entry, Key, Legend
 from dimred.figures.plot import Axis, Chart, Plot
 from dimred.numerics.arrays import Array
 
-_LEGEND_ROWS = 20
+_LEGEND_ROWS, _MOST_INSIDE = 16, 4
 
 
 class AxesCanvas(Canvas):
@@ -69,10 +69,14 @@ def draw_on(ax: Axes | None, chart: Chart, legend: bool = True) -> Axes:
     plot = AxesCanvas(ax, chart).plot
     _label(ax.xaxis, chart.x, rotation=90 * is_crowded(chart.x, plot.box.width))
     _label(ax.yaxis, chart.y)
-    ax.set_title("\n".join(filter(None, (chart.title, chart.note))), parse_math=False)
+    small = style.SMALL * plot.canvas.zoom
+    ax.set_title(chart.title, pad=2 * small if chart.note else None, parse_math=False)
+    if chart.note:
+        look: dict[str, Any] = {"size": small, "color": style.MUTED, "ha": "center", "parse_math": False}
+        ax.annotate(chart.note, (0.5, 1), (0, small / 2), "axes fraction", "offset points", **look)
     chart.draw(plot)
     if legend:
-        _add_keys(ax, chart.keys)
+        _add_keys(ax, chart.keys, beside=chart.frame == "square")
     return ax
 
 
@@ -84,8 +88,8 @@ def _label(side: XAxis | YAxis, axis: Axis, rotation: float = 0) -> None:
         side.set_ticks([], minor=True)
 
 
-def _add_keys(ax: Axes, keys: tuple[Key, ...]) -> None:
-    """To the right of the Axes. An Axes has one legend, so the titles of several become entries."""
+def _add_keys(ax: Axes, keys: tuple[Key, ...], beside: bool) -> None:
+    """An Axes has one legend, so the titles of several become entries."""
     bars = [key for key in keys if isinstance(key, ColorBar)]
     legends = [key for key in keys if isinstance(key, Legend)]
     for bar in bars:
@@ -97,12 +101,14 @@ def _add_keys(ax: Axes, keys: tuple[Key, ...]) -> None:
     entries = list(legends[0].entries)
     for further in legends[1:]:
         entries += [Entry(further.title, style.INK, ""), *further.entries]
+    beside = beside or len(entries) > _MOST_INSIDE
     legend = ax.legend(
         list(map(_handle, entries)),
         [entry.name for entry in entries],
         title=legends[0].title,
-        loc="upper left",
-        bbox_to_anchor=(1.3 if bars else 1, 1),
+        loc="upper left" if beside else "best",
+        bbox_to_anchor=(1.3 if bars else 1, 1) if beside else None,
+        fontsize="small",
         frameon=False,
         ncols=-(-len(entries) // _LEGEND_ROWS),
     )

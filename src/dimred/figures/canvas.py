@@ -160,7 +160,7 @@ class Canvas(ABC):
 
     def image(self, box: Box, pixels: Array) -> None:
         """RGB bytes, top row first, stretched over `box`."""
-        corners = Bbox(self.convert([(box.left, box.top), (box.right, box.bottom)]))
+        corners = Bbox(np.sort(self.convert([(box.left, box.top), (box.right, box.bottom)]), axis=0))
         look: dict[str, Any] = {"data": pixels, "interpolation": "nearest", "origin": "upper"}
         self.add(lambda to_screen: BboxImage(TransformedBbox(corners, to_screen), **look))
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from dimred.figures import palette, style
 from dimred.figures.coloring import Coloring, Scale, date_text
 
-MARKERS = "o^sDvPX*"
+MARKERS = "o^sDvP*<"
 """For the classes of a second column."""
-NO_MARKER = "p"
+NO_MARKER = "X"
 """For a sample that has no class in that column."""
 SOLID, DASHED = "-", "--"
 _MOST_LISTED = 120

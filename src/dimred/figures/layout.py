@@ -38,14 +38,7 @@ def draw_charts(
     """Centred rows of panels, each `spans` columns wide. Neighbours that one key explains share it."""
     unit, spans = min(sheet.room / columns, widest), spans or [1] * len(charts)
     start = sheet.row(0).left + (sheet.room - columns * unit) / 2
-    needs = [room_left(chart.y, height or _ASPECT * unit) for chart in charts]
-    shared = {
-        frame: max(
-            need for need, c in zip(needs, charts, strict=True) if c.frame == frame and need < _ALIGNED
-        )
-        for frame in {chart.frame for chart, need in zip(charts, needs, strict=True) if need < _ALIGNED}
-    }
-    margins = [max(_LETTER, need, shared.get(c.frame, 0)) for c, need in zip(charts, needs, strict=True)]
+    margins = _margins(charts, [height] if height else [min(_ASPECT * (unit - _ALIGNED), _TALLEST), unit])
     rows, plots = in_rows(spans, columns), []
     for row, following in zip(rows, [*rows[1:], []], strict=True):
         edges = start + unit * np.cumsum([0, *(spans[i] for i in row)])
@@ -55,6 +48,16 @@ def draw_charts(
         if keys != next_keys and not (following and len({*keys, *next_keys}) == 1):
             _draw_keys(sheet, keys, cells)
     return plots
+
+
+def _margins(charts: Sequence[Chart], heights: Sequence[float]) -> list[float]:
+    """The room to the left of each panel, at any of these heights. Panels of one kind line up."""
+    needs = [max(_LETTER, *(room_left(chart.y, height) for height in heights)) for chart in charts]
+    shared: dict[str, float] = {}
+    for chart, need in zip(charts, needs, strict=True):
+        if need < _ALIGNED:
+            shared[chart.frame] = max(need, shared.get(chart.frame, 0))
+    return [max(need, shared.get(chart.frame, 0)) for chart, need in zip(charts, needs, strict=True)]
 
 
 def _draw_row(

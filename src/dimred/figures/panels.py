@@ -10,7 +10,7 @@ from dimred.advice.choose import GLOBAL, LOCAL, rank
 from dimred.advice.comparison.record import load_comparison
 from dimred.advice.scores import all_scores
 from dimred.common.errors import UserError, suggest
-from dimred.common.text import listing
+from dimred.common.text import count, listing
 from dimred.config.panels import Panel, PanelSpec, check_components
 from dimred.config.selection import keys_of, value_text
 from dimred.figures import palette
@@ -83,8 +83,9 @@ def make_charts(
             else:
                 chart = _plot(choice, line_colors)
         title = ": ".join(filter(None, ["" if is_one_dataset else choice.data_title, chart.title]))
-        caption = f"{choice.data_title}: {chart.caption}" if choice.data_title else chart.caption
-        title = title if choice.spec.title is None else choice.spec.title
+        title = (title or choice.data_title) if choice.spec.title is None else choice.spec.title
+        is_new_data = choice.data_title and not (number and is_one_dataset)
+        caption = f"{choice.data_title}: {chart.caption}" if is_new_data else chart.caption
         charts.append(_with_dataset(replace(chart, title=title, caption=caption), choice.runs))
     known = dict.fromkeys([*(name for each in colorings.values() for name in each.names), *line_colors.names])
     for name in (name for name in own or {} if name not in known):
@@ -163,7 +164,7 @@ def _map(choice: Choice, coloring: Coloring, is_only_map: bool) -> Chart:
     caption += f", coloured by {coloring.title}" * bool(coloring.title)
     caption += f", with marker shapes by {spec.shape}" * bool(spec.shape)
     if look.highlighted is not None:
-        caption += f". All but the {look.highlighted.sum():,} highlighted samples are pale"
+        caption += f", with {count(int(look.highlighted.sum()), 'sample')} highlighted"
     return replace(view.chart(), caption=f"{caption}.", source_data=source_data)
 
 

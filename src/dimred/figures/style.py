@@ -70,6 +70,11 @@ def text_width(text: str, size: float) -> float:
     return sum(glyph(character).width for character in text) * size * POINT
 
 
+def in_sentence(title: str) -> str:
+    """A title without its capital, unless that belongs to an abbreviation."""
+    return title[0].lower() + title[1:] if title[1:2].islower() else title
+
+
 def line_height(size: float) -> float:
     return LINE_SPACING * size * POINT
 

@@ -13,7 +13,7 @@ _SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1), (1, -1), (-1, -1), (1, 1), 
 _DISTANCES = np.array([1.1, 3, 5, 7.5, 10, 13, 17])
 """From a point to the edge of its name. Beyond the first, a line joins them."""
 _HIDING = 6.0
-"""How many millimetres further a name goes in order not to hide a point."""
+"""How many millimetres further a name goes so as not to hide a point. Half as far, not to touch one."""
 
 
 def name_places(plot: Plot, names: Sequence[str], places: Matrix, avoid: Matrix | None = None) -> None:
@@ -30,8 +30,12 @@ def name_places(plot: Plot, names: Sequence[str], places: Matrix, avoid: Matrix 
         inside = box.holds(options - half) & box.holds(options + half)
         clear = (np.abs(options[:, None] - centres) >= halves + half).any(axis=2).all(axis=1)
         hidden = (np.abs(options[:, None] - avoid) < half + 0.7).all(axis=2).sum(axis=1)
+        is_other = (places != place).any(axis=1)
+        mistakable = (np.abs(options[:, None] - places[is_other]) < half + 1.6).all(axis=2).any(axis=1)
         outwards = np.hypot(*(options - avoid.mean(axis=0)).T) / box.width
-        costs = np.where(inside & clear, distances + _HIDING * np.sqrt(hidden) - outwards, np.inf)
+        costs = np.where(
+            inside & clear, distances + _HIDING * (np.sqrt(hidden) + mistakable / 2) - outwards, np.inf
+        )
         if np.isfinite(costs[best := costs.argmin()]):
             centres, halves = np.r_[centres, [options[best]]], np.r_[halves, [half]]
             tags.append(text)

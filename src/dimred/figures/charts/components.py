@@ -155,7 +155,7 @@ def loadings_of(study: Study, run: Run, number: int, top: int = 12) -> Chart:
 def biplot(view: View, weights: Matrix, names: Sequence[str]) -> Chart:
     """`weights` has a row for each of the view's two components."""
     reach = 1.05 * float(np.abs(view.points).max()) or 1
-    samples = replace(view, reach=reach, look=replace(view.look, names=None)).chart()
+    samples = replace(view, reach=reach, look=replace(view.look, names=None, named_classes=False)).chart()
     lengths = np.hypot(*weights)
     features = np.argsort(-lengths, kind="stable")[:_ARROWS]
     tips = weights[:, features] * 0.8 * reach / lengths.max()

@@ -41,8 +41,8 @@ class Look:
     """The text beside each sample, or "" for none."""
     always_named: bool = False
     """Whether names are drawn even where they crowd the panel."""
-    named_classes: bool = False
-    """Whether classes are named in place even where their colours tell them apart."""
+    named_classes: bool | None = None
+    """Whether classes are named in place. Unset, only where they are too many to tell by colour."""
     lowest_on_top: bool = False
     """For scores of each point, where the few low values are what matters."""
 
@@ -65,11 +65,12 @@ def draw_points(plot: Plot, places: Matrix, look: Look) -> None:
         _layer(plot, places, order[~on_top], look, diameter, _FADED)
         larger = max(1.2 * diameter, _diameter(plot.box, on_top.sum()) / 2, _FINEST_DOT)
         _layer(plot, places, order[on_top], look, larger)
+    named_classes = look.named_classes
+    if named_classes is None:
+        named_classes = len(coloring.names) > len(palette.DISTINCT)
     if look.names is not None:
         _name_samples(plot, places, look.names, look.always_named)
-    elif plot.box.width >= _NAMED_FROM and (
-        look.named_classes or len(coloring.names) > len(palette.DISTINCT)
-    ):
+    elif named_classes and plot.box.width >= _NAMED_FROM:
         _name_classes(plot, places, coloring)
 
 

@@ -17,6 +17,7 @@ def critical_difference(table: Table, score: str) -> Chart:
     """`score` is the title of the table's score."""
     if (test := table.test) is None:
         raise UserError("ranks need at least two methods that both finished on at least two data sets.")
+    score = style.in_sentence(score)
     ranks, worst = np.array(test.mean_ranks), len(table.methods)
     order, on_left = np.argsort(ranks, kind="stable"), (worst + 1) // 2
     bars = [(ranks[list(group)].min(), ranks[list(group)].max()) for group in test.indistinguishable]

@@ -21,12 +21,12 @@ _LOG_FROM = 5
 """An axis is logarithmic if its largest value is this many times its smallest."""
 
 
-def scores(series: Series, colors: LineColors, title: str = "") -> Chart:
+def scores(series: Series, colors: LineColors) -> Chart:
     lines = {name: list(points) for name, points in groupby(series.points, key=lambda point: point.line)}
     x, places = _x_axis(series, len(lines))
     means, sds = np.array([(point.y, point.y_sd) for point in series.points]).T
     is_few = len(lines) <= _MOST_LINES
-    shades = {name: colors[name] if is_few else style.MUTED for name in lines}
+    shades = {name: colors[name] if name and is_few else style.MUTED for name in lines}
 
     def draw(plot: Plot) -> None:
         for name, points in lines.items():
@@ -45,13 +45,13 @@ def scores(series: Series, colors: LineColors, title: str = "") -> Chart:
     entries = tuple(Entry(name, shades[name], marker(points)) for name, points in lines.items())
     only = series.points[0].line if len(lines) == 1 else ""
     return Chart(
-        ": ".join(filter(None, (title, only))),
+        only,
         x,
         _cost_axis(means, sds, series.y_title)
         if series.y_is_cost
         else score_axis(means, sds, series.y_title),
         draw,
-        (Legend(entries),) if is_few and not only else (),
+        (Legend(entries),) if is_few and len(lines) > 1 else (),
         _caption(series),
         lambda: _source_data(series),
     )
@@ -119,7 +119,7 @@ def _level(plot: Plot, point: Point, color: str) -> None:
 
 
 def _caption(series: Series) -> str:
-    caption = f"{series.y_title} against {series.x_title}."
+    caption = f"{series.y_title} against {style.in_sentence(series.x_title)}."
     if len(series.datasets) > 1:
         caption += f" Each point is the mean over {len(series.datasets)} data sets."
     if series.left_out:
