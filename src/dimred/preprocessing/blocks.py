@@ -60,14 +60,21 @@ class Block:
 
         return column_counts(*self._parts(), self.X.shape[1], least)
 
-    def column_moments(self, factors: Vector) -> Matrix:
-        """Per column, the sum and the sum of squares, after each row is multiplied by its factor."""
+    def column_sums(self) -> Vector:
         if not is_sparse(self.X):
-            scaled = self.take() * factors[:, None]
-            return np.column_stack([scaled.sum(axis=0), np.einsum("ij,ij->j", scaled, scaled)])
-        from dimred.preprocessing.sparse import column_moments
+            return self.take().sum(axis=0)
+        from dimred.preprocessing.sparse import column_sums
 
-        return column_moments(*self._parts(), self.X.shape[1], factors)
+        return column_sums(*self._parts(), self.X.shape[1])
+
+    def residual_sums(self, totals: Vector, shares: Vector, clip: float) -> Matrix:
+        """As `sparse.residual_sums`."""
+        from scipy.sparse import csr_array
+
+        from dimred.preprocessing.sparse import residual_sums
+
+        block = self if is_sparse(self.X) else Block(csr_array(self.take()), slice(None))
+        return residual_sums(*block._parts(), totals, shares, clip)
 
     def _parts(self) -> tuple[Indices, Indices, Indices, Array]:
         return self.X.indptr[:-1][self.rows], self.X.indptr[1:][self.rows], self.X.indices, self.X.data

@@ -10,7 +10,8 @@ SEARCH_STEPS = 22
 """Golden-section steps, which narrow a dispersion down to 0.1%."""
 OUTLIERS = (1e-4, 15)
 """Genes whose dispersion is outside these multiples of the trend do not shape it."""
-MEAN_BINS = 20
+TREND_GENES, TECHNICAL_QUANTILE = 50, 0.02
+"""Technical overdispersion is this quantile over the genes with a mean of 1 or more, or over this many."""
 
 
 def size_factors(counts: Matrix, reference: Vector) -> Vector:
@@ -72,17 +73,12 @@ def dispersion_trend(means: Vector, dispersions: Vector) -> tuple[float, float]:
     return float(weights[0]), float(weights[1])
 
 
-def excess_dispersion(mean: Vector, variance: Vector) -> Vector:
-    """Each gene's log(variance / mean), as a z-score among genes of similar mean (Satija et al. 2015).
+def over_trend(means: Vector, residual_variances: Vector) -> Vector:
+    """The variances of Poisson residuals as multiples of the trend 1 + φ · mean of genes that do not vary.
 
-    A gene that does not vary gets -inf. One that is alone in its bin gets 1, as in scanpy.
+    φ is the overdispersion that nearly all well-expressed genes have, and which is therefore technical.
     """
-    excess, varies = np.full(len(mean), -np.inf), (variance > 0) & (mean > 0)
-    level = np.log1p(mean)
-    edges = np.linspace(level.min(), level.max(), MEAN_BINS + 1)
-    bins = np.searchsorted(edges[1:-1], level)
-    for number in np.unique(bins[varies]):
-        genes = varies & (bins == number)
-        logs = np.log(variance[genes] / mean[genes])
-        excess[genes] = (logs - logs.mean()) / (logs.std(ddof=1) or 1) if len(logs) > 1 else 1
-    return excess
+    expressed = np.argsort(-means, kind="stable")[: max(TREND_GENES, np.count_nonzero(means >= 1))]
+    expressed = expressed[means[expressed] > 0]
+    technical = np.quantile((residual_variances[expressed] - 1) / means[expressed], TECHNICAL_QUANTILE)
+    return residual_variances / (1 + max(technical, 0) * means)

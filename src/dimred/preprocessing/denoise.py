@@ -15,11 +15,11 @@ from dimred.preprocessing.parallel_analysis import Analysis, parallel_analysis, 
 
 MIN_COMPONENTS = 10
 """With fewer, PCA would reproduce the space in two or three dimensions, and win by construction."""
-MIN_FEATURES = 100
+MIN_FEATURES = 50
 """Up to this many features, noise does not swamp the distances, and the data is left alone."""
 MIN_SAMPLES = 3 * MIN_COMPONENTS
-NOISY = 1 / 3
-"""Noise dominates if the components above chance hold less than this share of the variance."""
+NOISY = 0.4
+"""Noise dominates if the components that would be kept hold less than this share of the variance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,11 +82,11 @@ def _automatic(X: Data, centre: Vector | None, always: bool) -> Finding:
     )
     if not always and not found:
         return Finding(None, analysis, reason="The data was not denoised: no component exceeds chance.")
-    if not always and share >= NOISY:
+    k = min(max(found, MIN_COMPONENTS), X.shape[0] - 1, X.shape[1])
+    if not always and sum(analysis.observed[:k]) >= NOISY:
         return Finding(
             None, analysis, reason=f"{evidence}. Noise does not dominate, so all features are used."
         )
-    k = min(max(found, MIN_COMPONENTS), X.shape[0] - 1, X.shape[1])
     reason = f"{evidence}. The rest is noise, which would decide who is whose nearest neighbour."
     if found < k:
         reason += f" At least {k} components are kept, so that a PCA map does not win by construction."

@@ -110,21 +110,34 @@ def _fit_size_factors(steps: Preparation, rows: Rows, log: Log) -> Preparation:
     return replace(steps, reference=reference)
 
 
-def _row_factors(steps: Preparation, filled: Block) -> Vector:
-    factors = steps.row_factors(filled)
-    return np.ones(len(filled.row_nonzeros())) if factors is None else factors
+def residual_variances(steps: Preparation, rows: Rows) -> tuple[Vector, Vector]:
+    """Each kept gene's mean count, and the variance of its Pearson residuals (Lause et al. 2021).
+
+    The model is Poisson with a mean of cell total times gene share. Residuals are clipped at ±√n.
+    """
+    genes, n = _kept(steps), len(rows)
+    sums = np.asarray(sum(rows.each(lambda block: steps.filled(block).column_sums())))
+    if not sums[genes].any():
+        raise UserError("every count is 0, so no feature is variable.")
+    shares = sums / sums[genes].sum()
+
+    def of_block(block: Block) -> Array:
+        filled = steps.filled(block)
+        totals = filled.row_sums(steps.used)
+        as_zeros = np.column_stack([-np.sqrt(totals).sum() * np.sqrt(shares), totals.sum() * shares])
+        return as_zeros + filled.residual_sums(totals, shares, n**0.5)
+
+    first, second = np.asarray(sum(rows.each(of_block)))[genes].T / n
+    return sums[genes] / n, second - first**2
 
 
 def _keep_highly_variable(steps: Preparation, rows: Rows, number: int, log: Log) -> Preparation:
-    def sums(block: Block) -> Array:
-        filled = steps.filled(block)
-        return filled.column_moments(_row_factors(steps, filled))
-
-    candidates = _kept(steps)
-    mean, square = np.asarray(sum(rows.each(sums)))[candidates].T / len(rows)
-    best = _largest(counts.excess_dispersion(mean, square - mean**2), number)
-    log.step(f"The {number:,} of {len(candidates):,} features most dispersed for their mean were kept.")
-    return replace(steps, kept=candidates[best])
+    best = _largest(counts.over_trend(*residual_variances(steps, rows)), number)
+    log.step(
+        f"The {number:,} of {len(_kept(steps)):,} features whose Pearson residuals vary most above the "
+        "mean-variance trend were kept (after Lause et al. 2021)."
+    )
+    return replace(steps, kept=_kept(steps)[best])
 
 
 def _transform(steps: Preparation, rows: Rows, spec: DatasetSpec, log: Log) -> Preparation:
@@ -152,7 +165,9 @@ def _transform(steps: Preparation, rows: Rows, spec: DatasetSpec, log: Log) -> P
 
 def _dispersion_trend(steps: Preparation, rows: Rows) -> tuple[float, float]:
     """Fitted to genes that are evenly spaced in the order of their means."""
-    factors = rows.per_row(lambda block: _row_factors(steps, steps.filled(block)))
+    factors = np.ones(len(rows))
+    if steps.normalizes:
+        factors = rows.per_row(lambda block: steps.row_factors(steps.filled(block)))
     used = replace(steps, kept=steps.used)
     means = _moments(used, rows)[0]
     by_mean = np.argsort(means, kind="stable")[np.count_nonzero(means == 0) :]

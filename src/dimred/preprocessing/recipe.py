@@ -48,6 +48,10 @@ class Preparation:
     sparse: bool = False
 
     @property
+    def normalizes(self) -> bool:
+        return self.total is not None or self.reference is not None
+
+    @property
     def variables(self) -> Indices:
         """Per column that comes out, a number that only the indicators of one categorical variable share."""
         numbers, stop = np.arange(len(self.columns)), len(self.columns)
@@ -79,22 +83,21 @@ class Preparation:
         np.copyto(stored(rows), per_column(self.fill, rows), where=~np.isfinite(stored(rows)))
         return Block(rows, slice(None))
 
-    def row_factors(self, filled: Block) -> Vector | None:
+    def row_factors(self, filled: Block) -> Vector:
         """What normalizing multiplies each row by."""
-        if self.total is not None:
-            totals = filled.row_sums(self.used)
-            return self.total / np.where(totals > 0, totals, np.inf)
         if self.reference is not None:
             return 1 / counts.size_factors(dense(filled.take(self.used)), self.reference)
-        return None
+        assert self.total is not None
+        totals = filled.row_sums(self.used)
+        return self.total / np.where(totals > 0, totals, np.inf)
 
     def block(self, block: Block) -> Data:
         """A few rows, prepared, as a float64 copy."""
         block = self.filled(block)
         needs_whole_rows = self.pseudocount is not None or self.snv
         rows = block.take(self.used if needs_whole_rows else self.kept)
-        if (factors := self.row_factors(block)) is not None:
-            stored(rows)[...] *= per_row(factors, rows)
+        if self.normalizes:
+            stored(rows)[...] *= per_row(self.row_factors(block), rows)
         rows = self._transformed(rows)
         if needs_whole_rows and self.kept is not None:
             rows = rows[:, self.kept if self.used is None else np.searchsorted(self.used, self.kept)]

@@ -66,7 +66,7 @@ class PreparationSettings:
     )
     size_factors: bool = parameter(False, "Divide each row of counts by its median-of-ratios size factor.")
     highly_variable: int | None = parameter(
-        None, "Keep this many genes, those whose dispersion is furthest above that of their mean.", at_least=1
+        None, "Keep this many genes, those whose counts vary most above the mean-variance trend.", at_least=1
     )
     log1p: bool = parameter(False, "Replace each value x by log(1 + x), after `normalize`.")
     vst: bool = parameter(False, "Apply DESeq2's variance-stabilizing transform to counts.")

@@ -44,17 +44,42 @@ def column_counts(
 
 
 @kernel()
-def column_moments(
-    starts: Indices, stops: Indices, columns: Indices, values: Array, width: int, factors: Vector
-) -> Matrix:
-    sums = np.zeros((width, 2))
+def column_sums(starts: Indices, stops: Indices, columns: Indices, values: Array, width: int) -> Vector:
+    sums = np.zeros(width)
     for row in range(len(starts)):
-        factor = factors[row]
         for entry in range(np.uint64(starts[row]), np.uint64(stops[row])):
-            column, value = np.uint64(columns[entry]), values[entry] * factor
-            sums[column, 0] += value
-            sums[column, 1] += value * value
+            sums[np.uint64(columns[entry])] += values[entry]
     return sums
+
+
+@kernel()
+def residual_sums(
+    starts: Indices,
+    stops: Indices,
+    columns: Indices,
+    values: Array,
+    totals: Vector,
+    shares: Vector,
+    clip: float,
+) -> Matrix:
+    """Per column, how much the entries add to the sums of clipped Pearson residuals and of their squares.
+
+    The expected count is μ = total · share, and a zero in the entry's place would have the residual -√μ.
+    """
+    table = np.zeros((len(shares), 4))  # what an entry reads and writes lies in one cache line
+    for column in range(len(shares)):
+        if shares[column] > 0:
+            table[column, 2], table[column, 3] = np.sqrt(shares[column]), 1 / np.sqrt(shares[column])
+    for row in range(len(starts)):
+        root = np.sqrt(totals[row])
+        inverse = 1 / root if root > 0 else 0.0
+        for entry in range(np.uint64(starts[row]), np.uint64(stops[row])):
+            at = np.uint64(columns[entry])
+            spread = root * table[at, 2]
+            residual = max(min(values[entry] * inverse * table[at, 3] - spread, clip), -clip)
+            table[at, 0] += residual + spread
+            table[at, 1] += residual * residual - spread * spread
+    return table[:, :2]
 
 
 @kernel()
