@@ -9,20 +9,19 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from dimred.common.errors import UserError
+from dimred.common.parameters import declared
 from dimred.common.text import slug
 
 if TYPE_CHECKING:
-    from dimred.cli.guess import Guess
-    from dimred.preprocessing.dataset import Prepared
+    from dimred.cli.kinds.configure import Configured
 
-_LARGE = 20_000
-"""From this many samples on, the first grid is narrower, so that it still takes minutes."""
-_HUGE = 200_000
 _OFFERS = {
     "id": "id: NAME  # the column that names the samples",
     "label": "label: NAME  # the column that colours the plots",
     "exclude": "exclude: [NAME]  # columns to keep as metadata, not as features",
     "metadata": "metadata: samples.csv  # a sample sheet, joined by id",
+}
+_TABLE_OFFERS = {
     "transpose": "transpose: true  # if the file has features in rows",
     "standardize": "standardize: false  # if all features share one scale",
 }
@@ -31,7 +30,11 @@ _AUDIO_OFFERS = {
 }
 
 
-def init(file: Path | None) -> None:
+def init(
+    file: Path | None, kind: str | None = None, metadata: Path | None = None, label: str | None = None
+) -> None:
+    if file is None and (kind or metadata or label):
+        raise UserError("--kind, --metadata and --label describe a file. Name it: dimred init FILE.")
     config, snakefile = Path("config.yaml"), Path("Snakefile")
     package = files("dimred")
     rules = (package / "Snakefile").read_bytes()
@@ -40,73 +43,63 @@ def init(file: Path | None) -> None:
         if path.exists() or path.is_symlink():
             raise UserError(f"{path} exists and is left as it is. Rename it, or start in another folder.")
 
-    text = (package / "example.yaml").read_text("utf-8") if file is None else _config_for(file)
+    if file is None:
+        text = (package / "example.yaml").read_text("utf-8")
+    else:
+        text = _config_for(file, kind, metadata, label)
     config.write_text(text, "utf-8")
     if not has_rules:
         snakefile.write_bytes(rules)
     print(f"Wrote {config} and {snakefile}. Check the config, then run: dimred run")
 
 
-def _config_for(file: Path) -> str:
-    from dimred.cli.guess import guess_dataset
+def _config_for(file: Path, kind: str | None, metadata: Path | None, label: str | None) -> str:
+    from dimred.cli.kinds.configure import configure
+    from dimred.cli.kinds.grid import HUGE, LARGE, first_grid
 
-    guess, data = guess_dataset(file)
-    if data.sample_rate and data.X.shape[1] == 1:
-        raise UserError(f"{file} has one channel. Give a folder with one WAV file per microphone.")
-    print(*data.summary, *(f"Warning: {warning}" for warning in guess.warnings), sep="\n")
-    n = data.X.shape[0]
+    found = configure(file, kind, metadata, label)
+    spec, n = found.guess.spec, found.samples
+    chosen = f"Kind: {found.kind}." + ("" if kind else " If that is wrong, start again with --kind.")
+    print(chosen, *found.summary, *(f"Warning: {warning}" for warning in found.guess.warnings), sep="\n")
     lines = [
         "# Run this with `dimred run`, or with `snakemake --cores 8`.",
         "",
         "# Every method with randomness runs once per seed.",
-        f"seeds: {[0, 1, 2] if n < _HUGE or data.sample_rate else [0]}",
+        f"seeds: {[0, 1, 2] if n < HUGE or found.sound else [0]}",
         "",
-        "# Also run a random projection, and each setting on shuffled data, so that scores have a floor.",
-        f"controls: {_yaml(n < _LARGE and not data.sample_rate)}",
+        "# Also run a random projection, and each setting on shuffled data, as baselines for the scores.",
+        f"controls: {_yaml(n < LARGE and not found.sound and not spec.why_no_controls)}",
         "",
         "datasets:",
-        *_dataset(slug(file.resolve().name.partition(".")[0], 40), guess, data),
+        *_dataset(slug(file.resolve().name.partition(".")[0], 40), found),
         "",
         "# A list is an axis of the grid. `k` is the output dimension.",
         "experiments:",
-        *(f"  - {_yaml(experiment)}" for experiment in _experiments(data)),
+        *(f"  - {_yaml(run)}" for run in first_grid(found.kind, spec.distance, n, found.features, found.sound)),
     ]
     return "\n".join(lines) + "\n"
 
 
-def _dataset(name: str, guess: "Guess", data: "Prepared") -> list[str]:
-    given = {key: value for key, value in guess.spec.given().items() if key in ("path", *guess.reasons)}
-    offers = _AUDIO_OFFERS if data.sample_rate else _OFFERS
+def _dataset(name: str, found: "Configured") -> list[str]:
+    guess = found.guess
+    keys = sorted(guess.reasons, key=list(declared(type(guess.spec))).index)
+    offers = _AUDIO_OFFERS if found.sound else _OFFERS | (_TABLE_OFFERS if found.kind == "table" else {})
+    if found.batch and not guess.spec.why_no_batch:
+        offers = offers | {"batch": f"batch: {_yaml(found.batch)}  # remove the differences between these"}
     return [
-        "  # How the file is read with the keys below. Correct them where this is wrong.",
-        *(line for said in (*data.summary, *guess.warnings) for line in _comment(said)),
+        f"  # The kind is {found.kind}, and the file is read as follows. Correct the keys where this is wrong.",
+        *(line for said in (*found.summary, *guess.warnings) for line in _comment(said)),
         f"  {_yaml(name)}:",
-        f"    path: {_yaml(given.pop('path'))}",
-        *(f"    {key}: {_yaml(value)}  # {_printable(guess.reasons[key])}" for key, value in given.items()),
-        *(f"    # {offer}" for key, offer in offers.items() if key not in given),
+        f"    path: {_yaml(guess.spec.path)}",
+        *(line for key in keys for line in _entry(key, getattr(guess.spec, key), guess.reasons[key])),
+        *(f"    # {offer}" for key, offer in offers.items() if key not in keys),
     ]
 
 
-def _experiments(data: "Prepared") -> list[dict[str, Any]]:
-    n, d = data.X.shape
-    if data.sample_rate:
-        return [{"method": "ica", "contrast": ["logcosh", "kurtosis"]}, {"method": "pca", "k": d}]
-    experiments: list[dict[str, Any]] = [
-        {"method": "pca", "k": [k for k in (2, 3) if k <= min(n - 1, d)] or 1}
-    ]
-    if n < 8:
-        return experiments
-    perplexities = [5, 30, 100] if n < _LARGE else [30, 100] if n < _HUGE else [30]
-    neighbours = [15, 50] if n < _HUGE else [15]
-    return [
-        *experiments,
-        {"method": "kernel_pca", "kernel": "rbf"},
-        {
-            "method": "tsne",
-            "perplexity": sorted({min(each, (n - 1) // 3) for each in perplexities if each < n}),
-        },
-        {"method": "umap", "n_neighbors": sorted({min(each, n // 2) for each in neighbours})},
-    ]
+def _entry(key: str, value: Any, reason: str) -> list[str]:
+    if not isinstance(value, dict):
+        return [f"    {key}: {_yaml(value)}  # {_printable(reason)}"]
+    return [f"    {key}:  # {_printable(reason)}", *(f"      {_yaml(k)}: {_yaml(v)}" for k, v in value.items())]
 
 
 def _yaml(value: Any) -> str:

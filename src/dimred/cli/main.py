@@ -6,6 +6,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
+from dimred.cli.kinds import KINDS
 from dimred.common.errors import UserError
 
 
@@ -36,6 +37,9 @@ def _parser() -> ArgumentParser:
 
     init = add("init", _init)
     init.add_argument("file", nargs="?", type=Path, help="your data; without it, the example is written")
+    init.add_argument("--kind", choices=KINDS, help="how to prepare the data (default: recognize it)")
+    init.add_argument("--metadata", type=Path, metavar="SHEET", help="a sample sheet, joined by id")
+    init.add_argument("--label", metavar="COLUMN", help="the column that colours the plots")
 
     run = add("run", _run)
     run.add_argument("--partial", action="store_true", help="report runs that keep failing as failed")
@@ -71,7 +75,7 @@ def _init(arguments: Namespace) -> None:
     """Write a config.yaml and a Snakefile for your data."""
     from dimred.cli.init import init
 
-    init(arguments.file)
+    init(arguments.file, arguments.kind, arguments.metadata, arguments.label)
 
 
 def _run(arguments: Namespace) -> int:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dimred.common.errors import Impossible
+from dimred.neighbors.metric import RELATIVE, check_square
 from dimred.neighbors.scaling import unit_rows
 from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
 from dimred.preprocessing.settings import MAX_DENSIFIED
@@ -19,15 +20,12 @@ SENTENCES = {
 
 
 def check_values(X: Data, distance: str) -> None:
-    if distance in ("braycurtis", "jaccard") and (X.data if is_sparse(X) else X).min(initial=0) < 0:
+    if distance in RELATIVE and (X.data if is_sparse(X) else X).min(initial=0) < 0:
         raise Impossible(
             f"The {distance} distance is for counts or proportions, but the prepared values include negative "
             f"ones. Set distance: {distance} for the data set, and leave out standardize, clr and snv."
         )
-    if distance == "precomputed" and X.shape[0] != X.shape[1]:
-        raise Impossible(
-            "This needs a distance matrix. Give one, with distance: precomputed for the data set."
-        )
+    check_square(distance, *X.shape)
 
 
 def rescaled(X: Data, distance: str, weights: Vector | None) -> Data:

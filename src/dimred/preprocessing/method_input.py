@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 from dimred.common.errors import Impossible
 from dimred.common.parameters import declared
 from dimred.methods.base import Method
+from dimred.neighbors.metric import EUCLIDEAN
 from dimred.numerics.arrays import Data
 from dimred.preprocessing.dataset import Prepared
-from dimred.preprocessing.settings import GEOMETRIC
 from dimred.preprocessing.space import TOO_LARGE_TO_CENTRE, Space
 
 S = TypeVar("S")
@@ -28,7 +28,7 @@ def method_input(method: Method[S, Any], settings: S, data: Prepared, space: Spa
     if "metric" in declared(method.settings):
         with_metric: Any = settings
         settings = replace(with_metric, metric=space.metric)
-    elif space.metric not in GEOMETRIC:
+    elif space.metric not in EUCLIDEAN:
         space.check_features(method.title)
         raise Impossible(
             f"{method.title} works with inner products, so it cannot follow the {space.distance} distance. "

@@ -105,6 +105,12 @@ def _duplicate_rows(X: Data) -> int:
     return len(suspects) - len({hash(content(row)) for row in suspects.tolist()})
 
 
+def describe_raw(raw: Raw) -> tuple[str, ...]:
+    """The summary of what was read, before any preparation."""
+    unprepared = Prepared(raw.X, np.empty(0), raw.id_name, Preparation(tuple(raw.names)), raw.metadata, raw.label)
+    return tuple(_describe(unprepared, raw))
+
+
 def _describe(prepared: Prepared, raw: Raw) -> Iterator[str]:
     (n, d), X = prepared.X.shape, prepared.X
     density = f", sparse ({X.nnz / (n * d):.1%} filled)" if is_sparse(X) else ""

@@ -12,8 +12,6 @@ MAX_DENSIFIED = 250_000_000
 """The most values (1 GB in float32) that a job makes dense of sparse data, in order to centre them."""
 STORED_DENSE = 1 << 24
 """Sparse data with more values than this is stored scaled but not centred, which keeps it sparse."""
-GEOMETRIC = ("euclidean", "cosine", "correlation")
-"""The distances that follow from inner products, which principal components and kernels preserve."""
 NO_NEW_ROWS = {
     "batch": "New samples cannot be placed, because the data set was corrected for batches as a whole. "
     "Add them to the data and run again.",
@@ -121,6 +119,16 @@ class SpaceSettings:
         return None
 
     @property
+    def why_no_batch(self) -> str | None:
+        """Why `batch` cannot be set. None if it can."""
+        if self.distance not in _NOT_FOR_STANDARDIZED:
+            return None
+        return (
+            f"batch shifts features, so it does not work with distance: {self.distance}. "
+            "For counts, use clr: true with the Euclidean distance."
+        )
+
+    @property
     def why_no_new_rows(self) -> str | None:
         """Why new or held-out samples cannot be placed. None if they can."""
         return NO_NEW_ROWS.get("batch" if self.batch else self.distance)
@@ -144,11 +152,8 @@ class DatasetSpec(SpaceSettings, PreparationSettings, Source):
             raise UserError("min_count applies only with min_samples. Set that too.")
         if self.distance == "precomputed" and (others := [key for key in used if key not in _ABOUT_SAMPLES]):
             raise UserError(f"{others[0]} needs features, and this data set is a distance matrix. Remove it.")
-        if self.batch and self.distance in _NOT_FOR_STANDARDIZED:
-            raise UserError(
-                f"batch does not work with distance: {self.distance}, as corrected values may be negative. "
-                "For counts, use clr: true with the Euclidean distance."
-            )
+        if self.batch and self.why_no_batch:
+            raise UserError(self.why_no_batch)
         for condition in self.filter:
             if not CONDITION.fullmatch(condition):
                 raise UserError(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dimred.common.errors import Impossible, UserError
+from dimred.neighbors.metric import EUCLIDEAN
 from dimred.numerics.arrays import Array, Data, Vector, is_sparse
 from dimred.numerics.parallel import threads
 from dimred.preprocessing import batch, denoise, distances
@@ -16,7 +17,7 @@ from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.denoise import Signal
 from dimred.preprocessing.parallel_analysis import Analysis
 from dimred.preprocessing.recipe import Preparation
-from dimred.preprocessing.settings import GEOMETRIC, MAX_DENSIFIED, NO_NEW_ROWS, SpaceSettings
+from dimred.preprocessing.settings import MAX_DENSIFIED, NO_NEW_ROWS, SpaceSettings
 
 TOO_LARGE_TO_CENTRE = (
     "needs centred data, and the data is too large to centre without making it dense. For the data set, "
@@ -136,7 +137,7 @@ def build_space(
         if codes is not None and not by_harmony:
             space = replace(space, correction=batch.regress(X, codes))
             space = _noting(space, batch.describe(settings.batch, codes, None))
-        if distance in GEOMETRIC:
+        if distance in EUCLIDEAN:
             wanted = settings.denoise if like is None else like.components or False
             found = denoise.find_signal(space.values(X), wanted, centre)
             space = replace(space, signal=found.signal, analysis=found.analysis)

@@ -1,0 +1,179 @@
+"""The keys with which each field prepares its data, fitted to what a sample of the rows shows."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from dimred.cli.guess import Guess
+from dimred.cli.kinds.answers import NO_ANSWER, answer_columns, levels_of, text_columns
+from dimred.cli.kinds.recognize import METAL, NOT_A_MARKER, Evidence
+from dimred.common.errors import UserError
+from dimred.numerics.arrays import dense, is_sparse
+from dimred.preprocessing.dataset import NO_LABEL
+from dimred.preprocessing.encoding import answer_key
+from dimred.preprocessing.selection import mitochondrial_genes
+
+BATCH = re.compile(
+    r"(.*[ _.-])?(batch|donor|plate|lane|flow.?cell|run|orig.ident)([ _.-]?(id|no|number))?", re.IGNORECASE
+)
+"""Columns that usually record how samples were collected, and not what they are."""
+
+_COMPONENT = re.compile(r"(pca?|harmony)[ _.]?\d+", re.IGNORECASE)
+_CELL_GENES, _BULK_GENES = 2000, 500
+"""How many variable genes are kept: the defaults of Seurat, and of DESeq2's plotPCA."""
+_MIN_GENES, _MAX_MITOCHONDRIAL = 200, 0.2
+_COMMON_GENES = 0.05
+"""Size factors are used if at least this share of the genes is counted in every sample."""
+_LARGEST_LOG = 40
+"""No logarithm of an expression value is larger."""
+_ITEMS = 5
+"""Beside this many ordered or numeric answers, a few unordered columns describe the respondents."""
+
+
+def _table(guess: Guess, seen: Evidence) -> None:
+    raw = seen.raw
+    pixels = seen.counts and seen.largest == 255 and raw.X.shape[1] >= 256
+    if raw.holds == "images" or guess.spec.file_format == "idx" or pixels:
+        guess.set("standardize", False, "pixels share one scale")
+    elif seen.mostly_named(_COMPONENT):
+        guess.set("standardize", False, "principal components are already weighted by their variance")
+    elif is_sparse(raw.X):
+        _most_variable(guess, seen, _CELL_GENES)
+
+
+def _single_cell(guess: Guess, seen: Evidence) -> None:
+    if not seen.non_negative:
+        guess.set("standardize", False, "the values are already scaled")
+        return
+    if seen.counts:
+        _filter_cells(guess, seen)
+        guess.set("min_samples", 3, "drop genes that are seen in fewer cells")
+    if seen.counts or seen.largest > _LARGEST_LOG:
+        guess.set("normalize", True, "scale each cell to the median total")
+        if seen.raw.X.shape[1] > _CELL_GENES:
+            guess.set("highly_variable", _CELL_GENES, "the genes that vary most above the mean-variance trend")
+        guess.set("log1p", True, "then take log(1 + x)")
+    else:
+        _most_variable(guess, seen, _CELL_GENES)
+    guess.set("clip", 10, "after standardizing, so that no rare gene dominates a cell")
+
+
+def _filter_cells(guess: Guess, seen: Evidence) -> None:
+    # Weighted, so that empty droplets do not pass for typical cells. A small panel gets a lower limit.
+    typical = np.quantile(seen.detected, 0.5, weights=seen.totals, method="inverted_cdf")
+    guess.set("min_features", int(np.clip(typical // 3, 1, _MIN_GENES)), "drop cells with fewer genes")
+    if len(genes := mitochondrial_genes(seen.raw)):
+        shares = seen.rows[:, genes].sum(axis=1) / np.maximum(seen.totals, 1)
+        if np.average(shares > _MAX_MITOCHONDRIAL, weights=seen.totals) < 0.25:  # not so in heart or kidney
+            guess.set("max_mitochondrial", _MAX_MITOCHONDRIAL, "drop damaged cells, by their share of MT- genes")
+
+
+def _bulk_rna(guess: Guess, seen: Evidence) -> None:
+    n = seen.raw.X.shape[0]
+    scaled_to_one_total = not seen.counts and np.ptp(seen.totals) < 0.01 * seen.totals.max()
+    if seen.non_negative and scaled_to_one_total and seen.largest > _LARGEST_LOG:
+        guess.set("log1p", True, "the samples are already scaled to one total, as TPM are")
+    elif seen.counts or (seen.non_negative and seen.largest > _LARGEST_LOG):
+        if not seen.totals.all():
+            guess.set("min_total", 1, "drop empty samples")
+        rows, least = dense(seen.rows)[seen.totals > 0], min(3, n // 2)
+        if np.count_nonzero((rows >= 10).sum(axis=0) >= least) >= min(100, rows.shape[1] / 2):
+            guess.set("min_samples", max(least, 1), "keep the genes that have, in this many samples,")
+            guess.set("min_count", 10, "at least this count")
+        if rows.all(axis=0).mean() >= _COMMON_GENES:
+            guess.set("size_factors", True, "correct for sequencing depth by the median of ratios")
+        else:
+            guess.set("normalize", True, "too few genes are counted in every sample for size_factors")
+        guess.set("vst", True, "DESeq2's variance-stabilizing transform")
+    _most_variable(guess, seen, _BULK_GENES)
+    guess.set("standardize", False, "on a log scale, a gene that varies more should count more")
+
+
+def _microbiome(guess: Guess, seen: Evidence) -> None:
+    if not seen.non_negative:
+        guess.set("standardize", False, "the values are already log ratios")
+        return
+    guess.set("min_features", 1, "drop empty samples; min_total drops shallow ones")
+    guess.set("normalize", 1, "proportions")
+    guess.set("standardize", False, "proportions share one scale")
+    guess.set("distance", "braycurtis", "or jaccard; for Aitchison's, replace this and normalize by clr: true")
+
+
+def _embeddings(guess: Guess, seen: Evidence) -> None:
+    guess.set("standardize", False, "the model chose the scale of each dimension")
+    guess.set("distance", "cosine", "as such vectors are trained to be compared")
+
+
+def _cytometry(guess: Guess, seen: Evidence) -> None:
+    for name in seen.named(NOT_A_MARKER):
+        guess.exclude(name)
+    if seen.largest > _LARGEST_LOG:
+        # A mass cytometer counts ions, so many values are exactly zero.
+        mass = bool(seen.named(METAL)) or (seen.zero_share > 0.2 and seen.largest < 50_000)
+        guess.set("arcsinh", 5 if mass else 150, f"the usual cofactor in {'mass' if mass else 'flow'} cytometry")
+    guess.set("standardize", False, "scaling would amplify the noise of unstained channels")
+
+
+def _spectra(guess: Guess, seen: Evidence) -> None:
+    guess.set("snv", True, "removes the offset and gain of each spectrum, as from scattering")
+    guess.set("standardize", False, "scaling would amplify the noise between the bands")
+
+
+def _survey(guess: Guess, seen: Evidence) -> None:
+    raw, spec = seen.raw, guess.spec
+    for name, column in zip(raw.names, dense(raw.X).T, strict=True):
+        if len(column) > 20 and (np.diff(column) == 1).all():  # the respondent's number
+            guess.exclude(name)
+    ordered = {name: levels for name, levels in answer_columns(raw).items() if name != spec.label}
+    others = [name for name in text_columns(raw) if name not in (*ordered, spec.label)]
+    if ordered:
+        guess.set("ordered", ordered, "the levels of each answer, from low to high")
+    categorical = tuple(name for name in others if not BATCH.fullmatch(name))
+    if categorical and len(ordered) + raw.X.shape[1] < max(_ITEMS, 2 * len(others)):
+        guess.set("categorical", categorical, "each category becomes a 0/1 feature")
+
+    given = {answer for name in ordered for answer in levels_of(raw, name)}
+    if declined := sorted(answer for answer in given if answer_key(answer) in NO_ANSWER):
+        codes = spec.missing_codes if isinstance(spec.missing_codes, tuple) else ()
+        guess.set("missing_codes", (*codes, *declined), "these are no answers")
+    empty = any(not NO_LABEL.keys().isdisjoint(raw.metadata[name].tolist()) for name in ordered)
+    if (declined or empty) and spec.missing is None:
+        guess.set("missing", "median", "some answers are missing; choose drop, mean or median")
+    guess.set("distance", "gower", "gives each question the same weight, whatever its type")
+
+
+def _distances(guess: Guess, seen: Evidence) -> None:
+    if guess.spec.distance != "precomputed":
+        guess.set("distance", "precomputed", "the file is a matrix of distances between the samples")
+    unset(guess, "missing")  # the empty half of a triangle
+
+
+def unset(guess: Guess, key: str) -> None:
+    guess.set(key, None, "")
+    del guess.reasons[key]
+
+
+def _most_variable(guess: Guess, seen: Evidence, number: int) -> None:
+    if seen.raw.X.shape[1] > number:
+        guess.set("most_variable", number, f"of {seen.raw.X.shape[1]:,} features")
+
+
+_RULES: dict[str, Callable[[Guess, Evidence], None]] = {
+    "table": _table,
+    "single-cell": _single_cell,
+    "bulk-rna": _bulk_rna,
+    "microbiome": _microbiome,
+    "embeddings": _embeddings,
+    "cytometry": _cytometry,
+    "spectra": _spectra,
+    "survey": _survey,
+    "distances": _distances,
+}
+
+
+def set_keys(kind: str, guess: Guess, seen: Evidence) -> None:
+    """Add the keys of this kind to the guess."""
+    if kind != "survey" and not seen.raw.X.shape[1]:
+        raise UserError(f"{guess.spec.path}: there is no column of numbers. For answers, use --kind survey.")
+    _RULES[kind](guess, seen)

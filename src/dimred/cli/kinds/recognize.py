@@ -1,0 +1,127 @@
+"""Tell the kind of a data set from its layout, its names and a sample of its rows."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dimred.cli.kinds.answers import answer_columns
+from dimred.io.raw import Raw
+from dimred.methods.linalg.rows import spaced_rows
+from dimred.numerics.arrays import Data, Vector, dense, is_sparse, is_whole
+from dimred.preprocessing.blocks import stored
+from dimred.preprocessing.settings import DatasetSpec
+
+SAMPLE_VALUES = 500_000
+NOT_A_MARKER = re.compile(
+    r"time|[fs]sc([ _.-].*)?|event[ _.-]?(length|number|#)?|cell[ _.]length|center|offset|width|residual",
+    re.IGNORECASE,
+)
+"""The channels of a cytometer that describe the event, not the cell's markers."""
+METAL = re.compile(r".*([A-Z][a-z]?\d{2,3}\)?D[id]|\b1[0-9]{2}(?:Nd|Sm|Eu|Gd|Dy|Er|Yb)).*")
+"""A channel of a mass cytometer, such as Nd142Di or 142Nd_CD19."""
+
+_SCATTER = re.compile(r"[fs]sc[ _.-][ahw]", re.IGNORECASE)
+_TAXON = re.compile(r"(z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[dkpcofgs]__.*", re.IGNORECASE)
+_GENE = re.compile(r"ENS[A-Z]*[GT]\d{6,}.*")
+_BY_CONTENT = {
+    "taxa": "microbiome",
+    "cytometry": "cytometry",
+    "distances": "distances",
+    "vectors": "embeddings",
+    "survey": "survey",
+    "spectra": "spectra",
+    "images": "table",
+}
+_MOSTLY_ZERO = 0.7
+"""Single cells and microbiomes have a larger share of zeros than this, and bulk RNA-seq a smaller one."""
+_MANY_CELLS, _MANY_GENES, _EMBEDDING_WIDTH = 100, 1000, 128
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a seeded sample of the rows shows. Missing values count as zeros."""
+
+    raw: Raw
+
+    @cached_property
+    def rows(self) -> Data:
+        X = self.raw.X
+        width = 1 + (X.nnz // X.shape[0] if is_sparse(X) else X.shape[1])
+        rows = X[spaced_rows(X.shape[0], max(50, SAMPLE_VALUES // width))].astype(float)
+        np.nan_to_num(stored(rows), copy=False, posinf=0, neginf=0)
+        return rows
+
+    @cached_property
+    def non_negative(self) -> bool:
+        return bool(stored(self.rows).min(initial=0) >= 0)
+
+    @cached_property
+    def largest(self) -> float:
+        return float(stored(self.rows).max(initial=0))
+
+    @cached_property
+    def counts(self) -> bool:
+        return self.non_negative and self.largest > 1 and is_whole(stored(self.rows))
+
+    @cached_property
+    def totals(self) -> Vector:
+        return self.rows.sum(axis=1)
+
+    @cached_property
+    def detected(self) -> Vector:
+        return (self.rows != 0).sum(axis=1)
+
+    @property
+    def zero_share(self) -> float:
+        return 1 - float(self.detected.mean()) / max(self.rows.shape[1], 1)
+
+    @property
+    def unit_length(self) -> bool:
+        return bool(np.mean(np.abs((self.rows * self.rows).sum(axis=1) - 1) < 0.02) > 0.9)
+
+    def named(self, pattern: re.Pattern[str]) -> list[str]:
+        return [name for name in self.raw.names if pattern.fullmatch(name)]
+
+    def mostly_named(self, pattern: re.Pattern[str]) -> bool:
+        return 2 * len(self.named(pattern)) > len(self.raw.names)
+
+
+def recognize(seen: Evidence, spec: DatasetSpec) -> str:
+    raw = seen.raw
+    n, d = raw.X.shape
+    if spec.distance == "precomputed":
+        return "distances"
+    if raw.holds in _BY_CONTENT:
+        return _BY_CONTENT[raw.holds]
+    answers = len(answer_columns(raw))
+    if not d or (answers >= 2 and 4 * answers >= d):
+        return "survey"
+    if len(seen.named(_SCATTER)) >= 2 or seen.mostly_named(METAL):
+        return "cytometry"
+    if seen.non_negative and seen.mostly_named(_TAXON):
+        return "microbiome"
+
+    mostly_zero = seen.zero_share > _MOSTLY_ZERO
+    genes = raw.holds in ("counts", "genes") or seen.mostly_named(_GENE)
+    wide_counts = seen.counts and raw.named and d >= _MANY_GENES and (mostly_zero or seen.largest > 1000)
+    if spec.file_format in ("h5ad", "10x") or (seen.counts and is_sparse(raw.X)):
+        return "bulk-rna" if seen.counts and not mostly_zero and seen.largest > 10_000 else "single-cell"
+    if genes or wide_counts or (seen.counts and spec.transpose):
+        if mostly_zero and n >= _MANY_CELLS:
+            return "single-cell"
+        return "microbiome" if mostly_zero and seen.counts and not genes else "bulk-rna"
+    return "embeddings" if _are_embeddings(seen) else "table"
+
+
+def _are_embeddings(seen: Evidence) -> bool:
+    """Vectors of unit length; or many signed columns that are only numbered, and share one scale."""
+    raw = seen.raw
+    if raw.X.shape[1] >= 16 and seen.unit_length:
+        return True
+    numbered = len({re.sub(r"\d+$", "", name) for name in raw.names}) == 1
+    if raw.X.shape[1] < _EMBEDDING_WIDTH or seen.non_negative or not numbered:
+        return False
+    low, high = np.percentile(dense(seen.rows).std(axis=0), [5, 95])
+    return bool(high < 3 * low)
