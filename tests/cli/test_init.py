@@ -72,7 +72,7 @@ def test_every_run_of_the_grid_is_possible(shape):
 def test_counts_are_normalized():
     sparse.save_npz("a.npz", sparse.csr_array(RNG.poisson(0.1, (10, 2500))))
     _, spec = configured("a.npz")
-    assert (spec.normalize, spec.log1p, spec.most_variable) == (True, True, 2000)
+    assert (spec.normalize, spec.log1p, spec.highly_variable) == (True, True, 2000)
 
 
 def test_genes_in_rows_are_transposed():

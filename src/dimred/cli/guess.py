@@ -5,17 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from dimred.common.text import count
 from dimred.io.raw import Raw
 from dimred.io.reading import read_dataset
 from dimred.io.tables.cells import is_number
 from dimred.io.tables.roles import StrayCell
 from dimred.numerics.arrays import is_sparse, is_whole
-from dimred.preprocessing.blocks import stored
-from dimred.preprocessing.dataset import Prepared
-from dimred.preprocessing.prepare import prepare_raw
 from dimred.preprocessing.selection import incomplete_rows
 from dimred.preprocessing.settings import DatasetSpec
 
@@ -30,8 +25,6 @@ _MAX_CLASSES = 50
 _MAX_STRAY_COLUMNS = 10
 _MAX_DROPPED = 0.1
 """Where more than this share of the rows has gaps, filling them loses less than dropping the rows."""
-_VARIABLE_GENES = 2000
-_VALUES_JUDGED = 1_000_000
 
 
 @dataclass
@@ -78,13 +71,6 @@ def guess_reading(
     return guess, raw
 
 
-def guess_dataset(path: Path) -> tuple[Guess, Prepared]:
-    """The guess, and the data as it prepares them, which shows that it works."""
-    guess, raw = guess_reading(path)
-    _guess_preparation(guess, raw)
-    return guess, prepare_raw(raw, guess.spec)
-
-
 def _read(guess: Guess) -> Raw:
     """A column that mixes numbers and text is excluded, with a warning, so that the config runs."""
     while True:
@@ -117,16 +103,3 @@ def _guess_roles(guess: Guess, raw: Raw) -> None:
     for j, name in enumerate(raw.names):
         if name != label and (_DESIGN.fullmatch(name) or _LABEL.fullmatch(name)) and is_code(j):
             guess.exclude(name)
-
-
-def _guess_preparation(guess: Guess, raw: Raw) -> None:
-    d, kind = raw.X.shape[1], guess.spec.file_format
-    if kind == "idx":
-        guess.set("standardize", False, "pixels share one scale")
-    if is_sparse(raw.X) or kind == "h5ad" or guess.spec.transpose:
-        values = stored(raw.X)
-        if values.size and np.nanmin(values) >= 0 and is_whole(values.flat[:_VALUES_JUDGED]):
-            guess.set("normalize", True, "these look like counts: scale each sample to the median total")
-            guess.set("log1p", True, "then take log(1 + x)")
-        if d > _VARIABLE_GENES:
-            guess.set("most_variable", _VARIABLE_GENES, f"of {d:,} features")

@@ -75,7 +75,10 @@ def _config_for(file: Path, kind: str | None, metadata: Path | None, label: str 
         "",
         "# A list is an axis of the grid. `k` is the output dimension.",
         "experiments:",
-        *(f"  - {_yaml(run)}" for run in first_grid(found.kind, spec.distance, n, found.features, found.sound)),
+        *(
+            f"  - {_yaml(run)}"
+            for run in first_grid(found.kind, spec.distance, n, found.features, found.sound)
+        ),
     ]
     return "\n".join(lines) + "\n"
 
@@ -87,7 +90,7 @@ def _dataset(name: str, found: "Configured") -> list[str]:
     if found.batch and not guess.spec.why_no_batch:
         offers = offers | {"batch": f"batch: {_yaml(found.batch)}  # remove the differences between these"}
     return [
-        f"  # The kind is {found.kind}, and the file is read as follows. Correct the keys where this is wrong.",
+        f"  # The kind is {found.kind}, and the file is read as follows. Correct what is wrong.",
         *(line for said in (*found.summary, *guess.warnings) for line in _comment(said)),
         f"  {_yaml(name)}:",
         f"    path: {_yaml(guess.spec.path)}",
@@ -99,7 +102,10 @@ def _dataset(name: str, found: "Configured") -> list[str]:
 def _entry(key: str, value: Any, reason: str) -> list[str]:
     if not isinstance(value, dict):
         return [f"    {key}: {_yaml(value)}  # {_printable(reason)}"]
-    return [f"    {key}:  # {_printable(reason)}", *(f"      {_yaml(k)}: {_yaml(v)}" for k, v in value.items())]
+    return [
+        f"    {key}:  # {_printable(reason)}",
+        *(f"      {_yaml(k)}: {_yaml(v)}" for k, v in value.items()),
+    ]
 
 
 def _yaml(value: Any) -> str:

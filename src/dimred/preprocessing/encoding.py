@@ -26,7 +26,11 @@ def as_metadata(raw: Raw, names: Iterable[str], key: str) -> Raw:
             raise UserError(f"{key}: there is no column {name!r}. {hint}")
         column = as_column(dense(raw.X[:, [raw.names.index(name)]])[:, 0])
         others = [j for j, other in enumerate(raw.names) if other != name]
-        raw = replace(raw.take_columns(others), metadata=raw.metadata | {name: column}, aside=raw.aside | {name: "excluded"})
+        raw = replace(
+            raw.take_columns(others),
+            metadata=raw.metadata | {name: column},
+            aside=raw.aside | {name: "excluded"},
+        )
     return raw
 
 

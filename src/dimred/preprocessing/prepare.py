@@ -107,7 +107,9 @@ def _duplicate_rows(X: Data) -> int:
 
 def describe_raw(raw: Raw) -> tuple[str, ...]:
     """The summary of what was read, before any preparation."""
-    unprepared = Prepared(raw.X, np.empty(0), raw.id_name, Preparation(tuple(raw.names)), raw.metadata, raw.label)
+    unprepared = Prepared(
+        raw.X, np.empty(0), raw.id_name, Preparation(tuple(raw.names)), raw.metadata, raw.label
+    )
     return tuple(_describe(unprepared, raw))
 
 

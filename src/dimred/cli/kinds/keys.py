@@ -52,7 +52,9 @@ def _single_cell(guess: Guess, seen: Evidence) -> None:
     if seen.counts or seen.largest > _LARGEST_LOG:
         guess.set("normalize", True, "scale each cell to the median total")
         if seen.raw.X.shape[1] > _CELL_GENES:
-            guess.set("highly_variable", _CELL_GENES, "the genes that vary most above the mean-variance trend")
+            guess.set(
+                "highly_variable", _CELL_GENES, "the genes that vary most above the mean-variance trend"
+            )
         guess.set("log1p", True, "then take log(1 + x)")
     else:
         _most_variable(guess, seen, _CELL_GENES)
@@ -66,7 +68,9 @@ def _filter_cells(guess: Guess, seen: Evidence) -> None:
     if len(genes := mitochondrial_genes(seen.raw)):
         shares = seen.rows[:, genes].sum(axis=1) / np.maximum(seen.totals, 1)
         if np.average(shares > _MAX_MITOCHONDRIAL, weights=seen.totals) < 0.25:  # not so in heart or kidney
-            guess.set("max_mitochondrial", _MAX_MITOCHONDRIAL, "drop damaged cells, by their share of MT- genes")
+            guess.set(
+                "max_mitochondrial", _MAX_MITOCHONDRIAL, "drop damaged cells, by their share of MT- genes"
+            )
 
 
 def _bulk_rna(guess: Guess, seen: Evidence) -> None:
@@ -97,7 +101,9 @@ def _microbiome(guess: Guess, seen: Evidence) -> None:
     guess.set("min_features", 1, "drop empty samples; min_total drops shallow ones")
     guess.set("normalize", 1, "proportions")
     guess.set("standardize", False, "proportions share one scale")
-    guess.set("distance", "braycurtis", "or jaccard; for Aitchison's, replace this and normalize by clr: true")
+    guess.set(
+        "distance", "braycurtis", "or jaccard; for Aitchison's, replace this and normalize by clr: true"
+    )
 
 
 def _embeddings(guess: Guess, seen: Evidence) -> None:
@@ -111,7 +117,9 @@ def _cytometry(guess: Guess, seen: Evidence) -> None:
     if seen.largest > _LARGEST_LOG:
         # A mass cytometer counts ions, so many values are exactly zero.
         mass = bool(seen.named(METAL)) or (seen.zero_share > 0.2 and seen.largest < 50_000)
-        guess.set("arcsinh", 5 if mass else 150, f"the usual cofactor in {'mass' if mass else 'flow'} cytometry")
+        guess.set(
+            "arcsinh", 5 if mass else 150, f"the usual cofactor in {'mass' if mass else 'flow'} cytometry"
+        )
     guess.set("standardize", False, "scaling would amplify the noise of unstained channels")
 
 
