@@ -6,12 +6,21 @@ import re
 import shutil
 import subprocess
 import sys
+import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import yaml
+
+from dimred.common.records import from_json
+from dimred.config.load import read_config
+from dimred.planning.commands import order
+from dimred.planning.study import Study
+from dimred.steps.runner import Order, execute
+from dimred.store.manifest import is_there
+from dimred.store.results import load
 
 REPOSITORY = Path(__file__).parents[1]
 TABLE = "results/metrics.csv"
@@ -40,11 +49,12 @@ class Fragile:
 class Outcome:
     code: int
     text: str
+    log: str
 
     @property
     def jobs(self):
         """How many jobs of each rule finished."""
-        rules = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.text)
+        rules = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.log + self.text * (not self.log))
         return Counter(rule for rule in rules if rule != "all")
 
 
@@ -71,10 +81,15 @@ class Project:
         return subprocess.Popen(command, cwd=self.folder, env=environment, **pipes | options)
 
     def call(self, *arguments, ok=True):
+        earlier = set(self.folder.glob(".snakemake/log/*"))
         process = self.start(*arguments)
         text = process.communicate(timeout=900)[0]
         assert (process.returncode == 0) == ok, text
-        return Outcome(process.returncode, text)
+        return Outcome(
+            process.returncode,
+            text,
+            "".join(log.read_text() for log in set(self.folder.glob(".snakemake/log/*")) - earlier),
+        )
 
     def snakemake(self, *arguments, cores=2, ok=True):
         return self.call("snakemake", *arguments, "-s", REPOSITORY / "Snakefile", "--cores", cores, ok=ok)
@@ -117,6 +132,22 @@ class Project:
     def import_from(self, folder):
         folders = [str(folder), *filter(None, [os.environ.get("PYTHONPATH")])]
         self.environment = self.environment | {"PYTHONPATH": os.pathsep.join(folders)}
+
+
+def make_results(root, config, without=("draw", "figures", "report")):
+    """Run a config's jobs in this process, without Snakemake. By default, all that come before drawing."""
+    study = Study(read_config(config), root)
+
+    def run(tasks):
+        for task in tasks.values():
+            if task.step not in without and (
+                task.name == task.step or not is_there(root, task.step, task.name)
+            ):
+                execute(from_json(Order, order(task, root)), 1, time.time())
+
+    run(study.sources.tasks)
+    run(study.plan.tasks)
+    return load(root)
 
 
 def append(path, text):

@@ -18,6 +18,8 @@ from dimred.config.figures import FigureSpec
 from dimred.config.grid import Scope
 from dimred.config.load import Sections
 from dimred.config.panels import PanelSpec
+from dimred.config.report import ReportSettings
+from dimred.config.variants import Comparison, may_be_axis
 from dimred.methods import MODULES, get_method
 from dimred.metrics.settings import ScoreSettings
 from dimred.preprocessing.settings import DatasetSpec
@@ -42,7 +44,7 @@ def generated() -> dict[Path, str]:
 def reference(page: str) -> str:
     """Fill in each table between its two markers."""
     methods = (f"### `{name}`\n\n{table(get_method(name).settings)}" for name in MODULES)
-    kinds = (Sections, DatasetSpec, Scope, ScoreSettings, FigureSpec, PanelSpec)
+    kinds = (Sections, DatasetSpec, Comparison, ReportSettings, Scope, ScoreSettings, FigureSpec, PanelSpec)
     tables = {kind.__name__: table(kind) for kind in kinds} | {"methods": "\n".join(methods)}
     marked = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
     return marked.sub(lambda match: match[1] + tables[match[2]] + match[3], page)
@@ -64,6 +66,12 @@ def schema() -> dict[str, Any]:
     whole = {"$schema": "https://json-schema.org/draft/2020-12/schema"} | json_schema(Sections)
     experiment = json_schema(Scope) | {"additionalProperties": True, "allOf": list(method_schemas())}
     whole["properties"]["experiments"] = {"type": "array", "items": experiment}
+    dataset = json_schema(DatasetSpec)
+    dataset["properties"] |= json_schema(Comparison)["properties"]
+    for key in filter(may_be_axis, declared(DatasetSpec)):
+        one = dataset["properties"][key]
+        dataset["properties"][key] = {"description": one.pop("description")} | one_or_list(one)
+    whole["properties"]["datasets"] = {"type": "object", "additionalProperties": dataset}
     whole["properties"]["pathvars"] = {"type": "object"}
     return whole
 

@@ -22,7 +22,8 @@ from dimred.config.panels import read_panel
 from dimred.config.selection import keys_of
 from dimred.figures.axes import draw_on
 from dimred.figures.panels import make_charts
-from dimred.store.results import Results, Run
+from dimred.store.results import Results
+from dimred.store.runs import Run
 
 __all__ = ["critical_difference", "embedding", "loadings", "rnx", "scores", "scree", "shepard"]
 

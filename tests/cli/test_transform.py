@@ -7,9 +7,7 @@ from numpy.testing import assert_allclose
 
 from dimred.cli.transform import transform
 from dimred.common.errors import UserError
-from dimred.steps import reduce, standardize
-from dimred.steps.job import Job
-from dimred.store.results import Run
+from tests.project import make_results
 
 FRAME = pd.DataFrame(
     np.random.default_rng(0).normal(5, [1, 2, 3], (20, 3)), list("abcdefghijklmnopqrst"), list("uvw")
@@ -21,11 +19,8 @@ def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     FRAME.to_csv("old.csv")
     FRAME.iloc[[4, 2], ::-1].to_csv("new.csv")
-    Path("run").mkdir()
-    standardize.run(Job(tmp_path, {}, {"name": "old", "dataset": {"path": "old.csv"}}, Path("data")))
-    spec = {"method": "pca", "parameters": {"k": 2}, "seed": None}
-    reduce.run(Job(tmp_path, {"data": tmp_path / "data"}, spec, Path("run")))
-    return Run(tmp_path, "old", "pca", {"k": 2}, None, None, "run", "data", None)
+    config = {"datasets": {"old": {"path": "old.csv"}}, "experiments": [{"method": "pca"}]}
+    return make_results(Path("results"), config).run()
 
 
 def test_training_rows_land_on_their_places(run):

@@ -20,7 +20,6 @@ def runs(*experiments, **top):
         ({"seeds": []}, "seeds: give at least one"),
         ({"datasets": ["iris"]}, "datasets: expected keys with values"),
         ({"datasets": {"x": {"builtin": "irs"}}}, "datasets.x.builtin: .* Did you mean 'iris'?"),
-        ({"datasets": {"x": {"path": "nowhere.csv"}}}, "datasets.x.path: there is no file 'nowhere.csv'"),
         ({"experiments": ["pca"]}, r"experiments\[0\]: expected keys with values"),
         ({"experiments": [{"k": 2}]}, r"experiments\[0\].method: this key is required"),
         ({"experiments": [{"method": "t-sne"}]}, "unknown method 't-sne'. Did you mean 'tsne'?"),
@@ -34,11 +33,10 @@ def runs(*experiments, **top):
         ({"experiments": [{"method": "nowhere.Thing"}]}, "there is no package 'nowhere'"),
         ({"experiments": [{"method": "sklearn.manifold.Isomapp"}]}, "Did you mean 'Isomap'?"),
         ({"experiments": [{"method": "sklearn.manifold.Isomap", "n_neighbours": 3}]}, "'n_neighbors'"),
-        ({"experiments": [{"method": "file", "file": "gone.npy"}]}, "there is no file 'gone.npy'"),
         ({"scores": {"rank_by": "trust"}}, "scores: rank_by"),
         (
             {"figures": {"f": {"panels": [{"dataset": "wine", "method": "pca"}]}}},
-            "figures.f: there is no data",
+            "no experiment runs on a data set 'wine'",
         ),
         (
             {"experiments": [{"method": "umap", "k": list(range(1, 999)), "seeds": list(range(999))}]},
@@ -92,7 +90,7 @@ def test_nested_lists_are_one_value():
 
 def test_the_order_of_runs_is_canonical():
     one, other = {"method": "pca", "k": [10, 2]}, {"method": "ica", "seeds": [10, 2]}
-    assert runs(one, other) == runs(other, one)
+    assert [run.order for run in runs(one, other)] == [run.order for run in runs(other, one)]
     assert [(run.parameters["k"], run.seed) for run in runs(one, other)] == [
         (None, 2),
         (None, 10),

@@ -1,30 +1,12 @@
 """Results made in this process, and ways to look at a figure."""
 
-import json
-from importlib import import_module
 from xml.etree import ElementTree
 
 import numpy as np
 from PIL import Image, ImageColor
 
-from dimred.config.load import read_config
 from dimred.figures.charts.map import View
-from dimred.planning.plan import Plan
-from dimred.steps.job import Job
-from dimred.store.layout import CACHED
-from dimred.store.results import load
-
-
-def make_results(root, config):
-    """Everything that comes before drawing."""
-    for task in Plan(read_config(config)).tasks.values():
-        if task.step not in ("draw", "figures", "report"):
-            out = root / task.path if task.step in CACHED else root
-            out.mkdir(parents=True, exist_ok=True)
-            inputs = {role: root / needed.path for role, needed in task.inputs.items()}
-            job = Job(root, inputs, json.loads(json.dumps(task.spec)), out)
-            import_module(f"dimred.steps.{task.module}").run(job)
-    return load(root)
+from tests.project import make_results as make_results
 
 
 def texts(svg):

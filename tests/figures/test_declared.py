@@ -11,6 +11,7 @@ from dimred.common.files import as_text, read_json
 from dimred.figures.palette import DISTINCT
 from dimred.steps import figures
 from dimred.steps.job import Job
+from dimred.steps.specs import ShowSpec
 from tests.conftest import LABELS
 from tests.figures.made import places_of, record_views, texts
 
@@ -27,7 +28,7 @@ def declare(results, tmp_path):
         }
         for entry in index["runs"]:
             entry["failure"] = "it crashed" if entry["method"] == failed else None
-        figures.run(Job(results.root, {}, {"index": index, "folders": {}}, tmp_path))
+        figures.run(Job(results.root, ShowSpec(index), tmp_path))
         return tmp_path / "figures"
 
     return run

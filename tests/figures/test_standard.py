@@ -5,10 +5,10 @@ from PIL import Image
 from dimred.advice.record import load_advice
 from dimred.common.files import read_json
 from dimred.figures import charts
+from dimred.figures.picture import save_pictures
 from dimred.figures.standard import components, fidelity, maps, signals, sweeps
 from dimred.figures.study import Study
 from dimred.steps import draw
-from dimred.steps.job import Job
 from tests.figures.made import record_views, texts
 
 COMMON = {"embeddings", "scree", "loadings"}
@@ -26,8 +26,7 @@ def words_of(figure, results, name, folder):
     [("cells", SCORED | {"seeds", "scores", "kl"}), ("party", SCORED | {"sources"}), ("pair", COMMON)],
 )
 def test_a_data_set_gets_the_figures_that_its_runs_allow(results, tmp_path, name, expected):
-    spec = {"index": read_json(results.root / "index.json"), "dataset": name}
-    draw.run(Job(results.root, {}, spec, tmp_path))
+    save_pictures(tmp_path, draw.pictures(results, name, list(draw.PARTS)))
     captions = read_json(tmp_path / "captions.json")
     assert {f"{each}.png" for each in expected} == set(captions) == {f.name for f in tmp_path.glob("*.png")}
     assert all(np.asarray(Image.open(tmp_path / file).convert("L")).min() < 50 for file in captions)

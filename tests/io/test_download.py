@@ -8,10 +8,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from dimred.common.errors import UserError
+from dimred.io.download import fetch
+from dimred.preprocessing.prepare import prepare
 from dimred.preprocessing.settings import DatasetSpec
-from dimred.steps import fetch, standardize
-from dimred.steps.job import Job
-from dimred.store.data import load_prepared
 
 TABLE = b"a,b\n1,2\n3,5\n"
 SHA256 = hashlib.sha256(TABLE).hexdigest()
@@ -71,10 +70,9 @@ def server(monkeypatch):
 
 def fetch_and_prepare(folder, **keys):
     (download := folder / "download").mkdir()
-    fetch.run(Job(folder, {}, DatasetSpec(**keys).download, download))
-    spec = {"name": "mine", "dataset": keys | {"standardize": False}}
-    standardize.run(Job(folder, {"download": download}, spec, folder / "data"))
-    return load_prepared(folder / "data")
+    spec = DatasetSpec(**keys, standardize=False)
+    fetch(spec.download, download)
+    return prepare(spec, download)
 
 
 def test_a_url_is_fetched_checked_and_read(server, tmp_path):

@@ -13,7 +13,7 @@ import pytest
 import dimred
 from dimred.advice.record import load_advice
 from dimred.cli.transform import transform
-from dimred.store.results import open_run
+from dimred.store.runs import open_run
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)

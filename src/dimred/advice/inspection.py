@@ -10,7 +10,8 @@ from dimred.methods.naming import has_trait
 from dimred.metrics.sampling import draw
 from dimred.numerics.arrays import Indices
 from dimred.preprocessing.dataset import Prepared
-from dimred.store.results import Results, Run
+from dimred.store.results import Results
+from dimred.store.runs import Run
 
 MAX_ROWS, MAX_COMPONENTS = 50_000, 50
 """Associations are measured on a seeded sample of so many rows, for so many leading components."""

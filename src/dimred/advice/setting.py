@@ -14,7 +14,8 @@ from dimred.advice.agreement import procrustes_disparity
 from dimred.advice.scores import custom_scores
 from dimred.metrics.catalogue import Score, find_score
 from dimred.metrics.labels import overlap
-from dimred.store.results import Results, Run, show
+from dimred.store.results import Results
+from dimred.store.runs import Run, show
 
 COMPARED_SEEDS = 10
 """Agreement is measured between all pairs of this many seeds."""

@@ -12,7 +12,8 @@ from dimred.common.text import count, listing
 from dimred.methods.naming import method_title
 from dimred.metrics.catalogue import SCORES, find_score
 from dimred.preprocessing.dimensionality import Components
-from dimred.store.results import show, varying
+from dimred.store.results import varying
+from dimred.store.runs import show
 
 LISTED = 3
 DROP = 3

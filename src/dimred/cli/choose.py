@@ -6,7 +6,8 @@ import yaml
 
 from dimred.advice.record import load_advice
 from dimred.common.errors import UserError
-from dimred.store.results import Run, load, open_run
+from dimred.store.results import load
+from dimred.store.runs import Run, open_run
 
 
 def choose_run(choice: str, results: Path) -> Run:
@@ -27,7 +28,7 @@ def choose_run(choice: str, results: Path) -> Run:
 
 
 def _typed(key: str, value: str) -> object:
-    if key == "dataset":
+    if key in ("dataset", "name"):
         return value
     try:
         return float(value)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import yaml
 
+from dimred.cli.run import write_workflow_files
 from dimred.common.errors import UserError
 from dimred.common.parameters import declared
 from dimred.common.text import slug
@@ -48,8 +49,7 @@ def init(
     else:
         text = _config_for(file, kind, metadata, label)
     config.write_text(text, "utf-8")
-    if not has_rules:
-        snakefile.write_bytes(rules)
+    write_workflow_files()
     print(f"Wrote {config} and {snakefile}. Check the config, then run: dimred run")
 
 

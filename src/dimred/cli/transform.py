@@ -8,7 +8,7 @@ from dimred.numerics.parallel import threads
 from dimred.preprocessing.new_samples import prepare_like
 from dimred.store.data import load_prepared
 from dimred.store.outputs import write_embedding
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 
 def transform(run: Run, new_file: Path, output: Path) -> None:

@@ -15,14 +15,12 @@ from zipfile import BadZipFile
 import numpy as np
 
 from dimred.common.errors import UserError, check_format
-from dimred.common.files import read_json, write_json
+from dimred.common.files import read_json
 from dimred.common.npz import read_npz, write_npz
 
 T = TypeVar("T")
 
 RECORD_FORMAT = 1
-RUN_FORMAT = 1
-"""Of `run.json` and the files beside it."""
 
 
 def to_json(record: Any) -> Any:
@@ -52,8 +50,12 @@ def _adapter(kind: Any) -> Any:
     return TypeAdapter(tuple[kind], config={"arbitrary_types_allowed": True})
 
 
+def json_text(record: Any, version: int) -> str:
+    return json.dumps({"format": version} | to_json(record), indent=1, ensure_ascii=False) + "\n"
+
+
 def save_json(path: Path, record: Any, version: int) -> None:
-    write_json(path, {"format": version} | to_json(record))
+    path.write_text(json_text(record, version), encoding="utf-8")
 
 
 def load_json(path: Path, kind: type[T], version: int) -> T:

@@ -1,72 +1,85 @@
 """What `method:` can name: one of our methods, somebody else's transformer, or a file made elsewhere."""
 
+import inspect
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from dimred.common.errors import Impossible, UserError, suggest
-from dimred.common.hashing import code_identity, file_digest, versions
+from dimred.common.hashing import remembered
+from dimred.common.imports import import_object
 from dimred.common.parameters import REQUIRED, applicable, declared, parameter, resolve
-from dimred.config.transformers import inspect_transformer
+from dimred.config.code import Identity, our_code, users_code
 from dimred.methods import MODULES, get_method
-from dimred.methods.base import Cost, GraphRequest
-from dimred.preprocessing.settings import DatasetSpec
+from dimred.methods.base import Cost, GraphRequest, Method
+from dimred.preprocessing.settings import SpaceSettings
 
+S = TypeVar("S")
+Parameters = dict[str, Any]
 
-def data_identity(spec: DatasetSpec) -> dict[str, Any]:
-    """A data set's files count by name and content, so that they may move."""
-    files = {key: [[path.name, file_digest(path)] for path in paths] for key, paths in spec.files().items()}
-    return {"spec": asdict(spec) | files, "libraries": versions(["numpy", "scipy", *spec.libraries()])}
+DISTANCES = declared(SpaceSettings)["distance"].choices
+_RESERVED = ("method", "datasets", "seeds", "name", "reads", "k")
+"""Keys of an experiment. A transformer's own argument of such a name gets a trailing underscore."""
 
 
 class Kind:
     """What planning needs to know about a method."""
 
     step: str
-    """The module in `dimred.steps` that makes its runs."""
+    """The module in `dimred.steps` that fits it."""
+    identity: Identity
     types: dict[str, Any]
-    defaults: dict[str, Any]
+    defaults: Parameters
     random = False
+    linear = False
 
     def takes(self, name: str) -> bool:
         return name in self.types
 
-    def parameters(self, values: Mapping[str, Any], where: str) -> dict[str, Any]:
+    def parameters(self, values: Mapping[str, Any], where: str) -> Parameters:
         """One grid point, checked and in canonical form."""
         raise NotImplementedError
 
-    def identity(self, parameters: dict[str, Any]) -> Any:
-        """What decides a run besides its data, parameters and seed."""
-        raise NotImplementedError
+    def parameters_by_default(self) -> Parameters:
+        """The defaults that a resolved config writes out. An unset `metric` follows each data set."""
+        return {name: value for name, value in self.defaults.items() if name != "metric"}
 
-    def graph(self, parameters: dict[str, Any]) -> GraphRequest | None:
+    def distance(self, parameters: Parameters, of_data: str) -> str:
+        """The distance of a run's space: its own `metric`, or else that of its data set."""
+        metric = parameters.get("metric")
+        return str(metric) if metric in DISTANCES else of_data
+
+    def graph(self, parameters: Parameters) -> GraphRequest | None:
         return None
 
-    def cost(self, parameters: dict[str, Any], n: int, d: int) -> Cost:
-        return Cost(megabytes=200 + n / 2000, seconds=1 + n / 1e5)
+    def cost(self, parameters: Parameters, n: int, d: int) -> Cost:
+        return Cost(megabytes=400 + n / 1000, seconds=1 + n / 1e5)
+
+
+def settings_of(method: Method[S, Any], parameters: Parameters, where: str = "") -> S:
+    """A run can have any distance that a data set can. Its space then hands the method a metric for it."""
+    rest = {name: value for name, value in parameters.items() if name != "metric" or value not in DISTANCES}
+    return resolve(method.settings, rest, where)
 
 
 class Own(Kind):
     step = "reduce"
 
     def __init__(self, name: str) -> None:
-        self.module, self.method = MODULES[name], get_method(name)
-        self.random = self.method.random
+        self.method, self.identity = get_method(name), our_code(MODULES[name], ("dimred.common",))
+        self.random, self.linear = self.method.random, self.method.linear
         self.types = {key: value.type for key, value in declared(self.method.settings).items()}
         self.defaults = {key: value.default for key, value in declared(self.method.settings).items()}
 
-    def parameters(self, values: Mapping[str, Any], where: str) -> dict[str, Any]:
-        return applicable(resolve(self.method.settings, values, where))
+    def parameters(self, values: Mapping[str, Any], where: str) -> Parameters:
+        distance = {"metric": values["metric"]} if values.get("metric") in DISTANCES else {}
+        return applicable(settings_of(self.method, dict(values), where)) | distance
 
-    def identity(self, parameters: dict[str, Any]) -> Any:
-        return code_identity(self.module)
-
-    def graph(self, parameters: dict[str, Any]) -> GraphRequest | None:
+    def graph(self, parameters: Parameters) -> GraphRequest | None:
         return self.method.graph(self.method.settings(**parameters)) if self.method.graph else None
 
-    def cost(self, parameters: dict[str, Any], n: int, d: int) -> Cost:
+    def cost(self, parameters: Parameters, n: int, d: int) -> Cost:
         settings = self.method.settings(**parameters)
         try:
             self.method.check(settings, n, d)
@@ -81,36 +94,81 @@ class Dimension:
 
 
 class Outside(Kind):
-    """A scikit-learn-style transformer. Its own `method` argument, if it has one, is written `method_`."""
+    """A scikit-learn-style transformer."""
 
     step = "outside"
 
     def __init__(self, path: str, where: str) -> None:
-        self.transformer = inspect_transformer(path, where)
-        arguments = self.transformer.arguments
+        self.identity = users_code(path, where)
+        # Remembered, so that Snakemake need not import the library each time it parses the Snakefile.
+        arguments, defaults, self._open_ended = remembered(
+            ["signature", path, self.identity.key], lambda: _signature(path, where)
+        )
         self.random = "random_state" in arguments
-        self.defaults = {"k": 2} if "n_components" in arguments else {}
-        renamed = {"n_components": "k", "method": "method_"}
-        self.types = {renamed.get(name, name): Any for name in arguments if name != "random_state"}
+        keys = {name: f"{name}_" if name in _RESERVED else name for name in arguments}
+        keys = {name: "k" if name == "n_components" else key for name, key in keys.items()}
+        self.types = {key: Any for name, key in keys.items() if name != "random_state"}
+        self.defaults = {keys[name]: value for name, value in defaults.items() if keys[name] in self.types}
+        if "k" in self.types:
+            self.defaults["k"] = 2
 
     def takes(self, name: str) -> bool:
-        return name in self.types or (
-            self.transformer.open_ended and not (self.random and name == "random_state")
+        is_seed = self.random and name == "random_state"
+        return (
+            name in self.types or (name == "k" and "k_" in self.types) or (self._open_ended and not is_seed)
         )
 
-    def parameters(self, values: Mapping[str, Any], where: str) -> dict[str, Any]:
-        rest = {name: _number(values[name]) for name in sorted(values) if name != "k"}
-        if "k" not in {**self.defaults, **values}:
+    def parameters(self, values: Mapping[str, Any], where: str) -> Parameters:
+        """Without the values that equal their defaults, so that writing one out makes no other run."""
+        given = {name: _number(value) for name, value in values.items()}
+        if "k" in given and "k" not in self.types and "k_" in self.types:  # its only k is its own
+            given["k_"] = given.pop("k")
+        rest = {
+            name: given[name] for name in sorted(given) if name != "k" and not self._is_default(name, given)
+        }
+        if "k" not in {**self.defaults, **given}:
             return rest
-        return applicable(resolve(Dimension, {"k": values.get("k", 2)}, where)) | rest
+        return applicable(resolve(Dimension, {"k": given.get("k", 2)}, where)) | rest
 
-    def identity(self, parameters: dict[str, Any]) -> Any:
-        return {"code": self.transformer.code, "libraries": self.transformer.libraries}
+    def parameters_by_default(self) -> Parameters:
+        return {"k": 2} if "k" in self.defaults else {}
 
-    def cost(self, parameters: dict[str, Any], n: int, d: int) -> Cost:
+    def _is_default(self, name: str, given: Parameters) -> bool:
+        # A `metric` is kept, because without one a run follows its data set.
+        if name == "metric" or name not in self.defaults:
+            return False
+        value, default = given[name], self.defaults[name]
+        return value == default and isinstance(value, bool) == isinstance(default, bool)
+
+    def distance(self, parameters: Parameters, of_data: str) -> str:
+        """With `metric: precomputed` it is handed the distances in its data set's space."""
+        return of_data if parameters.get("metric") == "precomputed" else super().distance(parameters, of_data)
+
+    def cost(self, parameters: Parameters, n: int, d: int) -> Cost:
         """A guess: most transformers copy the data, and many hold a few n x n matrices while they can."""
         pairs = min(n, 20_000) ** 2
         return Cost(megabytes=300 + (24 * n * d + 32 * pairs) / 1e6, seconds=3 + n / 200 + pairs / 1e6)
+
+
+def _signature(path: str, where: str) -> tuple[list[str], Parameters, bool]:
+    """The names of the arguments, the defaults that a config can spell, and whether it takes `**kwargs`."""
+    try:
+        transformer = import_object(path)
+    except UserError as error:
+        raise UserError(f"{where}: {error}") from None
+    if not hasattr(transformer, "fit_transform"):
+        raise UserError(f"{where}: {path} is not a transformer: it has no fit_transform.")
+    arguments = inspect.signature(transformer).parameters.values()
+    named = [each for each in arguments if each.kind not in (each.VAR_KEYWORD, each.VAR_POSITIONAL)]
+    plain = (bool, int, float, str, type(None))
+    defaults = {each.name: each.default for each in named if type(each.default) in plain}
+    return [each.name for each in named], defaults, any(each.kind is each.VAR_KEYWORD for each in arguments)
+
+
+def arguments_of(parameters: Parameters) -> Parameters:
+    """A run's parameters under the names that its transformer uses."""
+    names = {f"{name}_": name for name in _RESERVED} | {"k": "n_components"}
+    return {names.get(name, name): value for name, value in parameters.items()}
 
 
 @dataclass(frozen=True)
@@ -123,15 +181,10 @@ class File(Kind):
 
     def __init__(self) -> None:
         self.types, self.defaults = {"file": str}, {}
+        self.identity = our_code("dimred.preprocessing.imported")
 
-    def parameters(self, values: Mapping[str, Any], where: str) -> dict[str, Any]:
+    def parameters(self, values: Mapping[str, Any], where: str) -> Parameters:
         return applicable(resolve(FileSettings, values, where))
-
-    def identity(self, parameters: dict[str, Any]) -> Any:
-        return data_identity(DatasetSpec(path=parameters["file"]))
-
-    def cost(self, parameters: dict[str, Any], n: int, d: int) -> Cost:
-        return Cost(megabytes=200 + Path(parameters["file"]).stat().st_size / 2e5, seconds=1 + n / 1e5)
 
 
 def kind_of(method: str, where: str = "method") -> Kind:

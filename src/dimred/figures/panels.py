@@ -22,7 +22,8 @@ from dimred.figures.plot import Chart, Columns
 from dimred.figures.series import line_title, summarize
 from dimred.figures.study import Study
 from dimred.figures.views import coloring_of, styled, view_of, with_seed
-from dimred.store.results import Results, Run
+from dimred.store.results import Results
+from dimred.store.runs import Run
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from dimred.common.errors import UserError, suggest
 from dimred.config.selection import COSTS, SEEDS, keys_of, value_text
 from dimred.methods.naming import method_title
 from dimred.metrics.catalogue import Score
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,8 @@ from dimred.figures.series import line_title
 from dimred.figures.views import look_of
 from dimred.methods.naming import has_trait
 from dimred.preprocessing.dataset import Prepared
-from dimred.store.results import Results, Run
+from dimred.store.results import Results
+from dimred.store.runs import Run
 
 T = TypeVar("T")
 

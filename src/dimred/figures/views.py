@@ -15,7 +15,7 @@ from dimred.methods.naming import axis_titles, has_trait
 from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.arrays import Array, dense
 from dimred.preprocessing.dataset import Prepared
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 FEW_SAMPLES, MOST_NAMES = 30, 200
 """Samples that are named unasked, and at most."""

@@ -14,10 +14,10 @@ import numpy as np
 from numpy.random import Generator
 
 from dimred.common.errors import UserError, suggest
+from dimred.common.imports import search_working_directory
 from dimred.io.raw import Raw, numbered, text
 from dimred.io.readers.matrices import as_column, from_array
 from dimred.io.source import GENERATORS, Source
-from dimred.methods.outside import search_working_directory
 from dimred.numerics.arrays import Array, Indices, Matrix, dense
 
 _RING_RADII = np.array([0.3, 1.0])

@@ -4,19 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from dimred.advice.record import load_advice
-from dimred.planning.state import problem
+from dimred.planning.integrity import problem
 from dimred.planning.task import Task
 from dimred.store.layout import INTERRUPTED, log_path
-from dimred.store.results import load
 
-_MOST_LINES = 12
+_MOST_LINES = 6
 _PLACES = {
     "report.html": "the recommendation, every run and the figures; open it in a browser",
     "metrics.csv": "a row per run, with its scores and its folder",
-    "summary.csv": "a row per setting, over its seeds",
     "recommended": "the recommended embeddings, with ids and metadata",
     "figures": "the figures",
+    "comparison": "the methods compared across the data sets",
     "paper": "the paper figures",
 }
 
@@ -25,24 +23,26 @@ def places(root: Path) -> str:
     names = [name for name in _PLACES if (root / name).exists()]
     width = max((len(str(root / name)) for name in names), default=0)
     lines = [f"  {root / name!s:{width}}  {_PLACES[name]}" for name in names]
-    return "\n".join(["", f"Results are in {root.resolve()}", *lines])
+    return "\n".join([f"Results are in {root.resolve()}", *lines])
 
 
 def outcome(root: Path) -> str:
-    """How the runs went, with the reason for each that did not happen."""
+    """How the runs went, with the reason for each that did not happen, and the advice."""
+    from dimred.advice.record import load_advice
+    from dimred.advice.terminal import closing_lines
+    from dimred.store.results import load
+
     runs = load(root).runs
-    counts = Counter("control" if run.control and not run.failure else run.status for run in runs)
+    counts = Counter("controls" if run.control and not run.failure else run.status for run in runs)
     unfinished = [run for run in runs if run.status == "failed" or (run.status != "ok" and not run.control)]
-    reasons = (f"{run.status}: {run.dataset}, {run.method}: {run.record['reason']}" for run in unfinished)
-    tally = ", ".join(f"{count} {status}" for status, count in counts.items())
-    return "\n".join(["", f"Runs: {tally}.", *_listed(reasons), *_advice(root)])
-
-
-def _advice(root: Path) -> Iterator[str]:
+    reasons = (f"{run.status}: {run.dataset}, {run.method}: {run.outcome.reason}" for run in unfinished)
+    lines = [
+        f"Runs: {', '.join(f'{count} {status}' for status, count in counts.items())}.",
+        *_listed(reasons),
+    ]
     if (root / "advice.json").exists():
-        recommendations = load_advice(root).recommendations
-        yield "\nAdvice:"
-        yield from _listed(" ".join([each.headline, *each.warnings[:1]]) for each in recommendations)
+        lines += ["Advice:", *(f"  {line}" for line in closing_lines(load_advice(root)))]
+    return "\n".join(lines)
 
 
 def failure(tasks: list[Task], root: Path, since: float) -> str:
@@ -50,15 +50,15 @@ def failure(tasks: list[Task], root: Path, since: float) -> str:
     for task in tasks:
         if message := problem(task, root, since):
             problems.setdefault(message, task)
-    if list(problems) == [INTERRUPTED]:
-        return "\nThe run was interrupted. Finished runs are kept; the same command resumes."
+    if INTERRUPTED in problems:
+        return "The run was interrupted. Finished runs are kept; the same command resumes."
     lines = [
         f"{message} (log: {root / log_path(task.step, task.name)})" for message, task in problems.items()
     ]
     advice = "Finished runs are kept."
-    if not problems or any(task.step == "reduce" for task in problems.values()):
+    if any(task.step == "reduce" for task in problems.values()):
         advice += " For a report without the failed ones: dimred run --partial"
-    return "\n".join(["", "The run failed.", *_listed(lines), advice])
+    return "\n".join(["The run failed.", *_listed(lines), advice])
 
 
 def _listed(lines: Iterable[str]) -> Iterator[str]:

@@ -1,99 +1,203 @@
-"""What the rules ask of a plan. They hold no logic of their own."""
+"""What the rules ask of planning. They hold no logic of their own, and Snakemake decides what runs."""
 
 import atexit
 import gc
 import os
-import shlex
+import shutil
 import sys
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from snakemake.io import ancient
+from snakemake.logging import logger
+
 from dimred.common.errors import UserError
-from dimred.config.load import check_keys_differ, read_config
-from dimred.planning import closing, state
-from dimred.planning.plan import Plan, paper_plan
-from dimred.planning.resources import Request, is_quick, request
+from dimred.config.load import check_keys_differ, missing_file, read_config, results_as_written
+from dimred.planning import closing, integrity, resources
+from dimred.planning.commands import command
+from dimred.planning.request import request_file
+from dimred.planning.runs import choose_run
+from dimred.planning.schedule import Schedule
+from dimred.planning.study import Study, paper_study
 from dimred.planning.task import Task
-from dimred.planning.work import Work
 from dimred.store import lock
-from dimred.store.layout import (
-    CACHED,
-    FAILED,
-    MODE,
-    UNFINISHED,
-    log_path,
-    outputs,
-)
-from dimred.store.manifest import remove
+from dimred.store.layout import CACHED, FAILED, MODE, PUBLISHED, UNFINISHED, log_path
+
+InputFunction = Callable[[Any], list[Any]]
 
 
 class Pipeline:
-    def __init__(self, values: Mapping[str, Any], workflow: Any) -> None:
-        self._workflow, self.mode, self.started = workflow, os.environ.get(MODE), time.time()
+    """The object `pipeline` of a Snakefile that includes `dimred.WORKFLOW`.
+
+    Attributes
+    ----------
+    targets : list of str
+        The table, the advice, the figures and the report.
+    """
+
+    KEYED = r"[\w.-]+-[0-9a-f]{16}"
+    """The pattern of a cached result's name."""
+
+    def __init__(self, values: Mapping[str, Any], workflow: Any, checkpoints: Any) -> None:
+        self.workflow, self.mode, self.started = workflow, os.environ.get(MODE), time.time()
         gc.freeze()  # or the collector goes through all of Snakemake's modules, again and again
         try:
-            for file in {*workflow.configfiles, *workflow.overwrite_configfiles}:
-                if Path(file).suffix in (".yaml", ".yml"):
-                    check_keys_differ(Path(file))
-            config = read_config(values)
-            self.root = config.root(workflow.pathvars.apply("<results>"))
-            state.check_folder(self.root, config)
-            plan = Plan(config)
-            if self.mode == "partial":
-                plan = Plan(config, state.failures(plan, self.root))
+            self.config = read_config({**values, **self._as_written(values)})
+            self.root = self.config.root(workflow.pathvars.apply("<results>"))
+            integrity.check_folder(self.root, self.config)
+            self._study = Study(self.config, self.root)
         except (UserError, OSError) as error:
-            sys.exit(f"Error in the config: {error}")
-        self.work = Work(plan, self.root, workflow, self.started)
-        self._works = [self.work]
-        gc.freeze()
-        if workflow.is_main_process:
-            lock.hold()
-            atexit.register(self._remind)
+            sys.exit(f"Error in the config: {error}")  # while parsing, so before any job
+        self._checkpoints, self._schedules = checkpoints, dict[str, Schedule]()
+        self._shown: set[str] = set()
         self.envvars = [MODE] if self.mode else []
-        self.targets = [self.path(name) for task in plan.targets for name in outputs(task.step, task.name)]
+        self.targets = [self.path(file) for step in self._study.steps for file in PUBLISHED[step]]
+
+    def _as_written(self, values: Mapping[str, Any]) -> dict[str, str]:
+        files = dict.fromkeys([*self.workflow.configfiles, *self.workflow.overwrite_configfiles])
+        files = {Path(file): None for file in files if Path(file).suffix in (".yaml", ".yml")}
+        for file in files:
+            check_keys_differ(file)
+        if isinstance(values.get("results", ""), str):
+            return {}
+        return results_as_written(list(files), self.workflow.config_settings.config_args or ())
 
     def path(self, relative: str) -> str:
         return f"{self.root}/{relative}"
 
+    def embedding(self, **wanted: Any) -> InputFunction:
+        """A run's `embedding.npy`, for the `input:` of your own rule.
+
+        Parameters
+        ----------
+        **wanted
+            Columns of `metrics.csv` that leave one run, such as `dataset="wine", method="pca", k=2`.
+
+        Returns
+        -------
+        function
+            An input function.
+        """
+        try:
+            position = choose_run(self.config, wanted)
+        except UserError as error:
+            sys.exit(f"Error in pipeline.embedding: {error}")
+
+        def file(wildcards: Any) -> Any:
+            schedule = self.planned("config")
+            if schedule.study.plan is None or position not in schedule.study.plan.runs:
+                return self.prepared("config")
+            run = schedule.study.plan.runs[position].folder
+            return self.path(
+                schedule.add(
+                    Task("embedding", run.name, run.folder, needs={"run_folder": [run]}, fits=run.fits)
+                ).output
+            )
+
+        return file
+
     def step(self, name: str) -> "Step":
         return Step(self, name)
 
-    def find(self, step: str, name: str) -> tuple[Work, Task]:
-        if (step, name) not in self.work.plan.tasks and len(self._works) == 1:
-            self._works.append(Work(paper_plan(), self.root, self._workflow, self.started))
-        for work in self._works:
-            if task := work.plan.tasks.get((step, name)):
-                return work, task
-        sys.exit(f"The config asks for no {self.path(outputs(step, name)[0])}.")
+    @property
+    def executes(self) -> bool:
+        """Whether jobs will run, unlike in a dry run, a summary or a report."""
+        return (
+            self.workflow.executor_plugin is not None and not self.workflow.dryrun and not self.workflow.touch
+        )
+
+    def schedule(self, name: str) -> Schedule:
+        """Made when Snakemake first asks, since only then is it known what it was called for."""
+        if name not in self._schedules:
+            leads = self.workflow.is_main_process
+            if leads and not self._schedules:
+                self._take_charge()
+            study = paper_study(self.root) if name == "paper" else self._study
+            if self.mode == "partial" and name != "paper":
+                study.failures = integrity.failures(study)
+            self._schedules[name] = schedule = Schedule(study, leads and self.executes, self._forced())
+            if leads:
+                schedule.begin()
+                self.workflow.iocache.clear()  # damaged files may have been removed
+                for task in schedule.damaged:
+                    logger.warning(f"{self.path(task.folder)} is damaged, and a run will make it again.")
+            else:
+                schedule.update(check=False)
+            gc.freeze()
+        return self._schedules[name]
+
+    def _take_charge(self) -> None:
+        if self.executes:
+            lock.mark_running()
+            lock.hold_results(self.root)
+        for path, key in self._study.files.items():
+            if not path.is_file() and not any(rule.is_producer(str(path)) for rule in self.workflow.rules):
+                logger.error(f"Error in the config: {missing_file(path, key)}")  # Snakemake then stops
+        atexit.register(self._without_jobs)
+
+    def _forced(self) -> set[str]:
+        settings = self.workflow.dag_settings
+        names = set(map(str, settings.forcerun))
+        # A module's rules have a prefix.
+        steps = (step for step in CACHED if settings.forceall or any(name.endswith(step) for name in names))
+        return {*names, *steps}
+
+    def planned(self, name: str) -> Schedule:
+        """The schedule once its checkpoints have run. Until then, Snakemake is told to ask again."""
+        schedule = self.schedule(name)
+        if self.workflow.is_main_process:
+            sources = schedule.study.sources
+            for task in (*sources.digest, *(sources.prepare[entry] for entry in schedule.study.awaited)):
+                getattr(self._checkpoints, task.step).get(name=task.name)
+            schedule.update()
+        return schedule
+
+    def prepared(self, name: str) -> list[Any]:
+        """The outputs of all the checkpoints, so that they run side by side."""
+        schedule = self.schedule(name)
+        schedule.update(check=self.workflow.is_main_process)
+        tasks = (schedule.study.sources.prepare[entry] for entry in schedule.study.awaited)
+        return [ancient(self.path(task.output)) for task in tasks]
+
+    def find(self, step: str, name: str) -> tuple[Schedule, Task]:
+        if step in PUBLISHED:
+            schedule = self.schedule("paper" if step == "paper" else "config")
+            self._shown.add(schedule.study.name)
+            return schedule, schedule.tasks.get((step, step)) or Task(step, step)
+        for study in dict.fromkeys([*self._schedules, "config", "paper"]):
+            schedule = self.schedule(study)
+            if (step, name) not in schedule.tasks and step == "prepare":
+                schedule.update()
+            if task := schedule.tasks.get((step, name)):
+                return schedule, task
+        raise UserError(f"The config asks for no {self.path(Task(step, name).output)}.")
 
     def begin(self) -> None:
-        atexit.unregister(self._remind)
-        for work in self._wanted():
-            state.withdraw(work.outdated, self.root)
+        atexit.unregister(self._without_jobs)
 
     def succeed(self) -> None:
-        keys = {task.key[:16] for work in self._wanted() for task in work.plan.tasks.values()}
-        for draft in (self.root / UNFINISHED).glob("*"):  # left behind by killed jobs
-            if draft.name[:16] in keys:
-                remove(draft)
-        if self.work.is_wanted:
-            print(closing.outcome(self.root), file=sys.stderr)
-        print(closing.places(self.root), file=sys.stderr)
+        if self.executes:
+            shutil.rmtree(self.root / UNFINISHED, ignore_errors=True)  # left behind by killed jobs
+            has_table = "config" in self._shown and (self.root / "index.json").exists()
+            outcome = (
+                [closing.outcome(self.root)] if has_table and not self.workflow.dag_settings.until else []
+            )
+            logger.warning("\n".join([*outcome, closing.places(self.root)]))
 
     def fail(self) -> None:
         FAILED.touch()
-        tasks = [task for work in self._wanted() for task in work.plan.tasks.values()]
-        print(closing.failure(tasks, self.root, self.started), file=sys.stderr)
+        tasks = [task for schedule in self._schedules.values() for task in schedule.tasks.values()]
+        logger.error(closing.failure(tasks, self.root, self.started))
 
-    def _remind(self) -> None:
-        """Snakemake calls no hook when there is nothing to be done."""
-        if self.work.is_wanted and self.work.plan.targets[0] not in self.work.outdated:
+    def _without_jobs(self) -> None:
+        """Snakemake calls no hook when it runs no job."""
+        if "--delete-all-output" in sys.argv and not self.workflow.output_settings.dryrun:
+            for schedule in self._schedules.values():  # it has deleted only the files that rules name
+                integrity.remove_remains(schedule.tasks, self.root)
+        elif self.executes and self._shown and all(each.is_current for each in self._schedules.values()):
             print(closing.places(self.root), file=sys.stderr)
-
-    def _wanted(self) -> list[Work]:
-        return [work for work in self._works if work.is_wanted]
 
 
 class Step:
@@ -101,34 +205,57 @@ class Step:
 
     def __init__(self, pipeline: Pipeline, step: str) -> None:
         self._pipeline, self._step = pipeline, step
-        self.folder = pipeline.path(f"{CACHED.get(step)}/{{name}}")
+        self._study = "paper" if step == "paper" else "config"
         self.log = pipeline.path(log_path(step, "{name}"))
         self.resources: dict[str, Callable[..., int]] = {
-            "mem_mb": lambda wildcards, attempt: self._request(wildcards, attempt).mem_mb,
-            "runtime": lambda wildcards, attempt: self._request(wildcards, attempt).runtime,
+            "mem_mb": lambda wildcards, attempt: resources.mem_mb(self._task(wildcards), attempt),
+            "runtime": lambda wildcards, attempt: resources.minutes(self._task(wildcards), attempt),
         }
 
-    def _find(self, wildcards: Any) -> tuple[Work, Task]:
+    def _find(self, wildcards: Any) -> tuple[Schedule, Task]:
         return self._pipeline.find(self._step, wildcards.get("name", self._step))
 
-    def _request(self, wildcards: Any, attempt: int) -> Request:
-        work, task = self._find(wildcards)
-        return request(task, work.plan, work.root, attempt)
+    def _task(self, wildcards: Any) -> Task:
+        return self._find(wildcards)[1]
 
-    def inputs(self, wildcards: Any) -> list[Any]:
-        work, task = self._find(wildcards)
-        return work.inputs(task)
+    def needs(self, role: str, file: str | None = None) -> InputFunction:
+        """The results that the job reads in this role: their main files, or the `file` beside each."""
+
+        def inputs(wildcards: Any) -> list[Any]:
+            if self._step in PUBLISHED:
+                self._pipeline.planned(self._study)
+            schedule, task = self._find(wildcards)
+            needs = task.needs.get(role, [])
+            paths = [self._pipeline.path(f"{need.folder}/{file}" if file else need.output) for need in needs]
+            # A cached result's path holds the keys of its inputs, so their timestamps say nothing.
+            is_keyed = self._step in CACHED and self._step != "withdraw" and task not in schedule.forced
+            return [ancient(path) for path in paths] if is_keyed else paths
+
+        return inputs
+
+    def files(self, wildcards: Any) -> list[str]:
+        """The user's own files."""
+        return self._task(wildcards).spec
+
+    def request(self, wildcards: Any) -> str:
+        return str(request_file(self._find(wildcards)[0].study))
+
+    def withdrawn(self, wildcards: Any) -> str:
+        return self._pipeline.path(self._pipeline.schedule(self._study).withdraw.output)
+
+    def prepared(self, wildcards: Any) -> list[Any]:
+        return self._pipeline.prepared(self._study)
 
     def command(self, wildcards: Any, input: Any) -> str:
         """It takes `input` so that Snakemake will not rerun a job merely because Python has moved."""
-        work, task = self._find(wildcards)
-        arguments = [str(work.file), task.step, task.name]
-        # -P: a file in the working directory must not hide a library.
-        return shlex.join([sys.executable, "-P", "-Xutf8", "-m", "dimred.steps", *arguments])
+        (schedule, task), pipeline = self._find(wildcards), self._pipeline
+        if task.spec is None or not pipeline.executes:
+            return f"python -m dimred.steps PLAN {task.step} {task.name}"
+        return command(task, schedule.orders(task), pipeline.started, pipeline.workflow.is_main_process)
 
     def threads(self, wildcards: Any) -> int:
-        return self._request(wildcards, 1).threads
+        return resources.threads(self._task(wildcards))
 
     def group(self, wildcards: Any) -> str | None:
-        work, task = self._find(wildcards)
-        return f"quick_{self._step}" if self._pipeline.mode != "alone" and is_quick(task, work.plan) else None
+        is_grouped = self._pipeline.mode != "alone" and resources.is_quick(self._task(wildcards))
+        return f"quick_{self._step}" if is_grouped else None

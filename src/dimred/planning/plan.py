@@ -1,224 +1,175 @@
-"""The tasks that a config asks for, and what each needs."""
+"""The second stage of planning: every job that follows once the data sets are prepared."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict
-from functools import partial
-from itertools import groupby
-from pathlib import Path
-from typing import Any, get_args
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from operator import or_
 
-from dimred import WORKFLOW
-from dimred.common.hashing import code_identity, file_digest, key_of
-from dimred.common.text import slug, stems
-from dimred.config.grid import RunSpec
-from dimred.config.load import Config, load_config
-from dimred.config.methods import data_identity, kind_of
-from dimred.methods.base import Cost, Metric
-from dimred.metrics.settings import scoring_cost
+from dimred.common.records import to_json
+from dimred.common.text import stems
+from dimred.config.code import Identity, our_code
+from dimred.config.load import Config
+from dimred.config.variants import Variant
 from dimred.planning import costs
-from dimred.planning.task import Task
-from dimred.store.layout import CACHED
+from dimred.planning.runs import PlannedRun, RunPlanner, describe, fit_code, score_code
+from dimred.planning.sources import Digests, reading_code
+from dimred.planning.task import Task, keyed, step_code
+from dimred.steps.specs import CollectSpec, Json, PreparedVariant, ShowSpec
 
-SMALL_SAMPLES, SMALL_VALUES = 3000, 300_000
-"""Up to this size starting a job takes longer than finding neighbours or scoring a run, so a fit builds
-its own graph and runs are scored in batches. The results are the same either way."""
-RUNS_PER_BATCH = 32
-_READERS = ("dimred.io.readers", "dimred.io.tables")
+DRAWN_PARTS = ("maps", "charts")
+"""A data set's standard figures are drawn by this many jobs, side by side."""
 
 
 class Plan:
     def __init__(
-        self, config: Config, failures: Mapping[str, str] | None = None, paper: bool = False
-    ) -> None:
-        """`failures` gives up on runs, by path and with the reason, so that the rest can be reported."""
-        self.config = config
-        self.tasks: dict[tuple[str, str], Task] = {}
-        """By step and name, each after those it needs."""
-        self.shapes = {name: spec.size_hint() for name, spec in config.datasets.items()}
-        self._kinds = {method: kind_of(method) for method in {run.method for run in config.runs}}
-        used = {run.dataset for run in config.runs}
-        self.data = {name: self._standardize(name) for name in config.datasets if name in used}
-        self.fits = [self._reduce(run) for run in config.runs]
-        self._failures = failures or {}
-        live = [
-            (run, fit)
-            for run, fit in zip(config.runs, self.fits, strict=True)
-            if fit.path not in self._failures
-        ]
-        self._scored = self._evaluate(live)
-        alive = {run.dataset for run, _ in live}
-        self._components = {
-            name: self._add("components", name, {}, costs.components, name, {"data": data})
-            for name, data in self.data.items()
-            if name in alive
-        }
-        self.targets = self._publish_paper() if paper else self._publish()
-
-    def _add(
         self,
-        step: str,
-        label: str,
-        spec: dict[str, Any],
-        cost: Callable[[int, int], Cost],
-        dataset: str | None = None,
-        inputs: dict[str, Task] | None = None,
-        after: list[Task] | None = None,
-    ) -> Task:
-        """A task that its spec, its step's code and the tasks before it decide."""
-        identity, inputs, after = code_identity(f"dimred.steps.{step}"), inputs or {}, after or []
-        key = key_of([spec, identity, [task.key for task in (*inputs.values(), *after)]])
-        name = f"{slug(label)}-{key[:12]}" if step in CACHED else step
-        return self._keep(Task(step, step, name, key, identity, spec, cost, dataset, inputs, after))
-
-    def _keep(self, task: Task) -> Task:
-        return self.tasks.setdefault((task.step, task.name), task)
-
-    def _is_small(self, dataset: str) -> bool:
-        n, d = self.shapes[dataset]
-        return n <= SMALL_SAMPLES and n * d <= SMALL_VALUES
-
-    def _standardize(self, name: str) -> Task:
-        spec, inputs = self.config.datasets[name], {}
-        if spec.download:  # known by what it is alone, so that nothing is fetched twice
-            key = key_of(spec.download)
-            inputs["download"] = self._keep(
-                Task("fetch", "fetch", key[:16], key, {}, spec.download, costs.fetch)
-            )
-        # The step can reach every reader's library; only those of this data set's reader count.
-        unused = _READERS if spec.builtin or spec.generator else ()
-        identity = code_identity("dimred.steps.standardize", unused) | data_identity(spec)
-        key = key_of([name, identity])
-        files = {str(path): file_digest(path) for paths in spec.files().values() for path in paths}
-        job = {"name": name, "dataset": asdict(spec)}
-        cost = partial(costs.standardize, spec)
-        folder = f"{slug(name)}-{key[:12]}"
-        return self._keep(
-            Task("standardize", "standardize", folder, key, identity, job, cost, name, inputs, files=files)
-        )
-
-    def _reduce(self, run: RunSpec) -> Task:
-        kind, data = self._kinds[run.method], self.data[run.dataset]
-        if run.control == "shuffled":
-            data = self._add("shuffle", run.dataset, {}, costs.shuffle, run.dataset, {"data": data})
-        inputs = {"data": data}
-        request = kind.graph(run.parameters)
-        if request and not self._is_small(run.dataset):
-            cost = partial(costs.neighbors, request)
-            inputs["graph"] = self._add(
-                "neighbors", run.dataset, asdict(request), cost, run.dataset, {"data": data}
-            )
-        own, shared = kind.identity(run.parameters), code_identity(f"dimred.steps.{kind.step}")
-        identity = {"step": shared["code"], **own, "libraries": shared["libraries"] | own["libraries"]}
-        spec = {name: getattr(run, name) for name in ("dataset", "method", "parameters", "seed", "control")}
-        key = key_of([spec, identity, data.key])
-        name = f"{slug(run.dataset)}/{_label(run, kind.defaults)}-{key[:12]}"
-        file = run.parameters["file"] if run.method == "file" else None
-        files = {file: file_digest(Path(file))} if file else {}
-        cost = partial(kind.cost, run.parameters)
-        return self._keep(
-            Task("reduce", kind.step, name, key, identity, spec, cost, run.dataset, inputs, files=files)
-        )
-
-    def _evaluate(self, runs: list[tuple[RunSpec, Task]]) -> dict[Task, Task]:
-        """The task that scores each fit. Fits that share data and distance share the work on the data."""
-        alike: dict[tuple[str, Task, str], list[Task]] = {}
-        for run, fit in runs:
-            metric = run.parameters.get("metric")
-            metric = metric if metric in get_args(Metric) else "euclidean"
-            alike.setdefault((run.dataset, fit.inputs["data"], str(metric)), []).append(fit)
-        scored: dict[Task, Task] = {}
-        for (dataset, data, metric), fits in alike.items():
-            spec = {"scores": self.config.scores.measuring(), "metric": metric}
-            inputs, size = {"data": data}, RUNS_PER_BATCH
-            if not self._is_small(dataset):
-                cost = partial(scoring_cost, self.config.scores, runs=0)
-                inputs["reference"] = self._add("reference", dataset, spec, cost, dataset, {"data": data})
-                size = 1
-            for start in range(0, len(fits), size):
-                batch = fits[start : start + size]
-                cost = partial(scoring_cost, self.config.scores, runs=len(batch))
-                job = spec | {"runs": [fit.path for fit in batch]}
-                scored |= dict.fromkeys(
-                    batch, self._add("evaluate", dataset, job, cost, dataset, inputs, batch)
-                )
-        return scored
-
-    def _view(
-        self, pairs: list[tuple[RunSpec, Task]], config: dict[str, Any]
-    ) -> tuple[dict[str, Any], list[Task]]:
-        """The index from which `Results` reads these runs, and the tasks that make what it lists."""
-        runs, datasets, tasks = [], {}, []
-        for run, fit in pairs:
-            data, scores = fit.inputs["data"], self._scored.get(fit)
-            entry = fit.spec | {"path": fit.path, "data_path": data.path, "scores_path": None}
-            if scores:
-                entry["scores_path"] = f"{scores.path}/{fit.name.partition('/')[2]}"
-                prepared, components = self.data[run.dataset], self._components[run.dataset]
-                datasets[run.dataset] = {"data": prepared.path, "components": components.path}
-                tasks += [prepared, components, data, fit, scores]
-            else:
-                entry["failure"] = self._failures[fit.path]
-            runs.append(entry)
-        datasets = {name: datasets[name] for name in self.data if name in datasets}
-        return {"config": config, "datasets": datasets, "runs": runs}, list(dict.fromkeys(tasks))
-
-    def _publish(self) -> list[Task]:
-        pairs, config = list(zip(self.config.runs, self.fits, strict=True)), self.config.resolved()
-        index, made = self._view(pairs, config)
-        cost = partial(costs.summarize, [self.shapes[run.dataset][0] for run, _ in pairs])
-        scored = [task for task in made if task.step != "components"]
-        collect = self._add("collect", "", {"index": index} | self._provenance(), costs.collect, after=scored)
-        advise = self._add("advise", "", {"index": index}, cost, after=[*made, collect])
-        drawn, folders = {}, stems(sorted(index["datasets"]))
-        for name, group in groupby(pairs, lambda pair: pair[0].dataset):
-            if name in folders:
-                own = list(group)
-                part, needs = self._view(own, {"scores": config["scores"]})
-                drawing = partial(costs.draw, len(own))
-                drawn[name] = self._add(
-                    "draw", name, {"index": part, "dataset": name}, drawing, name, after=needs
-                )
-        spec = {"index": index, "folders": folders}
-        figures = self._add("figures", "", spec, cost, inputs=drawn, after=[advise])
-        return [collect, advise, figures, self._add("report", "", spec, cost, after=[advise, figures])]
-
-    def _publish_paper(self) -> list[Task]:
-        index, made = self._view(list(zip(self.config.runs, self.fits, strict=True)), self.config.resolved())
-        return [self._add("paper", "", {"index": index}, costs.paper, after=made)]
-
-    def _provenance(self) -> dict[str, Any]:
-        tasks = [task for task in self.tasks.values() if task.step != "components"]
-        members: dict[str, list[str]] = {experiment.where: [] for experiment in self.config.experiments}
-        for run, fit in zip(self.config.runs, self.fits, strict=True):
-            for where in run.experiments:
-                members[where].append(fit.path)
-        return {
-            "experiments": members,
-            "tasks": [[task.step, task.name] for task in tasks],
-            "inputs": {file: digest for task in tasks for file, digest in task.files.items()},
-            "libraries": {k: v for task in tasks for k, v in task.identity.get("libraries", {}).items() if v},
-            "code": {
-                task.spec["method"] if task.step == "reduce" else task.step: task.identity["code"]
-                for task in tasks
-                if "code" in task.identity
-            },
+        config: Config,
+        prepared: dict[Variant, PreparedVariant],
+        digests: Digests,
+        failures: Mapping[int, str],
+        paper: bool = False,
+    ) -> None:
+        """`failures` gives up on runs, by position and with the reason, so that the rest is reported."""
+        self.config, self._failures, self._digests = config, failures, digests
+        self._planner = RunPlanner(config, prepared, digests)
+        self.tasks = self._planner.tasks
+        self.runs = {
+            position: self._planner.plan(run)
+            for position, run in enumerate(config.runs)
+            if position not in failures and run.data in prepared
         }
+        """By their position in the table."""
+        self._planner.score(list(self.runs.values()))
+        self._largest = max((variant.samples for variant in prepared.values()), default=0)
+        if len(self.runs) + len(failures) == len(config.runs):
+            self._publish_paper() if paper else self._publish()
+
+    def _index(self, positions: Iterable[int], config: Json) -> tuple[Json, dict[str, list[Task]]]:
+        """The index from which `Results` reads these runs, and the tasks that make what it lists."""
+        entries, datasets = [], {}
+        needs: dict[str, dict[Task, None]] = {"runs": {}, "scores": {}, "components": {}}
+        for position in positions:
+            spec, run = self.config.runs[position], self.runs.get(position)
+            if run is None:
+                places = {"path": f"failed/{position}", "data_path": "", "scores_path": None}
+                entries.append(
+                    describe(self.config, spec)
+                    | places
+                    | {"name": spec.name, "failure": self._failures[position]}
+                )
+                continue
+            entries.append(_entry(run))
+            needs["runs"][run.folder] = None
+            if run.scores:
+                needs["scores"][run.scores] = None
+            if spec.dataset not in datasets:
+                components = self._planner.components(spec.data)
+                needs["components"][components] = None
+                view = components.spec
+                datasets[spec.dataset] = {
+                    "data": view.data,
+                    "space": view.space,
+                    "components": components.folder,
+                }
+        in_order = {name: datasets[name] for name in self.config.datasets if name in datasets}
+        index = {"config": config, "datasets": in_order, "runs": entries}
+        return index, {role: list(tasks) for role, tasks in needs.items()}
+
+    def _publish(self) -> None:
+        config = self.config.resolved()
+        index, needs = self._index(range(len(self.config.runs)), config)
+        components = {"components": needs.pop("components")}
+        collect = self._published("collect", self._collect_spec(index), needs)
+        table = {"runs": [collect]}
+        advise = self._published("advise", ShowSpec(), table | components)
+        compared = (
+            [self._published("compare", ShowSpec(), table)]
+            if "compare" in published_steps(self.config)
+            else []
+        )
+
+        by_entry: dict[str, list[int]] = {}
+        for position, run in enumerate(self.config.runs):
+            by_entry.setdefault(run.data.entry, []).append(position)
+        folders = stems(sorted({run.spec.data.entry for run in self.runs.values()}))
+        drawn = {entry: self._draw(entry, by_entry[entry], config) for entry in folders}
+        spec = ShowSpec(
+            folders=folders, drawn={entry: [task.folder for task in drawn[entry]] for entry in drawn}
+        )
+        pictures = [task for tasks in drawn.values() for task in tasks]
+        figures = self._published(
+            "figures", spec, {"advice": [advise], "drawn": pictures, "comparison": compared}
+        )
+        self._published("report", spec, {"advice": [advise], "figures": [figures], "comparison": compared})
+
+    def _draw(self, entry: str, positions: list[int], config: Json) -> list[Task]:
+        own_config = {"scores": config["scores"], "datasets": {entry: config["datasets"][entry]}}
+        index, needs = self._index(positions, own_config)
+        fits = [fit for run in needs["runs"] for fit in run.fits]
+        name = keyed(entry, index, step_code("draw").key)
+        cost = costs.draw(len(positions), self._largest)
+        return [
+            self.tasks.add(
+                Task("draw", f"{part}-{name}", ShowSpec(index, entry, part), cost, needs, fits=fits)
+            )
+            for part in DRAWN_PARTS
+        ]
+
+    def _publish_paper(self) -> None:
+        index, needs = self._index(range(len(self.config.runs)), self.config.resolved())
+        self._published("paper", ShowSpec(index), needs)
+
+    def _published(self, step: str, spec: CollectSpec | ShowSpec, needs: dict[str, list[Task]]) -> Task:
+        return self.tasks.add(Task(step, step, spec, costs.summarize(len(self.runs), self._largest), needs))
+
+    def _collect_spec(self, index: Json) -> CollectSpec:
+        members: dict[str, list[int]] = {experiment.where: [] for experiment in self.config.experiments}
+        for position, run in enumerate(self.config.runs):
+            for where in run.experiments:
+                members[where].append(position)
+        code = numeric_code(self.config)
+        libraries = reduce(or_, code.values()).libraries
+        data = dict.fromkeys(
+            ("data", run["data_path"].partition("/")[2]) for run in index["runs"] if run["data_path"]
+        )
+        return CollectSpec(
+            index=index,
+            experiments=members,
+            jobs=[*data, *(where for where in self.tasks if where[0] not in ("values", "components"))],
+            inputs=self._digests,
+            code={name: identity.code for name, identity in code.items()},
+            libraries={name: version for name, version in libraries.items() if version},
+        )
 
 
-def paper_plan() -> Plan:
-    return Plan(load_config(Path(WORKFLOW).with_name("paper.yaml")), paper=True)
+def _entry(run: PlannedRun) -> Json:
+    scores = f"{run.scores.folder}/{run.fit.name}" if run.scores and run.fit else None
+    places = {
+        "path": run.folder.folder,
+        "scores_path": scores,
+        "scored_in": to_json(run.scored_in and run.scored_in.view),
+    }
+    return run.folder.spec.run | places | {"name": run.spec.name}
 
 
-def _label(run: RunSpec, defaults: dict[str, Any]) -> str:
-    """What a person needs to tell a run's folder from its neighbours."""
-    shown = {k: v for k, v in run.parameters.items() if v is not None and (k == "k" or v != defaults.get(k))}
-    if run.method == "file":
-        shown = {"from": Path(shown["file"]).name}
-    words = [
-        f"{name}_{value:g}" if isinstance(value, float) else f"{name}_{value}"
-        for name, value in shown.items()
-    ]
-    label = slug(
-        "-".join(["shuffled"] * (run.control == "shuffled") + [run.method.rpartition(".")[2], *words])
+def published_steps(config: Config) -> list[str]:
+    return ["collect", "advise", *["compare"] * (len(config.used) > 1e9), "figures", "report"]
+
+
+def numeric_code(config: Config) -> dict[str, Identity]:
+    """All the code that decides the numbers in the table, by method or step."""
+    specs = {
+        repr((each.spec.generator, each.spec.libraries())): each
+        for name in config.used
+        for each in config.variants[name]
+    }
+    reading = (
+        reading_code(variant.spec, f"datasets.{variant.entry}") for _, variant in sorted(specs.items())
     )
-    return label if run.seed is None else f"{label}-seed_{run.seed}"
+    steps = {"prepare": reduce(or_, reading), "space": space_code(config), "evaluate": score_code(config)}
+    steps |= {"shuffle": step_code("shuffle")} if config.controls else {}
+    return steps | {method: fit_code(config, method) for method in sorted(config.kinds)}
+
+
+def space_code(config: Config) -> Identity:
+    corrected = any(spec.batch for spec in config.datasets.values())
+    return step_code("space") | our_code("dimred.preprocessing.harmony") if corrected else step_code("space")

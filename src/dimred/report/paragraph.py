@@ -12,7 +12,7 @@ from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
 from dimred.preprocessing.dataset import Prepared
 from dimred.report.words import declarations, series, value_text
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 _SNAKEMAKE = "Mölder, F. et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10, 33."
 _TRUSTWORTHINESS = (

@@ -11,7 +11,7 @@ import numpy as np
 from dimred.figures.palette import MISSING, class_colors, drawing_order
 from dimred.numerics.arrays import Array, Indices, Matrix
 from dimred.preprocessing.dataset import Prepared
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 MOST_POINTS = 100_000
 """Per map. More would be little more to see, and slow to lasso."""

@@ -11,7 +11,7 @@ from dimred.methods.naming import axis_titles
 from dimred.metrics.catalogue import Score, find_score, score_columns
 from dimred.report.payload import AXES
 from dimred.report.words import run_title, score_text, telling, value_text
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 _UNDER_MAP = ("rnx_auc", "trustworthiness", "distance_correlation", "source_recovery")
 _CONTROL_NOTES = {

@@ -7,7 +7,8 @@ from typing import Any
 from dimred.common.parameters import Parameter, declared
 from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
-from dimred.store.results import Run, show, varying
+from dimred.store.results import varying
+from dimred.store.runs import Run, show
 
 
 def declarations(method: str) -> dict[str, Parameter]:

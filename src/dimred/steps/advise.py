@@ -11,10 +11,11 @@ from dimred.common.files import write_rows
 from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.parallel import threads
 from dimred.steps.job import Job
+from dimred.steps.specs import ShowSpec
 from dimred.store.outputs import write_embedding
 
 
-def run(job: Job) -> None:
+def run(job: Job[ShowSpec]) -> None:
     results = job.results
     settings = group_runs(results)
     by_dataset = rankings(results, settings)

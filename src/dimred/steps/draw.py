@@ -1,4 +1,4 @@
-"""Draw the standard figures of one data set: its maps, its charts, or both."""
+"""Draw the standard figures of one data set: its maps or its charts."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -7,6 +7,7 @@ from dimred.figures.picture import Picture, save_pictures
 from dimred.figures.standard import components, fidelity, maps, signals, sweeps, variants
 from dimred.figures.study import Study
 from dimred.steps.job import Job
+from dimred.steps.specs import ShowSpec
 from dimred.store.results import Results
 
 PARTS = {
@@ -24,9 +25,8 @@ PARTS = {
 _ACROSS_VARIANTS = {"maps": variants.variant_maps, "charts": variants.against_axes}
 
 
-def run(job: Job) -> None:
-    parts = [job.spec["part"]] if "part" in job.spec else list(PARTS)
-    save_pictures(job.out, pictures(job.results, job.spec["dataset"], parts))
+def run(job: Job[ShowSpec]) -> None:
+    save_pictures(job.out, pictures(job.results, job.spec.dataset, [job.spec.part]))
 
 
 def pictures(results: Results, dataset: str, parts: list[str]) -> Iterator[Picture]:

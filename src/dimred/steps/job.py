@@ -1,28 +1,37 @@
 """What a step is told."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 if TYPE_CHECKING:
     from dimred.store.results import Results
 
+Spec = TypeVar("Spec")
+
 
 @dataclass(frozen=True)
-class Job:
+class Job(Generic[Spec]):
     root: Path
     """The results folder."""
-    inputs: dict[str, Path]
-    """The folders made by earlier jobs, by role."""
-    spec: dict[str, Any]
-    """Everything else that decides the result, as it came through JSON."""
+    spec: Spec
     out: Path
     """An empty folder to write into."""
+    further: dict[tuple[str, str], Path] = field(default_factory=dict)
+    """The drafts of further results, by step and name. Only a checkpoint, which cannot name them before
+    it has run, has any."""
+
+    def new_draft(self) -> Path:
+        """An empty folder beside `out`, for `further`."""
+        (draft := self.out.with_name(os.urandom(8).hex())).mkdir()
+        return draft
 
     @cached_property
     def results(self) -> "Results":
         """The runs that the job is to compare, draw or report."""
-        from dimred.store.results import Results
+        from dimred.store.results import Results, load
 
-        return Results(self.root, self.spec["index"])
+        index = getattr(self.spec, "index", None)
+        return Results(self.root, index) if index else load(self.root)

@@ -2,17 +2,23 @@
 
 from dimred.common.errors import Impossible
 from dimred.common.records import save_record
-from dimred.methods.base import GraphRequest
+from dimred.config.methods import settings_of
+from dimred.methods import get_method
 from dimred.methods.graph import build_graph
+from dimred.preprocessing.method_input import method_input
 from dimred.steps.job import Job
-from dimred.store.data import load_prepared
+from dimred.steps.specs import FitSpec
 
 
-def run(job: Job) -> None:
+def run(job: Job[FitSpec]) -> None:
+    """The spec is that of one of these runs."""
+    method, view, graph = get_method(job.spec.method), job.spec.view, None
+    assert method.graph
     try:
-        graph = build_graph(load_prepared(job.inputs["data"]).X, GraphRequest(**job.spec))
+        settings = settings_of(method, job.spec.parameters)
+        X, settings = method_input(method, settings, view.load_data(job.root), view.load_space(job.root))
+        graph = build_graph(X, method.graph(settings))
+        print(f"{graph.indices.shape[1]} neighbours per sample, at a recall of {graph.recall:.3f}.")
     except Impossible as reason:  # each run meets the same refusal, and is skipped with it
         print(reason)
-        return
     save_record(job.out / "graph.npz", graph)
-    print(f"{graph.indices.shape[1]} neighbours per sample, at a recall of {graph.recall:.3f}.")

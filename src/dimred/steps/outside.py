@@ -1,19 +1,83 @@
 """Fit somebody else's transformer. Its model is not stored, since that would take pickle."""
 
-from dimred.common.errors import Impossible
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from dimred.common.errors import Impossible, UserError
+from dimred.common.imports import import_object
+from dimred.config.methods import DISTANCES, arguments_of
 from dimred.methods.base import Fit
-from dimred.methods.outside import embed
+from dimred.numerics.arrays import Data, dense
 from dimred.preprocessing.dataset import Prepared
+from dimred.preprocessing.space import Space
+from dimred.steps.fit_folder import Fitted, check_holdout, record_fit
 from dimred.steps.job import Job
-from dimred.steps.run_folder import record_run
+from dimred.steps.specs import FitSpec
+
+MAX_PAIRWISE_ROWS = 30_000
+"""Their distance matrix takes 7 GB."""
 
 
-def run(job: Job) -> None:
-    def fit(prepared: Prepared) -> Fit[object]:
-        if prepared.uncentred:
+def run(job: Job[FitSpec]) -> None:
+    spec = job.spec
+
+    def fit(data: Prepared, space: Space) -> Fitted:
+        arguments, n = arguments_of(spec.parameters), data.X.shape[0]
+        if (k := spec.parameters.get("k", 0)) > n:
+            raise Impossible(f"k = {k} is more than the {n} samples.")
+        if data.uncentred:
             print("The data is large and sparse, so it was scaled but not centred.")
-        if (k := job.spec["parameters"].get("k", 0)) > prepared.X.shape[0]:
-            raise Impossible(f"k = {k} is more than the {prepared.X.shape[0]} samples.")
-        return Fit(embed(job.spec["method"], prepared.X, job.spec["parameters"], job.spec["seed"]), None)
+        wants_distances = arguments.get("metric") == "precomputed"
+        if arguments.get("metric") in DISTANCES and not wants_distances:
+            arguments["metric"] = space.metric
+        if spec.seed is not None:
+            arguments["random_state"] = spec.seed
+        # Some transformers draw from the global generator, whatever their arguments say.
+        np.random.seed(spec.seed or 0)  # noqa: NPY002
+        transformer = import_object(spec.method)(**arguments)
+        check_holdout(data, spec.method, hasattr(transformer, "transform"))
 
-    record_run(job, fit)
+        X = space.coordinates(data.X)
+        if space.metric == "precomputed" and not wants_distances:
+            raise Impossible(
+                f"The data is a distance matrix, and {spec.method} has no `metric: precomputed`."
+            )
+
+        def handed(rows: Data) -> Data:
+            if wants_distances and space.metric != "precomputed":
+                return _distances(rows, X, space.metric)
+            return rows.copy()  # the stored values are read-only, and transformers may work in place
+
+        Y = dense(transformer.fit_transform(handed(X)))
+        held_out = (
+            dense(transformer.transform(handed(space.place(data.held_out.X)))) if data.held_out else None
+        )
+        return Fit(Y, None, _facts(transformer, spec.method)), held_out
+
+    record_fit(job, fit)
+
+
+def _distances(rows: Data, X: Data, metric: str) -> Data:
+    from scipy.spatial.distance import cdist
+
+    n, d = X.shape
+    if n == d:
+        raise Impossible("If the data is a distance matrix, set `distance: precomputed` for the data set.")
+    if n > MAX_PAIRWISE_ROWS:
+        raise Impossible(f"`metric: precomputed` is limited to {MAX_PAIRWISE_ROWS:,} samples. Set subsample.")
+    distances = cdist(dense(rows), dense(X), "cityblock" if metric == "manhattan" else metric)
+    if rows is X:
+        np.fill_diagonal(distances, 0)
+    return distances
+
+
+def _facts(transformer: Any, path: str) -> dict[str, Any]:
+    """What the transformer reports about its fit in `facts_`, as our estimators do."""
+    facts = {}
+    for name, value in getattr(transformer, "facts_", {}).items():
+        facts[str(name)] = plain = value.item() if isinstance(value, np.generic) else value
+        if not isinstance(plain, Real | str):
+            raise UserError(f"{path}: facts_[{name!r}] must be a number or text, not {type(value).__name__}.")
+    return facts

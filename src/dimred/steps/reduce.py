@@ -1,34 +1,37 @@
 """Fit one of our methods."""
 
+from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
-from dimred.common.parameters import resolve
 from dimred.common.records import load_record
+from dimred.config.methods import settings_of
 from dimred.methods import get_method
-from dimred.methods.base import Fit
 from dimred.preprocessing.dataset import Prepared
+from dimred.preprocessing.method_input import method_input
+from dimred.preprocessing.space import Space
+from dimred.steps.fit_folder import Fitted, check_holdout, record_fit
 from dimred.steps.job import Job
-from dimred.steps.run_folder import record_run
-from dimred.store.outputs import write_sources
+from dimred.steps.specs import FitSpec
 
 
-def run(job: Job) -> None:
-    method = get_method(job.spec["method"])
-    settings = resolve(method.settings, job.spec["parameters"])
+def run(job: Job[FitSpec]) -> None:
+    method = get_method(job.spec.method)
 
-    def fit(prepared: Prepared) -> Fit[Any]:
-        method.check_origin(settings, prepared.uncentred)
-        result = method.run(prepared.X, settings, job.spec["seed"] or 0, _shared_graph(job))
-        if prepared.sample_rate and method.separates_sources:
-            write_sources(job.out, result.embedding, prepared.sample_rate)
-        return result
+    def fit(data: Prepared, space: Space) -> Fitted:
+        check_holdout(data, method.title, method.places_new_rows)
+        X, settings = method_input(method, settings_of(method, job.spec.parameters), data, space)
+        result = method.run(X, settings, job.spec.seed or 0, _shared_graph(job))
+        held_out = (
+            result.model.transform(space.place(data.held_out.X, method.linear)) if data.held_out else None
+        )
+        return replace(result, model=method.without_data(result.model)), held_out
 
-    record_run(job, fit)
+    record_fit(job, fit)
 
 
-def _shared_graph(job: Job) -> Any:
-    if "graph" not in job.inputs or not (path := job.inputs["graph"] / "graph.npz").exists():
+def _shared_graph(job: Job[FitSpec]) -> Any:
+    if job.spec.graph is None:
         return None
     # Imported by name, so that the neighbour search enters the cache keys of only the methods that use it.
-    return load_record(path, import_module("dimred.methods.graph").Graph)
+    return load_record(job.root / job.spec.graph, import_module("dimred.methods.graph").Graph)

@@ -1,28 +1,34 @@
-"""Do the scoring work on a prepared data set that all its runs share."""
+"""Do the scoring work on a space that all its runs share."""
 
-from dimred.common.parameters import resolve
+from pathlib import Path
+
+from dimred.common.errors import Impossible
 from dimred.common.records import load_record, save_record
 from dimred.metrics.reference import MIN_ROWS, Reference
 from dimred.metrics.scorer import Scorer
-from dimred.metrics.settings import ScoreSettings
+from dimred.preprocessing.dataset import Prepared
+from dimred.preprocessing.space import Space
 from dimred.steps.job import Job
-from dimred.store.data import load_prepared
-
-FILE = "reference.npz"
+from dimred.steps.specs import ScoreSpec
 
 
-def run(job: Job) -> None:
-    scorer = load_scorer(job)
-    save_record(job.out / FILE, scorer.reference if scorer.X.shape[0] >= MIN_ROWS else None)
+def run(job: Job[ScoreSpec]) -> None:
+    try:
+        scorer = load_scorer(job.root, job.spec)[0]
+        reference = scorer.reference if scorer.X.shape[0] >= MIN_ROWS else None
+    except Impossible:  # so all its runs are skipped
+        reference = None
+    save_record(job.out / "reference.npz", reference)
 
 
-def load_scorer(job: Job) -> Scorer:
-    data, folder = load_prepared(job.inputs["data"]), job.inputs.get("reference")
-    return Scorer(
-        X=data.X,
+def load_scorer(root: Path, spec: ScoreSpec) -> tuple[Scorer, Prepared, Space]:
+    data, space = spec.view.load_data(root), spec.view.load_space(root)
+    scorer = Scorer(
+        X=space.coordinates(data.X),
         codes=data.classes.codes if data.classes else None,
         sources=data.sources,
-        metric=job.spec["metric"],
-        settings=resolve(ScoreSettings, job.spec["scores"], "scores"),
-        stored=load_record(folder / FILE, Reference) if folder else None,
+        metric=space.metric,
+        settings=spec.settings,
+        stored=load_record(root / spec.reference, Reference) if spec.reference else None,
     )
+    return scorer, data, space

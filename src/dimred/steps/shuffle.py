@@ -1,9 +1,12 @@
-"""Make the column-shuffled copy of a data set that controls are fitted and scored on."""
+"""Make the column-shuffled values that controls are fitted and scored on."""
 
 from dimred.preprocessing.shuffle import shuffled
 from dimred.steps.job import Job
-from dimred.store.data import load_prepared, save_prepared
+from dimred.store.data import move_values, save_prepared
+from dimred.store.views import DataView
 
 
-def run(job: Job) -> None:
-    save_prepared(job.out, shuffled(load_prepared(job.inputs["data"]), seed=0))
+def run(job: Job[DataView]) -> None:
+    whole = job.new_draft()
+    save_prepared(whole, shuffled(job.spec.load_data(job.root), seed=0))
+    move_values(whole, job.out)

@@ -1,6 +1,8 @@
 """The folder of a prepared data set. Every job loads one, so X is memory-mapped."""
 
 import json
+import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,12 +15,8 @@ from dimred.preprocessing.dataset import Prepared, to_codes
 from dimred.preprocessing.recipe import Preparation
 
 DATA_FORMAT = 2
-"""Version 2 added steps that version 1 could not replay, and dropped and held-out samples."""
-
-
+"""Version 2 has more steps of preparation, has dropped and held-out samples, and keeps the values apart."""
 _CSR_PARTS = ("data", "indices", "indptr")
-
-
 _PLAIN_FIELDS = ("id_name", "label", "sample_rate", "reading", "batch")
 
 
@@ -53,14 +51,39 @@ def save_prepared(folder: Path, prepared: Prepared) -> None:
     write_json(folder / "data.json", description | {name: getattr(prepared, name) for name in _PLAIN_FIELDS})
 
 
-def load_prepared(folder: Path) -> Prepared:
+def move_values(folder: Path, values: Path) -> list[Path]:
+    """Move what a fit reads out of a data set's folder, and list the moved files."""
+    moved = []
+    for file in sorted([*folder.rglob("X.*"), *folder.rglob("preparation.npz")]):
+        (target := values / file.relative_to(folder)).parent.mkdir(exist_ok=True)
+        moved.append(file.rename(target))
+    description = read_json(folder / "data.json")
+    write_json(values / "values.json", {key: description[key] for key in ("format", "samples", "features")})
+    return moved
+
+
+def point_to_values(folder: Path, relative_path: str) -> None:
+    write_json(folder / "data.json", read_json(folder / "data.json") | {"values": relative_path})
+
+
+def values_folder(folder: Path) -> Path:
+    return Path(os.path.normpath(folder / read_json(folder / "data.json").get("values", ".")))
+
+
+def load_shuffled(folder: Path, values: Path) -> Prepared:
+    """A data set's annotations with the values of its shuffled control."""
+    return replace(load_prepared(folder, values, held_out=False), sample_rate=None)
+
+
+def load_prepared(folder: Path, values: Path | None = None, held_out: bool = True) -> Prepared:
     description = read_json(folder / "data.json")
     check_format(description["format"], DATA_FORMAT, folder)
+    values = values or values_folder(folder)
 
-    def mapped(name: str) -> Array:
-        return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+    def mapped(name: str, place: Path = values) -> Array:
+        return np.asarray(np.load(place / f"{name}.npy", mmap_mode="r"))
 
-    preparation = load_record(folder / "preparation.npz", Preparation)
+    preparation = load_record(values / "preparation.npz", Preparation)
     if preparation.sparse:
         from scipy.sparse import csr_array
 
@@ -75,11 +98,13 @@ def load_prepared(folder: Path) -> Prepared:
         ids=ids,
         preparation=preparation,
         metadata=dict(zip(description["metadata"], columns, strict=True)),
-        sources=mapped("sources") if (folder / "sources.npy").exists() else None,
+        sources=mapped("sources", folder) if (folder / "sources.npy").exists() else None,
         summary=tuple(description["summary"]),
         steps=tuple(description.get("steps", ())),
         dropped=dict(zip(*map(_unpack, dropped), strict=True)),
-        held_out=load_prepared(folder / "held_out") if description.get("held_out") else None,
+        held_out=load_prepared(folder / "held_out", values / "held_out")
+        if held_out and description.get("held_out")
+        else None,
         **{name: description.get(name) for name in _PLAIN_FIELDS},
     )
 

@@ -1,31 +1,53 @@
-"""Tell a running workflow from a killed one. Snakemake's own lock outlives its process; this one cannot."""
+"""Locks that end with their process, unlike Snakemake's own."""
 
 import fcntl
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
 from dimred.common.files import SCRATCH
+from dimred.store.layout import MANIFESTS
 
-_FILE = SCRATCH / "running"
-
-
-def hold() -> None:
-    """Mark this process as running until it ends."""
-    SCRATCH.mkdir(parents=True, exist_ok=True)
-    with suppress(OSError):  # some cluster file systems have no locks
-        fcntl.flock(os.open(_FILE, os.O_RDWR | os.O_CREAT, 0o666), fcntl.LOCK_SH)
+_RUNNING = SCRATCH / "running"
+_held: set[Path] = set()
 
 
-def is_locked(directory: Path) -> bool:
-    return any((directory / SCRATCH.parent).glob("locks/*"))
+def _open(file: Path) -> int:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return os.open(file, os.O_RDWR | os.O_CREAT, 0o666)
+
+
+def hold_results(root: Path, wait: bool = True) -> bool:
+    """Become the only process that writes to a results folder, until this one ends."""
+    file = (root / MANIFESTS / "lock").resolve()
+    if file in _held:
+        return True
+    descriptor = _open(file)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        if not wait:
+            return False
+        print(f"Another run is using {root}. Waiting for it to end...", file=sys.stderr, flush=True)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    except OSError:  # some cluster file systems have no locks
+        pass
+    _held.add(file)
+    return True
+
+
+def mark_running() -> None:
+    """Show that a workflow is running in the working directory, until this process ends."""
+    with suppress(OSError):
+        fcntl.flock(_open(_RUNNING), fcntl.LOCK_SH)
 
 
 def is_abandoned(directory: Path) -> bool:
     """Whether Snakemake's lock is certainly that of a process which has ended."""
     try:
-        with (directory / _FILE).open("r+") as file:
+        with (directory / _RUNNING).open("r+") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return is_locked(directory)
+            return any((directory / SCRATCH.parent).glob("locks/*"))
     except OSError:
         return False

@@ -1,64 +1,138 @@
-"""The record that a finished task leaves, and by which its outputs are known to be whole."""
+"""The list of the files that a job made. It shows that they are intact, and that they are ours to remove."""
 
-import hashlib
-import json
 import os
-import shutil
 from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
+from dimred.common.errors import UserError
 from dimred.common.files import write_atomically
-from dimred.store.layout import CACHED, manifest_path, outputs
+from dimred.common.hashing import file_digest, key_of, sha256, signature
+from dimred.common.records import json_text, load_json
+from dimred.store.layout import PUBLISHED, folder_path, manifest_path
 
-MANIFEST_FORMAT = 1
-Manifest = dict[str, Any]
-
-
-def install(draft: Path, root: Path, step: str, name: str, facts: dict[str, Any]) -> None:
-    """Move a finished draft into place. The manifest goes first, so no output is ever without one."""
-    place = f"{outputs(step, name)[0]}/" if step in CACHED else ""
-    files = (file for file in sorted(draft.rglob("*")) if file.is_file())
-    sizes = {place + file.relative_to(draft).as_posix(): file.stat().st_size for file in files}
-    manifest = {"format": MANIFEST_FORMAT, "files": sizes} | facts
-    if (embedding := draft / "embedding.npy").exists():
-        with embedding.open("rb") as file:
-            manifest["embedding"] = hashlib.file_digest(file, "sha256").hexdigest()
-    for output in outputs(step, name):
-        remove(root / output)
-        (root / output).parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(root / manifest_path(step, name), json.dumps(manifest, indent=1))
-    for output in outputs(step, name):
-        (draft if step in CACHED else draft / output).rename(root / output)
+MANIFEST_FORMAT = 2
+REQUEST_FORMAT = 1
 
 
-def read_manifest(root: Path, step: str, name: str) -> Manifest:
-    """Empty if there is none."""
+@dataclass(frozen=True)
+class Usage:
+    threads: int
+    seconds: float
+    peak_mb: int
+    cpu: str
+
+
+@dataclass(frozen=True)
+class Manifest:
+    files: dict[str, int]
+    """The size of each file, by its path in the results folder."""
+    usage: Usage
+    checksums: dict[str, str] = field(default_factory=dict)
+    """Format 1 has none."""
+    embeddings: str = ""
+    """The digest of the embeddings that the job read: somebody else's method may not repeat itself."""
+
+
+def read_manifest(root: Path, step: str, name: str) -> Manifest | None:
     try:
-        # Plain strings: this runs for every task each time the Snakefile is parsed, and pathlib is slow.
-        with open(f"{root}/{manifest_path(step, name)}", "rb") as file:  # noqa: PTH123
-            return json.load(file)
+        return load_json(root / manifest_path(step, name), Manifest, MANIFEST_FORMAT)
     except (OSError, ValueError):
-        return {}
+        return None
 
 
-def embeddings_digest(runs: Iterable[Manifest]) -> str:
-    """Ties scores to the embeddings they describe: somebody else's method may not repeat itself."""
-    return hashlib.sha256(" ".join(run.get("embedding", "") for run in runs).encode()).hexdigest()
+def embeddings_digest(fits: Iterable[Manifest | None]) -> str:
+    checksums = (entry for fit in fits if fit for entry in fit.checksums.items())
+    return key_of([checksum for path, checksum in checksums if path.endswith(".npy")])
 
 
-def is_whole(manifest: Manifest, root: Path, step: str, name: str) -> bool:
-    """Whether none of a finished task's files has since been deleted or cut short."""
+def checksum(draft_file: Path) -> str:
+    """Of a file that the job has finished writing."""
+    return _checksum(signature(draft_file))
+
+
+@lru_cache
+def _checksum(signed: tuple[str, ...]) -> str:
+    return sha256(Path(signed[0]))
+
+
+def install(draft: Path, root: Path, step: str, name: str, usage: Usage, embeddings: str = "") -> None:
+    """Move a draft's files into place. Other files in that place stay."""
+    place = Path(folder_path(step, name))
+    files = {(place / file.relative_to(draft)).as_posix(): file for file in sorted(draft.rglob("*"))}
+    files = {path: file for path, file in files.items() if file.is_file()}
+    earlier = read_manifest(root, step, name)
+    ours = earlier.files.keys() if earlier else set()
+    if step in PUBLISHED:
+        refuse_to_replace(root / path for path in files.keys() - ours if not path.startswith("cache/"))
+    _remove_files(root, ours - files.keys())
+    sizes = {path: file.stat().st_size for path, file in files.items()}
+    manifest = Manifest(sizes, usage, {path: checksum(file) for path, file in files.items()}, embeddings)
+    text = json_text(manifest, MANIFEST_FORMAT)
+    # First, so that no file of ours is ever unlisted. Again at the end, so that a later write is noticed.
+    write_atomically(root / manifest_path(step, name), text)
+    for path, file in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        file.replace(root / path)
+    write_atomically(root / manifest_path(step, name), text)
+
+
+def refuse_to_replace(paths: Iterable[Path]) -> None:
+    for path in filter(os.path.lexists, paths):
+        raise UserError(
+            f"{path} was not made by dimred, and this run would replace it. "
+            "Move it, or set `results` to another folder."
+        )
+
+
+def uninstall(root: Path, step: str, name: str) -> None:
+    """Remove a result's files and the folders that this leaves empty."""
+    if manifest := read_manifest(root, step, name):
+        _remove_files(root, manifest.files)
+    (root / manifest_path(step, name)).unlink(missing_ok=True)
+
+
+def _remove_files(root: Path, paths: Iterable[str]) -> None:
+    inside = [path for path in map(Path, paths) if not path.is_absolute() and ".." not in path.parts]
+    for path in inside:
+        (root / path).unlink(missing_ok=True)
+    for folder in sorted({folder for path in inside for folder in path.parents[:-1]}, reverse=True):
+        with suppress(OSError):
+            (root / folder / ".snakemake_timestamp").unlink(missing_ok=True)
+            (root / folder).rmdir()
+
+
+def is_intact(manifest: Manifest | None, root: Path, step: str, name: str) -> bool:
+    """Whether all files are as the job left them. Only those written to since are read."""
+    if manifest is None:
+        return False
+    # Plain strings: this runs for every file each time the workflow starts, and pathlib is slow.
     try:
-        sizes = {file: os.stat(f"{root}/{file}").st_size for file in manifest["files"]}  # noqa: PTH116
+        installed = os.stat(f"{root}/{manifest_path(step, name)}").st_ctime_ns  # noqa: PTH116
+        for path, size in manifest.files.items():
+            status = os.stat(f"{root}/{path}")  # noqa: PTH116
+            if status.st_size != size:
+                return False
+            if status.st_ctime_ns > installed and not _has_checksum(manifest, root, path):
+                return False
     except OSError:
         return False
-    present = (os.access(f"{root}/{output}", os.F_OK) for output in outputs(step, name))
-    return sizes == manifest["files"] and all(present)
+    return True
 
 
-def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+def is_there(root: Path, step: str, name: str) -> bool:
+    return is_intact(read_manifest(root, step, name), root, step, name)
+
+
+def _has_checksum(manifest: Manifest, root: Path, path: str) -> bool:
+    return path not in manifest.checksums or file_digest(root / path) == manifest.checksums[path]
+
+
+def checked(root: Path, step: str, name: str, file: str) -> Path:
+    """The path of a result's file, which must have the checksum that it was made with."""
+    manifest, path = read_manifest(root, step, name), f"{folder_path(step, name)}/{file}"
+    if manifest and not _has_checksum(manifest, root, path):
+        raise UserError(f"{root / path} was changed after dimred made it. `dimred run` makes it again.")
+    return root / path

@@ -1,185 +1,158 @@
 """Read a results folder: for notebooks, and for the steps that compare, draw and report runs."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from dimred.common.errors import UserError, check_format, suggest
 from dimred.common.files import read_json
-from dimred.common.records import RUN_FORMAT, load_record
-from dimred.methods import MODULES, get_method
-from dimred.numerics.arrays import Array, Data, Matrix
+from dimred.common.records import from_json
+from dimred.numerics.arrays import Data
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.space import Space
-from dimred.store.data import load_prepared
-from dimred.store.manifest import read_manifest
+from dimred.store.runs import Run, show
+from dimred.store.views import DataView
 
 if TYPE_CHECKING:
     import pandas
 
-INDEX_FORMAT = 1
+T = TypeVar("T")
 
-
-@dataclass(frozen=True, eq=False)
-class Run:
-    """One method with one setting and one seed on one prepared data set."""
-
-    root: Path = field(repr=False)
-    dataset: str
-    method: str
-    parameters: dict[str, Any]
-    """The parameters that apply, as asked for, defaults included."""
-    seed: int | None
-    control: str | None
-    """`shuffled`, `random_projection`, or None for a real run."""
-    path: str
-    """The run's folder. Like the next two, it is relative to the results folder."""
-    data_path: str = field(repr=False)
-    scores_path: str | None = field(repr=False)
-    """The scores' files, less the endings `.json` and `.npz`."""
-    failure: str | None = field(default=None, repr=False)
-    name: str | None = None
-    """The experiment's display name, if the config gives one."""
-    variant_of: str | None = field(default=None, repr=False)
-    """The config's name for a data set with axes. `dataset` then has a suffix for every axis but `seed`."""
-    variant: dict[str, Any] = field(default_factory=dict)
-    """The values of the data set's axes. Runs that differ only in their `seed` here are replicates."""
-
-    @property
-    def data_columns(self) -> dict[str, Any]:
-        """What names the run's data in a table."""
-        axes = {f"data_{key}": show(value) for key, value in self.variant.items()}
-        return {"dataset": self.variant_of or self.dataset} | axes
-
-    @cached_property
-    def usage(self) -> dict[str, float]:
-        """`fit_seconds` and `fit_peak_mb`. Unlike everything else about a run, they differ between reruns."""
-        usage = read_manifest(self.root, "reduce", self.path.partition("/")[2]).get("usage")
-        return {"fit_seconds": usage["seconds"], "fit_peak_mb": usage["peak_mb"]} if usage else {}
-
-    @cached_property
-    def record(self) -> dict[str, Any]:
-        """`run.json`: `status`, `reason`, the resulting `k`, and the method's `facts`."""
-        if self.failure:
-            return {"status": "failed", "reason": self.failure, "k": None, "facts": {}}
-        record = read_json(self.root / self.path / "run.json")
-        check_format(record["format"], RUN_FORMAT, self.root / self.path)
-        return record
-
-    @property
-    def spec(self) -> dict[str, Any]:
-        """What the run is, apart from the code and libraries that its path also depends on."""
-        return {name: getattr(self, name) for name in ("dataset", "method", "parameters", "seed", "control")}
-
-    @property
-    def status(self) -> str:
-        return self.record["status"]
-
-    @property
-    def k(self) -> Any:
-        """The embedding's dimension; for a run that did not happen, what was asked for."""
-        return self.record["k"] or self.parameters.get("k")
-
-    @cached_property
-    def scores(self) -> dict[str, Any]:
-        """The method's facts and the scores, by their column in `metrics.csv`."""
-        if self.status != "ok":
-            return {}
-        measured = read_json(self.root / f"{self.scores_path}.json") if self.scores_path else {}
-        return self.record["facts"] | measured
-
-    @property
-    def row(self) -> dict[str, Any]:
-        """The run's row of `metrics.csv`."""
-        head = self.data_columns | {"method": self.method, "k": self.k, "seed": self.seed}
-        rest = {name: show(value) for name, value in self.parameters.items() if name != "k"}
-        state = {"control": self.control, "status": self.status, "reason": self.record["reason"]}
-        return self.scores | rest | head | state | {"path": None if self.failure else self.path}
-
-    def embedding(self) -> Matrix:
-        return np.load(self._file("embedding.npy"))
-
-    def model(self) -> Any:
-        """The fitted model. Its `transform` takes prepared rows."""
-        if self.method not in MODULES:
-            raise UserError(f"{self.path}: only dimred's own methods store a model, not {self.method}.")
-        return load_record(self._file("model.npz"), get_method(self.method).model)
-
-    def traces(self) -> dict[str, Array]:
-        """What the method recorded while fitting, such as t-SNE's frames."""
-        return _arrays(self._file("traces.npz"))
-
-    def score_arrays(self) -> dict[str, Array]:
-        """Per-point scores and curves."""
-        return _arrays(self.root / f"{self.scores_path}.npz")
-
-    def _file(self, name: str) -> Path:
-        if self.status != "ok":
-            raise UserError(f"{self.path}: this run is {self.status}: {self.record['reason']}")
-        return self.root / self.path / name
+INDEX_FORMAT = 2
 
 
 class Results:
-    """The data sets and runs of one config."""
+    """The data sets and runs of one config.
 
-    def __init__(self, root: Path, index: dict[str, Any]) -> None:
+    Attributes
+    ----------
+    root : Path
+        The results folder.
+    config : dict
+        The config with its defaults filled in.
+    runs : list of Run
+        In the order of `metrics.csv`, controls included.
+    datasets : dict
+        Per data set, or variant of one, the folders of its `data`, its `space` and its `components`.
+    """
+
+    def __init__(self, root: Path, index: Mapping[str, Any]) -> None:
         self.root = root
         self.config: dict[str, Any] = index["config"]
-        """The config with its defaults filled in."""
         self.datasets: dict[str, dict[str, str]] = index["datasets"]
-        """Per data set, the folders of its prepared `data` and of its `components` analysis."""
-        self.runs = [Run(root, **entry) for entry in index["runs"]]
-        """In the order of `metrics.csv`."""
-        self._prepared: dict[str, Prepared] = {}
+        self.runs = from_json(list[Run], [entry | {"root": root} for entry in index["runs"]], "index.json")
+        self._data: dict[tuple[str, str | None], Prepared] = {}
+        self._spaces: dict[str | None, Space] = {}
 
     def data(self, of: str | Run) -> Prepared:
-        """The prepared data of a data set, or those that a run saw (shuffled, for that control)."""
-        if isinstance(of, str) and of not in self.datasets:
-            raise UserError(f"There is no data set {of!r}. {suggest(of, self.datasets)}")
-        path = self.datasets[of]["data"] if isinstance(of, str) else of.data_path
-        if path not in self._prepared:
-            self._prepared[path] = load_prepared(self.root / path)
-        return self._prepared[path]
+        """The prepared data.
+
+        Parameters
+        ----------
+        of : str or Run
+            A data set, or a run for the data that it saw (shuffled, for that control).
+
+        Returns
+        -------
+        Prepared
+            With the values `X`, the `ids` and the `metadata`.
+        """
+        view = self._view(of) if isinstance(of, str) else of.fitted_in or DataView(of.data_path)
+        return self._load(view)
 
     def space(self, of: str | Run) -> Space:
-        """The space of a data set, or the one in which a run was scored."""
-        distance = "euclidean" if isinstance(of, str) else of.scores.get("score_distance", "euclidean")
-        return Space(distance, distance)
+        """The space in which samples are compared.
+
+        Parameters
+        ----------
+        of : str or Run
+            A data set, or a run for the space in which it was scored.
+
+        Returns
+        -------
+        Space
+        """
+        if isinstance(of, Run) and of.scored_in is None:
+            distance = of.scores.get("score_distance", "euclidean")
+            return Space(distance, distance)
+        view = self._view(of)
+        if view.space not in self._spaces:
+            self._spaces[view.space] = view.load_space(self.root)
+        return self._spaces[view.space]
 
     def coordinates(self, of: str | Run) -> Data:
-        """The samples in that space, to be compared by its `metric`."""
-        return self.space(of).coordinates(self.data(of).X)
+        """The samples in `space(of)`, to be compared by its `metric`."""
+        return self.space(of).coordinates(self._load(self._view(of)).X)
+
+    def settings(self, dataset: str) -> dict[str, Any]:
+        """The keys of a data set, or of one variant of it, with their defaults."""
+        run = next(run for run in self.runs if run.dataset == dataset)
+        return self.config["datasets"][run.variant_of or dataset] | run.variant
+
+    def _view(self, of: str | Run) -> DataView:
+        if isinstance(of, Run):
+            return of.scored_in or DataView(of.data_path)
+        if of not in self.datasets:
+            raise UserError(f"There is no data set {of!r}. {suggest(of, self.datasets)}")
+        return DataView(self.datasets[of]["data"], space=self.datasets[of].get("space"))
+
+    def _load(self, view: DataView) -> Prepared:
+        if (view.data, view.shuffled) not in self._data:
+            self._data[view.data, view.shuffled] = view.load_data(self.root)
+        return self._data[view.data, view.shuffled]
 
     def select(self, **wanted: Any) -> list[Run]:
-        """The finished runs whose rows have these values. Controls are left out unless asked for."""
+        """Find finished runs.
+
+        Parameters
+        ----------
+        **wanted
+            Values of columns of `metrics.csv`, such as `method="pca"` or `data_noise=0.1`.
+            Controls are left out unless `control` asks for them.
+
+        Returns
+        -------
+        list of Run
+        """
         wanted = {"control": None, "status": "ok"} | wanted
-        rows = ((run, run.row) for run in self.runs)
-        return [run for run, row in rows if all(row.get(key) == show(wanted[key]) for key in wanted)]
+        return [run for run in self.runs if matches(run.row, run.dataset, wanted)]
 
     def run(self, **wanted: Any) -> Run:
-        """The one run that `select` finds."""
+        """The one run that `select` finds. If it finds none or several, the error says how to choose."""
         found = self.select(**wanted)
-        if len(found) == 1:
-            return found[0]
-        asked = ", ".join(f"{name}={value}" for name, value in wanted.items())
-        if not found:
-            raise UserError(f"No finished run has {asked}. {self.root / 'metrics.csv'} lists the runs.")
-        choices = "; ".join(f"{name}: {', '.join(values)}" for name, values in varying(found).items())
-        raise UserError(f"{len(found)} runs have {asked}. Choose further by {choices}.")
+        return only(found, map(_choices, found), wanted, f"{self.root / 'metrics.csv'} lists the runs.")
 
     def table(self) -> "pandas.DataFrame":
-        """`metrics.csv` as a data frame."""
+        """The table of runs.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `metrics.csv`, with each fit's time and memory as `fit_seconds` and `fit_peak_mb`.
+        """
         import pandas
 
-        path = self.root / "metrics.csv"
-        return pandas.read_csv(path, dtype={"dataset": str}, keep_default_na=False, na_values=[""])
+        path, text = self.root / "metrics.csv", {"dataset": str, "name": str}
+        table = pandas.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
+        usage = {run.path: run.usage for run in self.runs}
+        for column in ("fit_seconds", "fit_peak_mb"):
+            table[column] = pandas.Series(
+                [usage.get(path, {}).get(column) for path in table["path"]], dtype=float
+            )
+        return table
 
 
 def load(folder: str | Path = "results") -> Results:
-    """Open a results folder."""
+    """Open a results folder.
+
+    Parameters
+    ----------
+    folder : str or Path, default "results"
+
+    Returns
+    -------
+    Results
+    """
     path = Path(folder) / "index.json"
     if not path.is_file():
         raise UserError(f"{folder}: no finished results here (index.json is missing). Run `dimred run`.")
@@ -188,33 +161,36 @@ def load(folder: str | Path = "results") -> Results:
     return Results(Path(folder), index)
 
 
-def open_run(folder: Path) -> Run:
-    """A run by its folder, whether or not the current config uses it."""
-    record = read_json(folder / "run.json")
-    folder = folder.resolve()
-    root = folder.parents[2]
-    keys = ("dataset", "method", "parameters", "seed", "control", "data_path")
-    path = folder.relative_to(root).as_posix()
-    return Run(root, path=path, scores_path=None, **{key: record[key] for key in keys})
+def matches(row: Mapping[str, Any], variant: str, wanted: Mapping[str, Any]) -> bool:
+    """Whether a run's row has the wanted values. `dataset` may also be the name of its variant."""
+    return all(
+        row.get(key) == show(value) or (key, value) == ("dataset", variant) for key, value in wanted.items()
+    )
 
 
-def show(value: Any) -> Any:
-    """A parameter as the table shows it: 30 for 30.0, and `30+300` for several values at once."""
-    if isinstance(value, list | tuple):
-        return "+".join(str(show(item)) for item in value)
-    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 1e15 else value
+def only(found: Sequence[T], rows: Iterable[Mapping[str, Any]], wanted: Mapping[str, Any], hint: str) -> T:
+    if len(found) == 1:
+        return found[0]
+    asked = ", ".join(f"{name}={value}" for name, value in wanted.items())
+    if not found:
+        raise UserError(f"No run has {asked}. {hint}")
+    choices = "; ".join(f"{name}: {', '.join(values)}" for name, values in _differences(rows).items())
+    raise UserError(f"{len(found)} runs have {asked}. Choose further by {choices}.")
 
 
 def varying(runs: list[Run]) -> dict[str, list[str]]:
     """What tells these runs apart: each key that differs among the runs that have it, with its values."""
+    return _differences(map(_choices, runs))
+
+
+def _choices(run: Run) -> dict[str, Any]:
+    keys = run.data_columns | {"method": run.method, **run.parameters, "k": run.k}
+    return keys if run.seed is None else keys | {"seed": run.seed}
+
+
+def _differences(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[str]]:
     seen: dict[str, dict[str, None]] = {}
-    for run in runs:
-        keys = {"dataset": run.dataset, "method": run.method, **run.parameters, "k": run.k}
-        for name, value in (keys if run.seed is None else keys | {"seed": run.seed}).items():
+    for row in rows:
+        for name, value in row.items():
             seen.setdefault(name, {})[str(show(value))] = None
     return {name: list(values) for name, values in seen.items() if len(values) > 1}
-
-
-def _arrays(path: Path) -> dict[str, Array]:
-    with np.load(path) as arrays:
-        return dict(arrays)

@@ -1,11 +1,15 @@
-# dimred's rules, for `include:` and `module`. The plan in dimred.experiment tells each job what to do.
+# dimred's rules, for `include:` and `module`.
+#
+# The {name} of a cached result ends in a key of all that decides it, so a result that exists is current.
+# `needs("role")` gives a job's inputs in that role, and `command` starts the module in dimred.steps that is
+# called like the rule. docs/architecture.md has the rule graph.
 from snakemake.utils import min_version
 
 from dimred.planning.pipeline import Pipeline
 
 min_version("9.27")
 
-pipeline = Pipeline(config, workflow)
+pipeline = Pipeline(config, workflow, checkpoints)
 
 
 envvars:

@@ -18,7 +18,7 @@ from dimred.figures.tags import name_places
 from dimred.figures.views import axis_labels
 from dimred.numerics.arrays import Matrix, Vector
 from dimred.preprocessing.dimensionality import Components
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 _LEAST_BARS, _MOST_BARS = 20, 60
 _ARROWS = 8

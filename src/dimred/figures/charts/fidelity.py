@@ -15,7 +15,7 @@ from dimred.figures.series import line_title
 from dimred.figures.study import spaced
 from dimred.figures.tags import name_places
 from dimred.metrics.catalogue import SCORES
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 MOST_NAMED = 8
 _SHEPARD_BINS, _MANY_PAIRS = 12, 300

@@ -20,7 +20,7 @@ from dimred.figures.study import Study, sample_note, spaced
 from dimred.figures.views import shown_components, view_of, with_seed
 from dimred.methods.naming import has_trait
 from dimred.metrics.catalogue import SCORES
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 _PANELS_A_PAGE, _ROWS_A_PAGE, _MOST_PAGES = 20, 8, 5
 _MOST_SEEDS = 5

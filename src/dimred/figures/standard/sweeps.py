@@ -14,7 +14,8 @@ from dimred.figures.picture import Picture
 from dimred.figures.series import line_title, summarize
 from dimred.figures.sheet import Sheet
 from dimred.figures.study import Study, sample_note
-from dimred.store.results import Run, varying
+from dimred.store.results import varying
+from dimred.store.runs import Run
 
 MOST_ROWS, _HEIGHT = 10, 25.0
 SPREAD = (

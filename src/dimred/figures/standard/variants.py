@@ -14,7 +14,7 @@ from dimred.figures.standard.maps import dimension_note, draw_grid
 from dimred.figures.standard.sweeps import MOST_ROWS, SPREAD, draw_row
 from dimred.figures.study import Study, best_of_each_method, sample_note, spaced
 from dimred.figures.views import view_of
-from dimred.store.results import Run
+from dimred.store.runs import Run
 
 _MOST_MAPS = 15
 

@@ -1,16 +1,38 @@
+digest_step = pipeline.step("digest")
 fetch_step = pipeline.step("fetch")
-standardize_step = pipeline.step("standardize")
+prepare_step = pipeline.step("prepare")
 shuffle_step = pipeline.step("shuffle")
+space_step = pipeline.step("space")
+
+
+checkpoint digest:
+    """Take the digests of your files. No other rule depends on them, so touching one refits nothing."""
+    input:
+        files=digest_step.files,
+    output:
+        digests=pipeline.path("cache/digests/{name}/digests.json"),
+    log:
+        digest_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
+    localrule: True
+    threads: digest_step.threads
+    resources:
+        **digest_step.resources,
+    params:
+        command=digest_step.command,
+    shell:
+        "{params.command} {threads} >{log:q}"
 
 
 rule fetch:
     """Download a data set, once. It runs locally, since compute nodes often have no network."""
-    input:
-        fetch_step.inputs,
     output:
-        folder=directory(fetch_step.folder),
+        folder=directory(pipeline.path("cache/downloads/{name}")),
     log:
         fetch_step.log,
+    wildcard_constraints:
+        name="[0-9a-f]{16}",
     localrule: True
     threads: fetch_step.threads
     resources:
@@ -21,33 +43,36 @@ rule fetch:
         "{params.command} {threads} >{log:q}"
 
 
-rule standardize:
-    """Read a data set, set its ids and metadata aside, and prepare its features."""
+checkpoint prepare:
+    """Read a data set, and store its annotations in data/ and its values, by their digest, in values/."""
     input:
-        standardize_step.inputs,
+        digests=prepare_step.needs("digests"),
+        downloads=prepare_step.needs("downloads"),
     output:
-        folder=directory(standardize_step.folder),
+        variants=pipeline.path("cache/prepared/{name}/variants.json"),
     log:
-        standardize_step.log,
-    group:
-        standardize_step.group
-    threads: standardize_step.threads
+        prepare_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
+    threads: prepare_step.threads
     resources:
-        **standardize_step.resources,
+        **prepare_step.resources,
     params:
-        command=standardize_step.command,
+        command=prepare_step.command,
     shell:
         "{params.command} {threads} >{log:q}"
 
 
 rule shuffle:
-    """Shuffle each column of a prepared data set, for the controls."""
+    """Shuffle each column of the values, for the controls."""
     input:
-        shuffle_step.inputs,
+        values=shuffle_step.needs("values"),
     output:
-        folder=directory(shuffle_step.folder),
+        values=pipeline.path("values/{name}/values.json"),
     log:
         shuffle_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
     group:
         shuffle_step.group
     threads: shuffle_step.threads
@@ -55,5 +80,27 @@ rule shuffle:
         **shuffle_step.resources,
     params:
         command=shuffle_step.command,
+    shell:
+        "{params.command} {threads} >{log:q}"
+
+
+rule space:
+    """Build the space in which samples are compared: denoised, corrected for batches, under a distance."""
+    input:
+        values=space_step.needs("values"),
+        real_space=space_step.needs("real_space"),
+    output:
+        space=pipeline.path("spaces/{name}/space.json"),
+    log:
+        space_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
+    group:
+        space_step.group
+    threads: space_step.threads
+    resources:
+        **space_step.resources,
+    params:
+        command=space_step.command,
     shell:
         "{params.command} {threads} >{log:q}"

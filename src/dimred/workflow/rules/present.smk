@@ -7,11 +7,15 @@ paper_step = pipeline.step("paper")
 rule draw:
     """Draw the standard figures of one data set."""
     input:
-        draw_step.inputs,
+        runs=draw_step.needs("runs"),
+        scores=draw_step.needs("scores"),
+        components=draw_step.needs("components"),
     output:
-        folder=directory(draw_step.folder),
+        captions=pipeline.path("cache/figures/{name}/captions.json"),
     log:
         draw_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
     group:
         draw_step.group
     threads: draw_step.threads
@@ -26,10 +30,13 @@ rule draw:
 rule figures:
     """Gather the standard figures, and draw those that the config declares."""
     input:
-        figures_step.inputs,
+        advice=pipeline.path("advice.json"),
+        drawn=figures_step.needs("drawn"),
+        comparison=figures_step.needs("comparison"),
     output:
-        folder=report(
-            directory(pipeline.path("figures")),
+        captions=pipeline.path("figures/captions.json"),
+        pictures=report(
+            directory(pipeline.path("cache/pictures/figures")),
             caption="../captions/figure.rst",
             category="Figures",
             patterns=["{figure}.png"],
@@ -49,7 +56,9 @@ rule figures:
 rule report:
     """Write the report: one file that works offline."""
     input:
-        report_step.inputs,
+        advice=pipeline.path("advice.json"),
+        figures=pipeline.path("figures/captions.json"),
+        comparison=report_step.needs("comparison"),
     output:
         html=report(pipeline.path("report.html"), caption="../captions/report.rst", category="Report"),
     log:
@@ -66,10 +75,15 @@ rule report:
 rule paper:
     """Draw the figures that explain the methods."""
     input:
-        paper_step.inputs,
+        request=paper_step.withdrawn,
+        prepared=paper_step.prepared,
+        runs=paper_step.needs("runs"),
+        scores=paper_step.needs("scores"),
+        components=paper_step.needs("components"),
     output:
-        folder=report(
-            directory(pipeline.path("paper")),
+        captions=pipeline.path("paper/captions.json"),
+        pictures=report(
+            directory(pipeline.path("cache/pictures/paper")),
             caption="../captions/paper.rst",
             category="Paper",
             patterns=["{figure}.png"],

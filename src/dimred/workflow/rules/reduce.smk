@@ -1,15 +1,20 @@
 neighbors_step = pipeline.step("neighbors")
 reduce_step = pipeline.step("reduce")
+publish_step = pipeline.step("publish")
+embedding_step = pipeline.step("embedding")
 
 
 rule neighbors:
     """Find each sample's nearest neighbours, for all the runs that need this graph."""
     input:
-        neighbors_step.inputs,
+        values=neighbors_step.needs("values"),
+        space=neighbors_step.needs("space"),
     output:
-        folder=directory(neighbors_step.folder),
+        graph=pipeline.path("cache/graphs/{name}/graph.npz"),
     log:
         neighbors_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
     group:
         neighbors_step.group
     threads: neighbors_step.threads
@@ -24,11 +29,16 @@ rule neighbors:
 rule reduce:
     """Fit one method with one setting and one seed."""
     input:
-        reduce_step.inputs,
+        values=reduce_step.needs("values"),
+        space=reduce_step.needs("space"),
+        graph=reduce_step.needs("graph"),
     output:
-        folder=directory(reduce_step.folder),
+        fit=pipeline.path("fits/{name}/fit.json"),
+        embedding=pipeline.path("fits/{name}/embedding.npy"),
     log:
         reduce_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
     group:
         reduce_step.group
     threads: reduce_step.threads
@@ -36,5 +46,47 @@ rule reduce:
         **reduce_step.resources,
     params:
         command=reduce_step.command,
+    shell:
+        "{params.command} {threads} >{log:q}"
+
+
+rule publish:
+    """Write a run's folder: the fit's files, and its embedding with the ids and metadata."""
+    input:
+        fit=publish_step.needs("fit"),
+        values=publish_step.needs("values"),
+        space=publish_step.needs("space"),
+    output:
+        record=pipeline.path("runs/{name}/run.json"),
+    log:
+        publish_step.log,
+    wildcard_constraints:
+        name=f"[^/]+/{pipeline.KEYED}",
+    localrule: True
+    threads: publish_step.threads
+    resources:
+        **publish_step.resources,
+    params:
+        command=publish_step.command,
+    shell:
+        "{params.command} {threads} >{log:q}"
+
+
+rule embedding:
+    """Hand a run's embedding to a rule of yours: see `pipeline.embedding`."""
+    input:
+        run_folder=embedding_step.needs("run_folder"),
+    output:
+        embedding=pipeline.path("cache/embeddings/{name}/embedding.npy"),
+    log:
+        embedding_step.log,
+    wildcard_constraints:
+        name=f"[^/]+/{pipeline.KEYED}",
+    localrule: True
+    threads: embedding_step.threads
+    resources:
+        **embedding_step.resources,
+    params:
+        command=embedding_step.command,
     shell:
         "{params.command} {threads} >{log:q}"

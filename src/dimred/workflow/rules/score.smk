@@ -4,13 +4,16 @@ components_step = pipeline.step("components")
 
 
 rule reference:
-    """Do the scores' work on the original data, once for all of its runs."""
+    """Do the scores' work on a space, once for all of its runs."""
     input:
-        reference_step.inputs,
+        values=reference_step.needs("values"),
+        space=reference_step.needs("space"),
     output:
-        folder=directory(reference_step.folder),
+        reference=pipeline.path("cache/references/{name}/reference.npz"),
     log:
         reference_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
     group:
         reference_step.group
     threads: reference_step.threads
@@ -23,13 +26,18 @@ rule reference:
 
 
 rule evaluate:
-    """Score embeddings against the data they were made from."""
+    """Score embeddings in the space of their data set."""
     input:
-        evaluate_step.inputs,
+        embeddings=evaluate_step.needs("embeddings", "embedding.npy"),
+        values=evaluate_step.needs("values"),
+        space=evaluate_step.needs("space"),
+        reference=evaluate_step.needs("reference"),
     output:
-        folder=directory(evaluate_step.folder),
+        scores=pipeline.path("scores/{name}/scored.json"),
     log:
         evaluate_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
     group:
         evaluate_step.group
     threads: evaluate_step.threads
@@ -44,11 +52,14 @@ rule evaluate:
 rule components:
     """Estimate how many components a data set has."""
     input:
-        components_step.inputs,
+        values=components_step.needs("values"),
+        space=components_step.needs("space"),
     output:
-        folder=directory(components_step.folder),
+        components=pipeline.path("cache/components/{name}/components.json"),
     log:
         components_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
     group:
         components_step.group
     threads: components_step.threads

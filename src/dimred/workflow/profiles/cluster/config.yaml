@@ -15,8 +15,8 @@ latency-wait: 60 # seconds for a shared file system to show a finished file
 
 # Quick jobs of one rule travel together, this many to a submission.
 group-components:
-  quick_standardize: 40
   quick_shuffle: 40
+  quick_space: 40
   quick_neighbors: 40
   quick_reduce: 40
   quick_reference: 40

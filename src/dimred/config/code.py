@@ -1,0 +1,149 @@
+"""The identity of code: the source that a module can reach by imports, and the libraries' versions.
+
+Source counts by its syntax tree, so comments, docstrings and formatting change no cache key.
+"""
+
+import ast
+import hashlib
+import sys
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.metadata import packages_distributions
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from dimred.common.errors import UserError
+from dimred.common.hashing import file_digest, key_of, remembered, versions
+from dimred.common.imports import search_working_directory
+
+_PACKAGE = Path(__file__).parents[1]
+_REGISTRIES = {"dimred", "dimred.methods"}
+"""They only list other modules. Leaving them out means that adding a method refits no other."""
+_DISTRIBUTIONS = {"sklearn": ["scikit-learn"], "numba": ["numba", "llvmlite"], "PIL": ["pillow"]}
+_NO_EFFECT = {"pydantic", "pydantic_core", "threadpoolctl"}
+"""Libraries that check settings or count threads, and so change no result."""
+_NUMERIC = ("numpy", "scipy", "scikit-learn", "numba")
+"""What an installed package is taken to compute with."""
+_ASSETS = {".html", ".j2", ".js", ".css", ".mplstyle"}
+
+
+@dataclass(frozen=True)
+class Identity:
+    code: str
+    libraries: dict[str, str | None]
+
+    @cached_property
+    def key(self) -> str:
+        return key_of([self.code, self.libraries])
+
+    def __or__(self, other: "Identity") -> "Identity":
+        return Identity(key_of([self.code, other.code]), self.libraries | other.libraries)
+
+
+@cache
+def our_code(module: str, without: tuple[str, ...] = ()) -> Identity:
+    """Of a module of dimred. `without` has the beginnings of modules' names that do not affect its result."""
+    digests, libraries, waiting, seen = {}, set(), [module], set()
+    while waiting:
+        name = waiting.pop()
+        if name in seen or name.startswith(without):
+            continue
+        seen.add(name)
+        package = name.partition(".")[0]
+        if package != "dimred":
+            if package not in sys.stdlib_module_names and package not in _NO_EFFECT:
+                libraries.update(_DISTRIBUTIONS.get(package, [package]))
+        elif name not in _REGISTRIES and (found := _our_module(name)):
+            digests[name], imported = found
+            waiting += [*imported, name.rpartition(".")[0]]
+    return Identity(key_of(digests), versions(libraries))
+
+
+@cache
+def _our_module(name: str) -> tuple[str, list[str]] | None:
+    """One module's digest and what it may import. A package counts with its templates and styles."""
+    path = _PACKAGE.joinpath(*name.split(".")[1:])
+    source, assets = path.with_suffix(".py"), []
+    if path.is_dir():
+        source = path / "__init__.py"
+        assets = sorted(each for each in path.rglob("[!.]*.*") if each.suffix in _ASSETS)
+    # Compare the case too: where the file system ignores it, the class `Graph` would pass for graph.py.
+    if not name.islower() or not source.is_file():
+        return None
+    digest, imported = _parsed(source)
+    return key_of([digest, *map(file_digest, assets)]), imported
+
+
+def users_code(path: str, where: str = "") -> Identity:
+    """Of an import path in the config. An installed release counts by its version, other code by source."""
+    search_working_directory()
+    packages, digests, installed = [path.partition(".")[0]], [], []
+    if not _places(packages[0]):
+        raise UserError(f"{where}: there is no package {packages[0]!r} to import {path} from. Install it.")
+    for name in packages:
+        for place in _places(name):
+            if {"site-packages", "dist-packages"} & set(place.parts):
+                installed.append((name, str(place)))
+                continue
+            for source in sorted(place.rglob("*.py")) if place.is_dir() else [place]:
+                digest, imported = _parsed(source)
+                digests.append(digest)
+                found = {module.partition(".")[0] for module in imported}
+                packages += sorted(found - {*packages, *sys.stdlib_module_names})
+
+    def owners() -> list[str]:
+        known = packages_distributions()
+        return [*_NUMERIC, *(owner for name, _ in installed for owner in known.get(name, ()))]
+
+    names = remembered(["distributions", installed], owners, lambda known: all(versions(known).values()))
+    return Identity(key_of(digests), versions(names))
+
+
+def _places(package: str) -> list[Path]:
+    spec = find_spec(package) if package.isidentifier() and package != "__main__" else None
+    if spec is None:
+        return []
+    places = map(Path, spec.submodule_search_locations or [str(spec.origin)])
+    return list(filter(Path.exists, places))
+
+
+def _parsed(file: Path) -> tuple[str, list[str]]:
+    """The digest of a file's syntax tree, and the modules that it may import."""
+    source = file.read_bytes()
+    content = hashlib.sha256(source).hexdigest()
+
+    def parse() -> tuple[str, list[str]]:
+        try:
+            tree = ast.parse(source)
+        except (SyntaxError, ValueError):  # a compiled module, or a broken one that may never be imported
+            return content, []
+        return key_of(_outline(tree)), _imports(tree)
+
+    digest, imported = remembered(["syntax tree", content], parse)
+    return digest, imported
+
+
+def _outline(node: Any) -> Any:
+    """A syntax tree without its docstrings. Unlike `ast.dump`, it is the same in every Python version."""
+    if isinstance(node, list):
+        return [_outline(item) for item in node if not _is_docstring(item)]
+    if isinstance(node, ast.AST):
+        parts = {name: _outline(part) for name, part in ast.iter_fields(node) if part not in (None, [])}
+        return [type(node).__name__, parts]
+    return repr(node)
+
+
+def _is_docstring(node: Any) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _imports(tree: ast.AST) -> list[str]:
+    """Also those inside functions. In `from a import b`, `a.b` is listed whether or not it is a module."""
+    names = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            names += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            names += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
+    return names

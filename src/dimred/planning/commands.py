@@ -1,0 +1,57 @@
+"""The shell command of a job. Local jobs go to warm workers; the others get a process of their own."""
+
+import atexit
+import fcntl
+import hashlib
+import json
+import os
+import shlex
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from dimred import steps
+from dimred.common.files import SCRATCH, write_atomically
+from dimred.common.records import to_json
+from dimred.numerics.parallel import available_cores
+from dimred.planning.task import Task
+
+CLIENT = Path(steps.__file__).with_name("client.py")
+
+
+def write_orders(tasks: Iterable[Task], root: Path) -> Path:
+    """A file with a line per task, which `dimred.steps.runner` reads as an `Order`."""
+    text = "".join(f"{task.step} {task.name} {json.dumps(order(task, root))}\n" for task in tasks)
+    path = SCRATCH / "plans" / hashlib.sha256(text.encode()).hexdigest()[:16]
+    if not path.exists():
+        write_atomically(path, text)
+    return path
+
+
+def order(task: Task, root: Path) -> dict[str, object]:
+    head = {"root": str(root), "step": task.step, "name": task.name, "module": task.module or task.step}
+    return head | {"spec": to_json(task.spec), "files": task.files, "fits": task.fits}
+
+
+def command(task: Task, orders: Path, planned: float, warm: bool) -> str:
+    """The rule adds the number of threads. `planned` is when the code was hashed."""
+    arguments = [str(orders), task.step, task.name, f"{planned:.3f}"]
+    # A user's code gets a new process, so that no state of it reaches another job. Downloads only wait.
+    if warm and not task.runs_users_code and task.step != "fetch":
+        return shlex.join(
+            [sys.executable, "-I", "-S", str(CLIENT), _pool(), str(available_cores()), *arguments]
+        )
+    # -P: a file in the working directory must not hide a library.
+    return shlex.join([sys.executable, "-P", "-Xutf8", "-m", "dimred.steps", *arguments])
+
+
+@cache
+def _pool() -> str:
+    """A private folder for the workers' sockets. They end when this process lets go of its lock."""
+    pool = tempfile.mkdtemp(prefix="dimred-")
+    fcntl.flock(os.open(f"{pool}/owner", os.O_RDWR | os.O_CREAT), fcntl.LOCK_EX)
+    atexit.register(shutil.rmtree, pool, ignore_errors=True)
+    return pool

@@ -1,0 +1,52 @@
+"""The small file on which the published tables and figures depend.
+
+They have fixed names, so their paths cannot hold a key. This file names what they are made from, and changes
+only when that does. The rule `withdraw` keeps a copy in the results folder.
+"""
+
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from dimred.common.errors import UserError
+from dimred.common.files import SCRATCH, write_atomically
+from dimred.common.hashing import key_of
+from dimred.common.records import json_text, load_json
+from dimred.planning.study import Study
+from dimred.steps.specs import Request
+from dimred.store.layout import PUBLISHED, output_path
+from dimred.store.manifest import REQUEST_FORMAT
+
+
+def request_file(study: Study) -> Path:
+    return SCRATCH / "requests" / f"{study.name}-{key_of(str(study.root))[:8]}.json"
+
+
+def write_request(study: Study, has_lost_results: bool) -> tuple[Request, bool]:
+    """The request, and whether it differs from the one behind the published files."""
+    file, kept = request_file(study), study.root / output_path("withdraw", study.name)
+    earlier = _read(kept) or _read(file)
+    request = replace(study.request(), revision=earlier.revision if earlier else 0)
+    if request == earlier and kept.exists() and not has_lost_results:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.unlink(missing_ok=True)
+        shutil.copy2(kept, file)
+        return request, False
+    request = replace(request, revision=request.revision + 1)
+    write_atomically(file, json_text(request, REQUEST_FORMAT))
+    return request, True
+
+
+def dated_ahead(study: Study) -> list[Path]:
+    """Published files from a machine whose clock is ahead. To Snakemake, no request is newer."""
+    names = [output_path("withdraw", study.name), *(file for step in study.steps for file in PUBLISHED[step])]
+    paths = (study.root / name for name in names)
+    return [path for path in paths if path.exists() and path.stat().st_mtime > time.time()]
+
+
+def _read(path: Path) -> Request | None:
+    with suppress(OSError, ValueError, UserError):
+        return load_json(path, Request, REQUEST_FORMAT)
+    return None

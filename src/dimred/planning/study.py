@@ -1,0 +1,93 @@
+"""A config set against a results folder, planned as far as its checkpoints have run."""
+
+from pathlib import Path
+
+from dimred import WORKFLOW
+from dimred.common.files import read_json
+from dimred.common.hashing import file_digest, signature
+from dimred.common.records import from_json, to_json
+from dimred.config.load import Config, load_config
+from dimred.config.variants import Variant
+from dimred.planning.plan import Plan, numeric_code, published_steps
+from dimred.planning.sources import Digests, Sources
+from dimred.planning.task import step_code
+from dimred.steps.specs import PreparedVariant, Request
+from dimred.store.layout import PUBLISHED
+from dimred.store.manifest import is_there
+
+_SHOWING = ("neighbors", "publish", "components", "collect", "advise", "compare", "draw", "figures", "report")
+
+
+class Study:
+    def __init__(self, config: Config, root: Path, name: str = "config") -> None:
+        self.config, self.root, self.name = config, root, name
+        self.files = config.input_files()
+        self.steps = ["paper"] if name == "paper" else published_steps(config)
+        """Those that publish its tables and figures."""
+        self.failures: dict[int, str] = {}
+        """The runs that a partial run gives up on, by their position and with the reason."""
+        self._signatures: object = None
+        self._sources: Sources | None = None
+        self._plan: Plan | None = None
+        self._code = numeric_code(config)  # now, so that a wrong import path is an error of the config
+
+    @property
+    def sources(self) -> Sources:
+        """For the user's files as they are now. A rule of the user's may change them while Snakemake runs."""
+        signatures = [path.is_file() and signature(path) for path in self.files]
+        if self._sources is None or signatures != self._signatures:
+            digests: Digests = {
+                str(path): file_digest(path) if path.is_file() else None for path in self.files
+            }
+            self._signatures, self._sources, self._plan = signatures, Sources(self.config, digests), None
+        return self._sources
+
+    def prepared(self, entry: str) -> list[PreparedVariant] | None:
+        """What a data set's checkpoint has made, or None unless all of it is there."""
+        task = self.sources.prepare[entry]
+        if not (self.root / task.output).exists() or not is_there(self.root, task.step, task.name):
+            return None
+        made = from_json(list[PreparedVariant], read_json(self.root / task.output))
+        parts = (part for each in made for part in (("data", each.name), ("values", each.values)))
+        return made if all(is_there(self.root, *part) for part in parts) else None
+
+    @property
+    def awaited(self) -> list[str]:
+        """The data sets whose checkpoints the plan needs."""
+        if not self.failures:
+            return self.config.used
+        runs = enumerate(self.config.runs)
+        return list(dict.fromkeys(run.data.entry for position, run in runs if position not in self.failures))
+
+    @property
+    def plan(self) -> Plan | None:
+        """None until every data set is prepared."""
+        if self.sources and self._plan is None and all(map(self.prepared, self.awaited)):
+            self._plan = self.plan_so_far()
+        return self._plan
+
+    def plan_so_far(self) -> Plan:
+        """The runs of the data sets that are prepared."""
+        prepared: dict[Variant, PreparedVariant] = {}
+        for entry in self.awaited:
+            by_name = {each.name: each for each in self.prepared(entry) or ()}
+            prepared |= {
+                each: by_name[self.sources.folders[each]] for each in self.config.variants[entry] if by_name
+            }
+        return Plan(self.config, prepared, self.sources.digests, self.failures, self.name == "paper")
+
+    def request(self) -> Request:
+        showing = ("neighbors", "publish", "components", "paper") if self.name == "paper" else _SHOWING
+        code = self._code | {step: step_code(step) for step in showing}
+        return Request(
+            study=self.name,
+            config=to_json(self.config.resolved()),
+            code={name: identity.key for name, identity in code.items()},
+            inputs=self.sources.digests,
+            failed=self.failures,
+            steps=[step for step in PUBLISHED if (step == "paper") == (self.name == "paper")],
+        )
+
+
+def paper_study(root: Path) -> Study:
+    return Study(load_config(Path(WORKFLOW).with_name("paper.yaml")), root, "paper")
