@@ -1,30 +1,30 @@
-"""A first reading of a user's file: the keys it seems to need, each with the reason."""
+"""A first reading of a user's file: the keys that it seems to need, each with the reason."""
 
-import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from dimred.common.text import count
-from dimred.io.raw import Raw
-from dimred.io.reading import read_dataset
-from dimred.io.tables.cells import is_number
+import numpy as np
+
+from dimred.cli import hints
+from dimred.common.errors import UserError
+from dimred.common.text import count, listing
+from dimred.io import doubts
+from dimred.io.columns import check_names, with_label
+from dimred.io.raw import Content, Raw, text
+from dimred.io.reading import Parsed, about, arrange, parse
+from dimred.io.sheets import NOT_IN_SHEET
 from dimred.io.tables.roles import StrayCell
-from dimred.numerics.arrays import is_sparse, is_whole
-from dimred.preprocessing.selection import incomplete_rows
+from dimred.numerics.arrays import is_sparse
 from dimred.preprocessing.settings import DatasetSpec
 
-_LABEL = re.compile(
-    r"labels?|class|target|group|species|diagnosis|condition|cluster|cell.?type", re.IGNORECASE
-)
-_DESIGN = re.compile(r"year|batch|plate|replicate|rep|run|fold|subject|patient|site", re.IGNORECASE)
-_FEATURE_AXIS = re.compile(
-    r"(gene|probe|transcript|feature|otu|asv|ensembl)s?[ _.]?(id|name|symbol)?", re.IGNORECASE
-)
-_MAX_CLASSES = 50
 _MAX_STRAY_COLUMNS = 10
+_MAX_LISTED_SAMPLES = 50
+_MAX_MISSING = 0.5
 _MAX_DROPPED = 0.1
-"""Where more than this share of the rows has gaps, filling them loses less than dropping the rows."""
+"""Where more than this share of the rows has missing values, filling them in loses less than dropping."""
+_LABEL_ROLE = "colours the plots and feeds the label scores; never a feature"
 
 
 @dataclass
@@ -37,69 +37,215 @@ class Guess:
         self.spec = replace(self.spec, **{key: value})
         self.reasons[key] = reason
 
-    def exclude(self, name: str) -> None:
-        self.set(
-            "exclude", (*self.spec.exclude, name), "kept as metadata; remove a name to make it a feature"
-        )
+    def add(self, key: str, values: list[Any], reason: str) -> None:
+        """Extend a list, and its reasons."""
+        present = getattr(self.spec, key) or ()
+        if new := [value for value in values if value not in present]:
+            reasons = filter(None, [self.reasons.get(key), f"{listing(new, 4)}: {reason}"])
+            self.set(key, (*present, *new), "; ".join(reasons))
 
 
 def guess_reading(
     path: Path, metadata: Path | None = None, label: str | None = None, kind: str | None = None
 ) -> tuple[Guess, Raw]:
-    """The keys that read the file rightly, and the data as they read it."""
+    """The keys that read the file rightly, and the data as they read it. The file is parsed once."""
     guess = Guess(DatasetSpec(path=str(path)))
     labels = path.with_name(path.name.replace("images-idx3", "labels-idx1")) if path.name else path
-    if labels != path and labels.is_file():
-        guess.set("metadata", str(labels), "the labels, in the order of the images")
-    raw = _read(guess)
-    if _FEATURE_AXIS.fullmatch(raw.id_name) and guess.spec.file_format in ("text", "excel", "parquet"):
-        guess.set("transpose", True, f"the rows are named by {raw.id_name}, so they seem to be the features")
-        raw = _read(guess)
-    before = guess.spec
     if metadata:
         guess.set("metadata", str(metadata), "the sample sheet")
-    _guess_roles(guess, raw)
+    elif labels != path and labels.is_file():
+        guess.set("metadata", str(labels), "the labels, in the order of the images")
     if label:
-        guess.set("label", label, "colours the plots and feeds the label scores; never a feature")
-    if guess.spec != before:
-        del raw  # so that two copies are never in memory
-        raw = _read(guess)
-    if gaps := int(incomplete_rows(raw.X).sum()):
-        n = raw.X.shape[0]
-        remedy = "drop" if gaps <= _MAX_DROPPED * n else "median"
-        guess.set("missing", remedy, f"{count(gaps, 'row')} of {n:,} with missing values")
-    return guess, raw
+        guess.set("label", label, _LABEL_ROLE)
+    reading = _Reading(guess)
+    holds = _guess_orientation(reading, kind)
+    _guess_unlisted_samples(reading)
+    if guess.spec.file_format in doubts.TABLES and not guess.spec.is_distance_matrix:
+        holds = _guess_roles(reading, holds)
+    elif guess.spec.file_format == "fcs":
+        guess.add("exclude", hints.instrument_channels(reading.raw), "no marker")
+    if not guess.spec.label and (name := reading.raw.label or hints.label_column(reading.raw)):
+        guess.set("label", name, _LABEL_ROLE)
+    _guess_missing(reading)
+    raw = reading.raw
+    with about(path):
+        check_names(raw, guess.spec)
+        doubts.refuse_doubts(raw, guess.spec)
+    return guess, with_label(replace(raw, holds=holds or raw.holds), guess.spec)
 
 
-def _read(guess: Guess) -> Raw:
-    """A column that mixes numbers and text is excluded, with a warning, so that the config runs."""
+class _Reading:
+    """The data as the keys guessed so far read it."""
+
+    def __init__(self, guess: Guess) -> None:
+        self.guess, self.parsed = guess, _parse(guess)
+        self._last: tuple[DatasetSpec, Raw] | None = None
+
+    @property
+    def raw(self) -> Raw:
+        if self._last is None or self._last[0] != self.guess.spec:
+            self._last = None  # so that two copies are never in memory
+            self._last = self.guess.spec, arrange(self.parsed, self.guess.spec)
+        return self._last[1]
+
+
+def _parse(guess: Guess) -> Parsed:
+    """Text among numbers is a missing value, or describes samples, or gets its column excluded."""
+    strays: list[StrayCell] = []
     while True:
         try:
-            return read_dataset(guess.spec)
+            parsed = parse(guess.spec)
+            features = arrange(replace(parsed, sheet=None), guess.spec).X.shape[1]  # judges late columns
         except StrayCell as stray:
-            if len(guess.warnings) == _MAX_STRAY_COLUMNS or guess.spec.transpose:
+            if hints.MISSING_WORD.fullmatch(stray.cell) and stray.cell not in (
+                guess.spec.missing_codes or ()
+            ):
+                guess.add("missing_codes", [stray.cell], "stands among numbers")
+                continue
+            if not strays and (transposed := _with_sample_rows(guess)):
+                return transposed
+            if len(strays) == _MAX_STRAY_COLUMNS or stray.column in guess.spec.exclude:
                 raise
+            strays.append(stray)
             guess.warnings.append(f"{stray.column} is excluded for now. {stray}")
-            guess.exclude(stray.column)
+            guess.add("exclude", [stray.column], "mixes numbers and text")
+        else:
+            if len(strays) > features:
+                raise strays[0]
+            return parsed
 
 
-def _guess_roles(guess: Guess, raw: Raw) -> None:
-    def is_code(j: int) -> bool:
-        return not is_sparse(raw.X) and raw.X.shape[1] > 2 and is_whole(raw.X[:, j])
+def _with_sample_rows(guess: Guess) -> Parsed | None:
+    """Genes in rows, below rows of text that describe the samples."""
+    spec = replace(guess.spec, transpose=True)
+    with suppress(UserError):
+        parsed = parse(spec)
+        raw = arrange(replace(parsed, sheet=None), spec)
+        if doubts.lists_features(next(iter(raw.ignored), ""), text(raw.names)):
+            guess.set("transpose", True, "the rows are features, and rows of text describe the samples")
+            return parsed
+    return None
 
-    def has_classes(name: str) -> bool:
-        """Text that repeats. Measurements with a detection limit, and names of replicates, are no classes."""
-        kinds, n = set(raw.metadata[name].tolist()), raw.X.shape[0]
-        is_text = raw.metadata[name].dtype == object and not any(map(is_number, kinds))
-        return is_text and 2 <= len(kinds) <= min(_MAX_CLASSES, n / 2, 2 * n**0.5)
 
-    labels = [
-        *(name for name in raw.metadata if _LABEL.fullmatch(name)),
-        *(name for j, name in enumerate(raw.names) if _LABEL.fullmatch(name) and is_code(j)),
-        *filter(has_classes, raw.metadata),
-    ]
-    if label := raw.label or next(iter(labels), None):
-        guess.set("label", label, "colours the plots and feeds the label scores; never a feature")
-    for j, name in enumerate(raw.names):
-        if name != label and (_DESIGN.fullmatch(name) or _LABEL.fullmatch(name)) and is_code(j):
-            guess.exclude(name)
+def _guess_orientation(reading: _Reading, kind: str | None) -> Content | None:
+    """Whether rows are features, or the table is a distance matrix. Returns what that says of the values."""
+    guess, parsed = reading.guess, reading.parsed
+    raw = arrange(replace(parsed, sheet=None), guess.spec) if parsed.sheet else reading.raw
+    if kind == "distances" or (kind is None and doubts.is_distance_matrix(raw)):
+        guess.set("distance", "precomputed", "the table holds the distances between the samples")
+        return "distances"
+    if doubts.is_distance_matrix(raw):
+        guess.set("features", ("*",), f"it looks like a distance matrix, but the kind is {kind}")
+    if raw.is_transposed or guess.spec.file_format not in doubts.TABLES:
+        return raw.holds or (doubts.lists_features("", text(raw.names)) if raw.is_transposed else None)
+    if axis := doubts.features_in_rows(raw):
+        column, holds = axis
+        guess.set("transpose", True, f"column {column} lists {holds}, so the other columns are the samples")
+        if column in raw.names:
+            guess.set("id", column, f"names the {holds}")
+        return holds
+    if column := hints.spectral_axis(raw):
+        guess.set("transpose", True, f"the rows follow {column}, so each column is a spectrum")
+        guess.set("id", column, "names the features")
+        return "spectra"
+    if not raw.holds and (reason := hints.samples_in_columns(raw, parsed.sheet, kind)):
+        guess.set("transpose", True, reason)
+    return None
+
+
+def _guess_unlisted_samples(reading: _Reading) -> None:
+    guess, parsed = reading.guess, reading.parsed
+    if parsed.sheet is None:
+        return
+    dropped = arrange(parsed, replace(guess.spec, missing="drop")).dropped
+    if not dropped:
+        return
+    guess.warnings.append(
+        f"{count(len(dropped), 'sample')} {NOT_IN_SHEET}, and left out: {listing(dropped)}."
+    )
+    if len(dropped) > _MAX_LISTED_SAMPLES:
+        guess.set("missing", "drop", f"{count(len(dropped), 'sample')} {NOT_IN_SHEET}")
+    else:
+        guess.add("exclude_samples", list(dropped), NOT_IN_SHEET)
+
+
+def _guess_roles(reading: _Reading, holds: Content | None) -> Content | None:
+    """Take out of the features what is no measurement, and out of the samples what is no sample."""
+    guess, raw = reading.guess, reading.raw
+
+    def take_as_label(names: list[str], reason: str) -> None:
+        if names and not (guess.spec.label or raw.label):
+            guess.set("label", names[0], f"{reason}; {_LABEL_ROLE}")
+        guess.add("exclude", [name for name in names if name != guess.spec.label], reason)
+
+    if column := doubts.id_column(raw):
+        if len(np.unique(raw.X[:, 0])) == len(raw.X):
+            guess.set("id", column, "whole numbers that never repeat, unlike the other columns")
+        else:
+            guess.add("exclude", [column], "looks like an id, though some repeat")
+    if not guess.spec.label and (column := doubts.class_column(raw)):
+        take_as_label([column], "a few whole numbers that repeat, like class codes")
+    take_as_label(doubts.target_columns(raw), "named like a target")
+    if (others := hints.beside_spectrum(raw)) is not None:
+        design = hints.design_columns(raw)
+        take_as_label([name for name in others if name not in design], "stands beside the spectrum")
+        holds = "spectra"
+    if not (guess.spec.label or raw.label) and raw.X.shape[1] > 2 and (column := hints.label_column(raw)):
+        guess.set("label", column, _LABEL_ROLE)
+
+    free = [name for name in raw.names if name not in guess.spec.named_columns]
+    channels = hints.instrument_channels(raw)
+    design = (
+        [] if raw.is_transposed or channels else [name for name in hints.design_columns(raw) if name in free]
+    )
+    if len(free) - len(design) >= 2:
+        guess.add("exclude", design, "seems to describe the design, not the sample")
+    guess.add("exclude", channels, "no marker")
+    if raw.is_transposed:
+        guess.add("exclude", hints.gene_annotations(raw), "describes the features")
+    if name := hints.total_row(reading.raw):
+        guess.add("exclude_samples", [name], "a total of the others")
+    return "cytometry" if channels else holds
+
+
+def _guess_missing(reading: _Reading) -> None:
+    guess = reading.guess
+    if guess.spec.is_distance_matrix:
+        return
+    if doubts.may_have_codes(guess.spec) and (found := doubts.missing_codes(reading.raw)):
+        reason = f"far from the other values of {listing(found, 4)}; [] if it is a measurement"
+        if guess.spec.missing_codes or doubts.applies_everywhere(reading.raw, found):
+            guess.add(
+                "missing_codes", sorted({_plain(code) for each in found.values() for code in each}), reason
+            )
+        else:
+            guess.set(
+                "missing_codes", {name: tuple(map(_plain, each)) for name, each in found.items()}, reason
+            )
+    X = reading.raw.X
+    values = X.data if is_sparse(X) else X
+    if values.dtype.kind != "f" or np.isfinite(values.sum()):
+        return
+    if is_sparse(X):
+        guess.set("missing", "drop", "some rows have missing values")
+        return
+    missing = ~np.isfinite(X)
+    empty = missing.mean(axis=0) > _MAX_MISSING
+    rows = missing[:, ~empty]
+    many = rows.any(axis=1).mean() > _MAX_DROPPED
+    if (empty.any() and not empty.all()) or (many and rows.mean(axis=1).max() > _MAX_MISSING):
+        names = [name for name, is_empty in zip(reading.raw.names, empty, strict=True) if is_empty]
+        guess.set(
+            "max_missing",
+            _MAX_MISSING,
+            f"too little is known to fill in {listing(names, 4) or 'some samples'}",
+        )
+    incomplete = ~np.isfinite(reading.raw.X).all(axis=1)
+    if incomplete.any() and not guess.spec.missing:
+        remedy = "drop" if incomplete.mean() <= _MAX_DROPPED else "median"
+        found_in = f"{count(incomplete.sum(), 'row')} of {len(incomplete):,} with missing values"
+        guess.set("missing", remedy, f"{found_in}; choose drop, mean or median")
+
+
+def _plain(code: float) -> float:
+    return int(code) if code.is_integer() else code

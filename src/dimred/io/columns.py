@@ -1,42 +1,84 @@
-"""Give the columns that the config names their roles, whatever the format, and join a sample sheet."""
+"""Apply the keys that name columns, samples and missing values, whatever the format."""
 
-from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from dimred.common.errors import UserError, suggest
-from dimred.common.text import count, free_name, listing
-from dimred.io.raw import Raw, as_words
-from dimred.io.readers.matrices import as_column
+from dimred.common.text import count
+from dimred.io.raw import Raw, as_column, as_words
 from dimred.io.source import Source
-from dimred.numerics.arrays import Array, dense, is_whole
+from dimred.io.tables.table import EXCLUDED, matches
+from dimred.numerics.arrays import Array, dense, is_sparse, is_whole
+
+_MAX_EMPTY_KEPT = 100
+"""More mostly empty features than this would swamp the metadata."""
 
 
-def set_aside(raw: Raw, spec: Source) -> Raw:
+def with_roles(raw: Raw, spec: Source) -> Raw:
     """Move the id, the label and the excluded columns out of the features."""
-    named, names = {spec.id, spec.label, *spec.exclude}, raw.names
-    if leaving := [j for j, name in enumerate(names) if name in named]:
-        values = dense(raw.X[:, leaving]).T
-        moved = {names[j]: as_column(column) for j, column in zip(leaving, values, strict=True)}
-        raw = replace(
-            raw.take_columns([j for j, name in enumerate(names) if name not in named]),
-            metadata=raw.metadata | moved,
-            aside=raw.aside | {name: "excluded" for name in moved if name != spec.id},
-        )
+    named = spec.named_columns
+    raw = _to_metadata(raw, {j: EXCLUDED for j, name in enumerate(raw.names) if name in named})
     if spec.id and spec.id in raw.metadata:
-        metadata = dict(raw.metadata)
-        raw = replace(raw, ids=as_words(metadata.pop(spec.id)), id_name=spec.id, metadata=metadata)
+        metadata, aside = (
+            dict(raw.metadata),
+            {name: why for name, why in raw.aside.items() if name != spec.id},
+        )
+        raw = replace(
+            raw, ids=as_words(metadata.pop(spec.id)), id_name=spec.id, metadata=metadata, aside=aside
+        )
     return raw
 
 
+def _to_metadata(raw: Raw, reasons: dict[int, str]) -> Raw:
+    if not reasons:
+        return raw
+    names, values = raw.names, dense(raw.X[:, list(reasons)]).T
+    return replace(
+        raw.take_columns([j for j in range(len(names)) if j not in reasons]),
+        metadata=raw.metadata
+        | {names[j]: as_column(column) for j, column in zip(reasons, values, strict=True)},
+        aside=raw.aside | {names[j]: reason for j, reason in reasons.items()},
+    )
+
+
+def with_chosen_features(raw: Raw, spec: Source) -> Raw:
+    """For data with too many features to keep the others as metadata, as a table's own columns are."""
+    exact = set(spec.features)
+    patterns = [each for each in spec.features if not set("*?[").isdisjoint(each)]
+    chosen = [j for j, name in enumerate(raw.names) if name in exact or matches(name, patterns)]
+    if not spec.features or len(chosen) == raw.X.shape[1]:
+        return raw
+    return raw.take_columns(chosen).noting(f"Kept {len(chosen):,} of {raw.X.shape[1]:,} features, as listed.")
+
+
 def check_names(raw: Raw, spec: Source) -> None:
-    """Every column that the config names must exist."""
+    """Every column and sample that the config names must exist."""
     present = {*raw.metadata} if raw.ids is None else {raw.id_name, *raw.metadata}
     for key, name in [("id", spec.id), ("label", spec.label), *(("exclude", name) for name in spec.exclude)]:
         if name is not None and name not in present and (key == "label" or name not in raw.ignored):
             raise UserError(
                 f"{key}: there is no column {name!r}. {suggest(name, [*raw.metadata, *raw.names])}"
+            )
+    known = {*raw.names, *spec.named_columns}
+    for pattern in spec.features:
+        if pattern not in known and not any(matches(name, [pattern, f"{pattern}_1"]) for name in known):
+            if pattern in present:
+                raise UserError(
+                    f"features: the column {pattern!r} holds no numbers. Remove it from features."
+                )
+            raise UserError(
+                f"features: no numeric column matches {pattern!r}. {suggest(pattern, [*present, *known])}"
+            )
+    for name in spec.missing_codes if isinstance(spec.missing_codes, dict) else ():
+        if name not in known and name not in present:
+            raise UserError(
+                f"missing_codes: there is no column {name!r}. {suggest(name, [*present, *known])}"
+            )
+    for name in spec.exclude_samples:
+        if name not in raw.dropped:
+            raise UserError(
+                f"exclude_samples: there is no sample {name!r}. {suggest(name, raw.sample_names)}"
             )
 
 
@@ -52,68 +94,50 @@ def with_label(raw: Raw, spec: Source) -> Raw:
     return replace(raw, label=label, metadata=raw.metadata | {label: column})
 
 
-def join_sheet(raw: Raw, sheet: Raw, spec: Source) -> Raw:
-    """Add a sheet's columns: by id, or row by row where one side is a bare array."""
-    columns = dict(sheet.metadata)
-    if sheet.X.shape[1] == 1 and sheet.columns is None:
-        sheet = replace(sheet, label="label")
-        columns["label"] = as_column(dense(sheet.X)[:, 0])
+def with_missing_codes(raw: Raw, spec: Source) -> Raw:
+    """Numbers that stand for a missing value become NaN. Words that do were removed by the parser."""
+    given = spec.missing_codes or ()
+    per_column = given if isinstance(given, dict) else {}
+    everywhere = [] if isinstance(given, dict) else [code for code in given if not isinstance(code, str)]
+    if not (per_column or everywhere):
+        return raw
+    if is_sparse(raw.X):
+        raise UserError("missing_codes applies only to dense data. Remove it.")
+    X = raw.X.astype(raw.X.dtype if raw.X.dtype.kind == "f" else np.float64)
+
+    def erase(values: Array, codes: object) -> None:
+        values[np.isin(values, np.array(codes, values.dtype))] = np.nan
+
+    if everywhere:
+        erase(X, everywhere)
+    for j, name in enumerate(raw.names):
+        if name in per_column:
+            erase(X[:, j], per_column[name])
+    metadata = {name: column.copy() for name, column in raw.metadata.items()}
+    for name, column in metadata.items():
+        if column.dtype != object:
+            erase(column, per_column.get(name, everywhere))
+    return replace(raw, X=X, metadata=metadata)
+
+
+def without_mostly_missing(raw: Raw, limit: float | None) -> Raw:
+    """Features go first, so that a sample is judged by the features that stay."""
+    if limit is None or is_sparse(raw.X) or not raw.X.size:
+        return raw
+    reason, missing = f"more than {limit:.0%} missing", ~np.isfinite(raw.X)
+    empty = missing.mean(axis=0) > limit
+    if empty.all():
+        raise UserError(f"every feature is {reason}. Raise max_missing.")
+    if empty.sum() > _MAX_EMPTY_KEPT:
+        raw = raw.take_columns(np.flatnonzero(~empty).tolist())
+        raw = raw.noting(f"Dropped {count(empty.sum(), 'feature')} with {reason}.")
     else:
-        columns |= {
-            name: as_column(values) for name, values in zip(sheet.names, dense(sheet.X).T, strict=True)
-        }
-
-    if raw.ids is None or sheet.columns is None:
-        rows = _by_position(raw, sheet, columns)
-        raw = raw.noting("Metadata joined row by row.")
-        if sheet.ids is not None:
-            raw = replace(raw, ids=sheet.ids, id_name=sheet.id_name)
-    else:
-        keys = _keys(raw, sheet, columns)
-        raw, rows = _by_id(raw, keys, spec)
-
-    metadata = dict(raw.metadata)
-    for name, column in columns.items():
-        metadata[free_name(name, metadata)] = column[rows]
-    return replace(raw, metadata=metadata, label=raw.label or sheet.label)
+        raw = _to_metadata(raw, dict.fromkeys(np.flatnonzero(empty).tolist(), reason))
+    return raw.without(missing[:, ~empty].mean(axis=1) > limit, f"with {reason}")
 
 
-def _by_position(raw: Raw, sheet: Raw, columns: dict[str, Array]) -> Array:
-    if sheet.columns is not None and (shared := {sheet.id_name, *columns} & {*raw.names, *raw.metadata}):
-        raise UserError(f"set id to the column to join by. Both tables have {listing(sorted(shared))}.")
-    if sheet.X.shape[0] != raw.X.shape[0]:
-        raise UserError(
-            f"{count(sheet.X.shape[0], 'row')} for {count(raw.X.shape[0], 'sample')}. "
-            "Without ids on both sides, there must be one row per sample, in the same order."
-        )
-    return np.arange(raw.X.shape[0])
-
-
-def _keys(raw: Raw, sheet: Raw, columns: dict[str, Array]) -> list[str]:
-    """Take out of `columns` the one that has most of the data's ids."""
-    assert raw.ids is not None
-    if sheet.ids is not None:
-        columns[sheet.id_name] = sheet.ids
-    ids = set(raw.ids)
-    preferred = sorted(columns, key=lambda name: (name != raw.id_name, name != sheet.id_name))
-    if preferred[0] != raw.id_name:
-        preferred.sort(key=lambda name: -len(ids.intersection(as_words(columns[name]))))
-    return as_words(columns.pop(preferred[0])).tolist()
-
-
-def _by_id(raw: Raw, keys: list[str], spec: Source) -> tuple[Raw, Array]:
-    """The samples that the sheet describes, and its row for each."""
-    assert raw.ids is not None
-    ids = set(raw.ids)
-    if repeated := [key for key, times in Counter(keys).items() if times > 1 and key in ids]:
-        raise UserError(f"more than one row has the id {listing(repeated)}. Keep one row per sample.")
-    row_of = {key: row for row, key in enumerate(keys)}
-    rows = np.array([row_of.get(key, -1) for key in raw.ids])
-    lacking, spare = raw.ids[rows < 0], [key for key in keys if key not in ids]
-    unused = [f"{count(len(spare), 'id')} only in the sample sheet: {listing(spare)}."] if spare else []
-    if not len(lacking):
-        return raw.noting(*unused), rows
-    unmatched = f"{count(len(lacking), 'sample')} not in the sample sheet: {listing(lacking)}."
-    if spec.missing != "drop" or len(lacking) == len(rows):
-        raise UserError(" ".join([unmatched, *unused, "Mend the ids, or set missing: drop."]))
-    return raw.take(np.flatnonzero(rows >= 0)).noting(f"Dropped {unmatched}", *unused), rows[rows >= 0]
+def without_excluded_samples(raw: Raw, spec: Source) -> Raw:
+    if not spec.exclude_samples:
+        return raw
+    excluded, ids = set(spec.exclude_samples), raw.sample_names
+    return raw.without(np.array([name in excluded for name in ids], bool), "named in exclude_samples")

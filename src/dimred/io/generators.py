@@ -15,8 +15,8 @@ from numpy.random import Generator
 
 from dimred.common.errors import UserError, suggest
 from dimred.common.imports import search_working_directory
-from dimred.io.raw import Raw, numbered, text
-from dimred.io.readers.matrices import as_column, from_array
+from dimred.io.raw import Raw, as_column, numbered, text
+from dimred.io.readers.matrices import from_array
 from dimred.io.source import GENERATORS, Source
 from dimred.numerics.arrays import Array, Indices, Matrix, dense
 

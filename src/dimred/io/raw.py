@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from dimred.common.errors import UserError
-from dimred.common.text import free_name
-from dimred.numerics.arrays import Array, Data, Indices, Matrix, is_whole
+from dimred.common.text import count, free_name, listing
+from dimred.numerics.arrays import Array, Data, Indices, Matrix, is_sparse, is_whole
 
 MAX_DENSE_VALUES = 4_000_000_000
 """32 GB in float64. A million samples of 2,000 features are half of it."""
@@ -29,6 +29,8 @@ class Raw:
     metadata: dict[str, Array] = field(default_factory=dict)
     headless: bool = False
     """Whether `columns` are only the numbers that the columns have in the file."""
+    is_transposed: bool = False
+    """Whether the samples were the columns of the file."""
     label: str | None = None
     sources: Matrix | None = None
     sample_rate: int | None = None
@@ -36,6 +38,8 @@ class Raw:
     """Why a column of the file is no feature."""
     ignored: tuple[str, ...] = ()
     """Columns of a transposed table that are no samples. The config may name them."""
+    dropped: dict[str, str] = field(default_factory=dict)
+    """Why a sample of the file was left out, by its id."""
     notes: tuple[str, ...] = ()
     """What else the summary should say about the reading."""
     place: Callable[[int, int], str] | None = None
@@ -60,15 +64,18 @@ class Raw:
     def noting(self, *lines: str) -> "Raw":
         return replace(self, notes=(*self.notes, *lines))
 
+    @property
+    def sample_names(self) -> Array:
+        """The ids, or else the row numbers, counted from 1."""
+        return text(map(str, range(1, self.X.shape[0] + 1))) if self.ids is None else self.ids
+
     def with_ids(self) -> "Raw":
-        """Samples without a name get their row number, counted from 1."""
         if self.ids is not None:
             return self
-        ids = text(map(str, range(1, self.X.shape[0] + 1)))
-        return replace(self, ids=ids, id_name=free_name("row", self.metadata))
+        return replace(self, ids=self.sample_names, id_name=free_name("row", self.metadata))
 
     def take(self, rows: Indices) -> "Raw":
-        """These samples alone. A recording with gaps is no longer sound."""
+        """These samples alone. A recording with instants left out is no longer sound."""
         if len(rows) == self.X.shape[0]:
             return self
         return replace(
@@ -79,6 +86,26 @@ class Raw:
             sources=None if self.sources is None else self.sources[rows],
             sample_rate=None,
             place=lambda row, column: self.locate(rows[row], column),
+        )
+
+    def without(self, leaving: Array, reason: str) -> "Raw":
+        """Drop the samples that a mask marks, and say so."""
+        if not leaving.any():
+            return self
+        ids = self.sample_names[leaving]
+        kept = replace(
+            self.with_ids().take(np.flatnonzero(~leaving)), dropped=self.dropped | dict.fromkeys(ids, reason)
+        )
+        return kept.noting(f"Dropped {count(len(ids), 'sample')} {reason}: {listing(ids)}.")
+
+    def transposed(self) -> "Raw":
+        """Rows as features and columns as samples. What described the rows is lost."""
+        return Raw(
+            self.X.T.tocsr() if is_sparse(self.X) else self.X.T,
+            columns=None if self.ids is None else distinct(self.ids),
+            ids=None if self.columns is None else text(self.columns),
+            notes=self.notes,
+            is_transposed=True,
         )
 
     def take_columns(self, columns: Sequence[int]) -> "Raw":
@@ -92,8 +119,8 @@ class Raw:
         )
 
 
-def numbered(count: int, prefix: str = "x") -> list[str]:
-    return [f"{prefix}{number}" for number in range(1, count + 1)]
+def numbered(last: int, prefix: str = "x") -> list[str]:
+    return [f"{prefix}{number}" for number in range(1, last + 1)]
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -122,6 +149,14 @@ def as_words(column: Array) -> Array:
     values, codes = np.unique(column, return_inverse=True)
     whole = is_whole(values)
     return text("" if x != x else str(int(x) if whole else x) for x in values.tolist())[codes]
+
+
+def as_column(vector: Array) -> Array:
+    """Floats, or text for whatever they cannot hold."""
+    kind = vector.dtype.kind
+    if kind == "f" or (kind in "iu" and (np.abs(vector) < 2**53).all()):
+        return vector.astype(np.float64)
+    return text(cell.decode() if isinstance(cell, bytes) else str(cell) for cell in vector.tolist())
 
 
 def check_dense_size(samples: int, features: int, way_out: str) -> None:

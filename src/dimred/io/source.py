@@ -12,7 +12,7 @@ from urllib.parse import unquote, urlsplit
 from dimred.common.errors import UserError, suggest
 from dimred.common.parameters import declared, parameter
 from dimred.common.text import slug
-from dimred.io.formats import Format, format_of, is_compressed, members
+from dimred.io.formats import FORMATS, Format, format_of, is_compressed, members
 
 _SOURCES = ("builtin", "generator", "path", "url", "openml")
 _FILE = ("path", "url")
@@ -21,10 +21,11 @@ _ONLY_WITH: dict[str, tuple[str, ...]] = {
     "format": _FILE,
     "transpose": _FILE,
     "sheet": ("excel",),
-    "layer": ("npz", "h5ad"),
+    "layer": ("npz", "mat", "r", "h5", "h5ad"),
+    "obsm": ("h5ad", "h5"),
     "header": ("text", "excel"),
     "decimal": ("text", "excel", "metadata"),
-    "encoding": ("text", "metadata"),
+    "encoding": ("text", "arff", "jsonl", "metadata"),
     "sources": _FILE,
     "n": ("generator",),
     "noise": ("generator",),
@@ -59,21 +60,12 @@ GENERATORS = {
 }
 _OUTSIDE_GENERATOR = Shape(20_000, 50)
 """A guess, for the resources of jobs."""
-READING_KEYS = ("layer", "encoding", "decimal", "header", "transpose", "id", "label", "exclude", "missing")
+READING_KEYS = (
+    *("layer", "obsm", "encoding", "decimal", "header", "transpose"),
+    *("id", "label", "features", "exclude", "missing", "missing_codes"),
+)
 """The keys that also apply to a file of new samples."""
-_LIBRARIES = {
-    "text": ["charset-normalizer", "pyarrow"],
-    "excel": ["pyarrow", "python-calamine"],
-    "parquet": ["pyarrow"],
-    "npz": ["scipy"],
-    "mtx": ["scipy"],
-    "10x": ["scipy"],
-    "h5ad": ["anndata", "h5py", "pandas", "scipy"],
-    "wav": ["soundfile"],
-}
-_BYTES_PER_VALUE = {"npy": 4, "parquet": 2, "text": 4, "excel": 3, "mtx": 8, "10x": 8, "h5ad": 2, "wav": 2}
-"""Low guesses, so that sizes come out high. Other formats may hold a value in every byte."""
-_COMPRESSION_RATIO = 4
+_COMPRESSION_RATIO, _IMAGE_COMPRESSION_RATIO = 4, 10
 _UNKNOWN_VALUES = 50_000_000
 _GUESSED_FEATURES = 50
 
@@ -87,7 +79,8 @@ class Source:
         None, f"Seeded artificial data: {', '.join(GENERATORS)}, or the import path of your own function."
     )
     path: str | tuple[str, ...] | None = parameter(
-        None, "A file, a 10x folder, or WAV files (a list or a folder), relative to the working directory."
+        None,
+        "A file, a folder (10x, Parquet, images, WAV) or a list of WAV files, from the working directory.",
     )
     url: str | None = parameter(None, "The http or https address of a file, which is fetched once.")
     sha256: str | None = parameter(None, "The SHA-256 checksum of the file at `url`.")
@@ -110,22 +103,42 @@ class Source:
 
     format: Format | None = parameter(None, "The file's format, where its name does not tell.")
     sheet: str | None = parameter(None, "The Excel sheet, by name. Unset, the first that holds numbers.")
-    layer: str | None = parameter(None, "The array of an `.npz` file, or the layer of an `.h5ad` file.")
+    layer: str | None = parameter(
+        None, "The array of a file that holds several, or the layer of an `.h5ad` file."
+    )
+    obsm: str | None = parameter(None, "A stored representation in an `.h5ad` file, to read in place of `X`.")
     encoding: str | None = parameter(None, "A text encoding other than UTF-8, UTF-16 and Windows-1252.")
     decimal: Literal[".", ","] | None = parameter(None, "The decimal mark, where a table leaves it in doubt.")
     header: bool | None = parameter(
         None, "Whether the table's first row names the columns. Set it when the names are numbers."
     )
-    transpose: bool = parameter(False, "The file has features in rows and samples in columns.")
+    transpose: bool | None = parameter(
+        None, "Whether the file has features in rows. Unset, only known layouts do."
+    )
 
     id: str | None = parameter(None, "The column that names the samples. Unset, a column called id or index.")
     label: str | None = parameter(None, "The column that colours plots and feeds label scores. No feature.")
+    features: tuple[str, ...] = parameter(
+        (), "The features, by name or by a pattern such as `ASV*`. A table's other columns become metadata."
+    )
     exclude: tuple[str, ...] = parameter((), "Columns to keep as metadata instead of using them as features.")
+    exclude_samples: tuple[str, ...] = parameter(
+        (), "The ids of samples to leave out, such as a row of totals."
+    )
     metadata: str | None = parameter(None, "A sample sheet, joined by id; or an array of labels, in order.")
     sources: str | None = parameter(
         None, "The true sources of a mixture, samples in rows, to score recovery."
     )
 
+    missing_codes: dict[str, tuple[float, ...]] | tuple[float | str, ...] | None = parameter(
+        None, "Further values that mean missing: a list, or a list of numbers per column. `[]` means none."
+    )
+    max_missing: float | None = parameter(
+        None,
+        "Drop the features, and then the samples, with a larger share of missing values.",
+        at_least=0,
+        at_most=1,
+    )
     missing: Literal["drop", "mean", "median"] | None = parameter(
         None, "Drop rows with missing or infinite values, or fill these in. Unset, they are an error."
     )
@@ -150,6 +163,8 @@ class Source:
                 raise UserError("url must start with https:// or http://. For a local file, use path.")
             if not re.fullmatch(r"[0-9a-fA-F]{64}", self.sha256 or ""):
                 raise UserError("url needs sha256, the 64 hexadecimal digits that `sha256sum FILE` prints.")
+        if self.layer and self.obsm:
+            raise UserError("layer and obsm each name the matrix to read. Remove one.")
         for key in given:
             if not self.accepts(key):
                 raise UserError(f"{key} applies only with {' or '.join(_ONLY_WITH[key])}. Remove it.")
@@ -157,6 +172,16 @@ class Source:
     def accepts(self, key: str) -> bool:
         """Whether a key applies to this source."""
         return key not in _ONLY_WITH or not {*self.given(), self.file_format}.isdisjoint(_ONLY_WITH[key])
+
+    @property
+    def named_columns(self) -> set[str]:
+        """The columns that keys take out of the features."""
+        names = (self.id, self.label, getattr(self, "batch", None), *self.exclude, *self.encoded)
+        return {name for name in names if name}
+
+    @property
+    def is_distance_matrix(self) -> bool:
+        return getattr(self, "distance", None) == "precomputed"
 
     def given(self) -> dict[str, Any]:
         """The keys that differ from their defaults."""
@@ -177,13 +202,16 @@ class Source:
     def file_format(self) -> Format | None:
         if self.download:
             return self.format or format_of(Path("/", self.download["file"]))
-        return (self.format or format_of(self.paths[0])) if self.paths else None
+        if self.format or not self.paths:
+            return self.format
+        kind = format_of(self.paths[0])
+        return "mtx" if kind == "10x" and self.transpose and self.paths[0].is_file() else kind
 
     @property
     def download(self) -> dict[str, Any] | None:
         """What to fetch, and the name of the `file` that it becomes."""
         if self.openml:
-            return {"openml": self.openml, "file": f"openml-{self.openml}.parquet"}
+            return {"openml": self.openml, "file": f"openml-{self.openml}.arff"}
         if self.url and self.sha256:
             name = unquote(urlsplit(self.url).path).rpartition("/")[2]
             return {
@@ -194,22 +222,22 @@ class Source:
         return None
 
     def files(self) -> dict[str, list[Path]]:
-        """Per key, every local file that reading will open."""
-        others = {key: [local(name)] for key in ("metadata", "sources") if (name := getattr(self, key))}
-        return {
-            key: [file for path in paths for file in members(path)]
-            for key, paths in ({"path": self.paths} | others).items()
-            if paths
-        }
+        """Per key, every local file that reading will open. One that does not exist yet stands for itself."""
+        kind = self.file_format
+        own = {"path": [file for path in self.paths for file in members(path, kind)]} if kind else {}
+        beside = {key: members(path, format_of(path)) for key, path in self._beside().items()}
+        return {key: files for key, files in (own | beside).items() if files}
 
     def libraries(self) -> list[str]:
-        """The distributions that reading and preparing this data set use."""
-        formats = [
-            self.file_format,
-            *(format_of(local(name)) for name in (self.metadata, self.sources) if name),
-        ]
-        used = {library for kind in formats if kind for library in _LIBRARIES.get(kind, ())}
+        """The distributions that reading this data set may use."""
+        formats = [self.file_format, *map(format_of, self._beside().values())]
+        used = {library for kind in formats if kind for library in FORMATS[kind].libraries}
+        if any(path.suffix.lower() == ".zst" for path in (*self.paths, *self._beside().values())):
+            used.add("pyarrow")
         return sorted(used | {"numpy"} | ({"scikit-learn"} if self.builtin else set()))
+
+    def _beside(self) -> dict[str, Path]:
+        return {key: local(name) for key in ("metadata", "sources") if (name := getattr(self, key))}
 
     def shape_hint(self) -> tuple[int, int]:
         if self.builtin:
@@ -219,8 +247,11 @@ class Source:
             return self.n or shape.samples, shape.features + self.noise_features
         files = [file for file in self.files().get("path", ()) if file.is_file()]
         size = sum(file.stat().st_size * (_COMPRESSION_RATIO if is_compressed(file) else 1) for file in files)
-        values = size // _BYTES_PER_VALUE.get(self.file_format or "", 1) if files else _UNKNOWN_VALUES
-        features = max(2, len(files)) if self.file_format == "wav" else _GUESSED_FEATURES
+        kind = self.file_format or "text"
+        values = size // FORMATS[kind].bytes_per_value if files else _UNKNOWN_VALUES
+        if kind == "images" and files:
+            return len(files), max(2, _IMAGE_COMPRESSION_RATIO * size // len(files))
+        features = max(2, len(files)) if kind == "wav" else _GUESSED_FEATURES
         return max(2, values // features), features
 
 

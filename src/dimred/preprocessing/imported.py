@@ -14,14 +14,17 @@ from dimred.io.source import Source
 from dimred.numerics.arrays import Array, Indices, Matrix, dense, is_whole
 from dimred.preprocessing.dataset import Prepared
 
+_POINT_COLUMNS = ("local_trustworthiness", "local_continuity", "supported_group")
+"""What dimred's own tables hold beside the coordinates."""
+
 
 def read_embedding(file: Path, prepared: Prepared) -> Matrix:
-    raw = read_dataset(Source(path=str(file)))
+    raw = read_dataset(Source(path=str(file)), strict=False)
     if prepared.id_name in {*raw.names, *raw.metadata}:
-        raw = read_dataset(Source(path=str(file), id=prepared.id_name))
+        raw = read_dataset(Source(path=str(file), id=prepared.id_name), strict=False)
     numbers = dict(zip(raw.names, dense(raw.X).astype(float).T, strict=True))
     columns = raw.metadata | numbers | ({} if raw.ids is None else {raw.id_name: raw.ids})
-    other = {prepared.id_name, "local_trustworthiness", *prepared.metadata}
+    other = {prepared.id_name, *_POINT_COLUMNS, *prepared.metadata}
     with about(file):
         if raw.ids is not None and _are_ids(raw.ids.tolist(), raw.id_name, prepared):
             rows = _by_id(raw.ids.tolist(), prepared)

@@ -9,7 +9,7 @@ from dimred.common.errors import UserError
 from dimred.common.text import listing
 from dimred.io.raw import Raw
 from dimred.io.readers.extras import needs_extra
-from dimred.io.tables.roles import Request
+from dimred.io.tables.table import Request
 
 _STREAMED_BYTES = 0x7FFF0000
 """A program that writes to a pipe cannot know the length, and announces this much or more."""

@@ -1,19 +1,22 @@
-"""Bare arrays: NumPy's files, Matrix Market and IDX. Nothing is unpickled."""
+"""Bare arrays: NumPy's and MATLAB's files, Matrix Market and IDX. Nothing is unpickled."""
 
 import math
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import listing
-from dimred.io.raw import Raw, text
-from dimred.io.tables.roles import Request
-from dimred.numerics.arrays import Array, Data, is_sparse
-from dimred.numerics.parallel import thread_count
+from dimred.io.raw import Raw, as_column, check_dense_size
+from dimred.io.readers.extras import needs_extra
+from dimred.io.readers.sparse import canonical, checked, compressed, matrix_market
+from dimred.io.tables.table import Request
+from dimred.numerics.arrays import dense, is_sparse
+
+Shape = tuple[int, ...]
 
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
@@ -29,36 +32,99 @@ def read_npy(path: Path, request: Request) -> Raw:
 
 
 def read_npz(path: Path, request: Request) -> Raw:
-    """SciPy's sparse matrix; or one matrix, with each vector of its length as metadata."""
+    """SciPy's sparse matrix, or named arrays."""
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-        if {"format", "shape", "data"} <= set(archive):
-            from scipy.sparse import load_npz
+        shapes = {name.removesuffix(".npy"): _npy_shape(archive.zip, name) for name in archive.zip.namelist()}
+        if not {"format", "shape", "data"} <= set(archive):
+            return from_arrays(shapes, archive.__getitem__, request)
+        layout = archive["format"].astype(str).item()
+        if layout in ("csr", "csc"):
+            parts = {name: archive[name] for name in ("data", "indices", "indptr")}
+            return from_array(compressed(layout == "csr", parts, archive["shape"]))
+    from scipy.sparse import load_npz
 
-            return from_array(load_npz(path))
-        arrays = dict(archive)
-    matrices = [name for name, array in arrays.items() if array.ndim > 1]
-    name = request.spec.layer or ("X" if "X" in matrices else matrices[0] if len(matrices) == 1 else None)
+    return from_array(checked(load_npz(path)))
+
+
+def _npy_shape(archive: Any, name: str) -> Shape:
+    """NumPy reserves what a header declares before it reads a value, so the header is checked first."""
+    with archive.open(name) as file:
+        is_first_version = np.lib.format.read_magic(file) == (1, 0)
+        read = (
+            np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
+        )
+        shape, _, dtype = read(file)
+    _check_size(shape)
+    if not dtype.hasobject and math.prod(shape) * dtype.itemsize > archive.getinfo(name).file_size:
+        raise ValueError(f"{name} announces {math.prod(shape):,} values and is too small to hold them")
+    return shape
+
+
+def read_mat(path: Path, request: Request) -> Raw:
+    from scipy.io import loadmat, whosmat
+    from scipy.io.matlab import matfile_version
+
+    if matfile_version(path, appendmat=False)[0] == 2:  # version 7.3 is HDF5, with the axes reversed
+        with needs_extra("h5ad"):
+            import h5py
+        with h5py.File(path) as file:
+            arrays = {
+                name: item
+                for name, item in file.items()
+                if isinstance(item, h5py.Dataset) and item.dtype.kind in "biuf"
+            }
+            return from_arrays(
+                {name: item.shape[::-1] for name, item in arrays.items()},
+                lambda name: arrays[name][()].T,
+                request,
+            )
+
+    def load(name: str) -> Any:
+        array = loadmat(path, appendmat=False, variable_names=[name], squeeze_me=True, spmatrix=False)[name]
+        return checked(array) if is_sparse(array) else np.asarray(array)
+
+    found = whosmat(path, appendmat=False)
+    shapes = {name: shape for name, shape, kind in found if kind not in ("struct", "object", "function")}
+    sparse = [name for name, _, kind in found if kind == "sparse"]
+    return from_arrays(shapes, load, request, sparse)
+
+
+def from_arrays(
+    shapes: Mapping[str, Shape], load: Callable[[str], Any], request: Request, sparse: Collection[str] = ()
+) -> Raw:
+    """One of a file's named arrays, with each vector that has an entry per sample as metadata."""
+    matrices = [name for name, shape in shapes.items() if sum(side > 1 for side in shape) > 1]
+    matrices = matrices or [name for name, shape in shapes.items() if len(shape) > 1]
+    name = choose_array(matrices, shapes, request)
+    if name not in sparse:
+        _check_size(shapes[name])
+    raw = from_array(load(name))
+    if request.spec.transpose:
+        raw = raw.transposed()
+    n = raw.X.shape[0]
+    vectors = [key for key, shape in shapes.items() if key != name and n in shape and math.prod(shape) == n]
+    metadata = {key: as_column(dense(load(key)).ravel()) for key in vectors}
+    raw = raw.noting(f"Read the array {name}, of {listing(shapes)}.") if len(matrices) > 1 else raw
+    return replace(raw, metadata=metadata)
+
+
+def choose_array(candidates: list[str], names: Collection[str], request: Request) -> str:
+    usual = [name for name in candidates if name == "X"] or candidates
+    name = request.spec.layer or (usual[0] if len(usual) == 1 else None)
     if name is None:
-        raise UserError(f"set layer to the array that holds the data. There are: {listing(arrays)}.")
-    if name not in arrays:
-        raise UserError(f"there is no array {name!r}. {suggest(name, arrays)}")
-    raw = from_array(arrays.pop(name))
-    length = () if request.spec.transpose else (raw.X.shape[0],)
-    return replace(
-        raw, metadata={key: as_column(v) for key, v in arrays.items() if length and v.shape == length}
-    )
+        found = f"There are: {listing(names, 20)}." if names else "No plain array or table was found."
+        raise UserError(f"set layer to the array that holds the data. {found}")
+    if name not in names:
+        raise UserError(f"there is no array {name!r}. {suggest(name, names)}")
+    return name
+
+
+def _check_size(shape: Shape) -> None:
+    check_dense_size(math.prod(shape[:1]), math.prod(shape[1:]), "Save a smaller or a sparse matrix.")
 
 
 def read_mtx(path: Path, request: Request) -> Raw:
     return from_array(matrix_market(path))
-
-
-def matrix_market(path: Path) -> Data:
-    from scipy.io import mminfo, mmread
-
-    mminfo(path)  # loads the parser, whose threads can be limited only then
-    with threadpool_limits(thread_count(), user_api="scipy"):
-        return mmread(path, spmatrix=False)
 
 
 def read_idx(path: Path, request: Request) -> Raw:
@@ -84,18 +150,4 @@ def from_array(array: Any) -> Raw:
         array = array.astype(np.uint8)
     if not is_sparse(array):
         return Raw(array.reshape(len(array), math.prod(array.shape[1:])))
-    from scipy.sparse import csr_array
-
-    X = csr_array(array)
-    X.check_format()
-    X.sum_duplicates()
-    X.eliminate_zeros()
-    return Raw(X)
-
-
-def as_column(vector: Array) -> Array:
-    """Floats, or text for whatever they cannot hold."""
-    kind = vector.dtype.kind
-    if kind == "f" or (kind in "iu" and (np.abs(vector) < 2**53).all()):
-        return vector.astype(np.float64)
-    return text(vector.astype(str).tolist())
+    return Raw(canonical(array))

@@ -39,6 +39,13 @@ def clean(cell: str) -> str:
     return unicodedata.normalize("NFC", cell.strip().strip("\0").replace("\u00a0", " "))
 
 
+def spell(cell: object, decimal: str = ".") -> str:
+    """A typed cell as the one line of text that it would be saved as."""
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0").replace(".", decimal)
+    return "" if cell is None else " ".join(str(cell).splitlines())
+
+
 def is_missing(cell: str) -> bool:
     return cell.lower() in _MISSING
 

@@ -4,17 +4,22 @@ Arrow parses the pieces that are regular. Any other piece, and a small file, goe
 which can skip blank rows, read numbers as people write them, and say on which line a fault is.
 """
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
 from dimred.common.errors import UserError
 from dimred.io.raw import check_dense_size
-from dimred.io.tables.cells import MISSING, clean, holds_numbers, is_word, to_numbers, to_words
-from dimred.io.tables.pieces import Piece, utf8_pieces
-from dimred.io.tables.roles import Request, Table, column_names, numeric_columns, refuse_stray
-from dimred.io.tables.structure import Layout, Row, find_layout, split_rows
+from dimred.io.source import Source
+from dimred.io.tables.cells import MISSING, clean, holds_numbers, is_number, is_word, to_numbers, to_words
+from dimred.io.tables.dialect import Row
+from dimred.io.tables.pieces import Piece, lines_of, outside_quotes, utf8_pieces
+from dimred.io.tables.roles import numeric_columns, refuse_stray
+from dimred.io.tables.structure import Layout, find_layout
+from dimred.io.tables.table import Request, Table, column_names, settle
 from dimred.numerics.arrays import Array, Indices, Matrix
 from dimred.numerics.parallel import iter_blocks
 
@@ -28,50 +33,63 @@ class _Plan:
     numeric: list[int]
     textual: list[int]
     transposed: bool
-
-    @property
-    def width(self) -> int:
-        return len(self.layout.head)
+    missing: list[str]
 
 
 @dataclass(frozen=True)
 class _Part:
     lines: Indices
     words: list[Array]
-    word_rows: list[list[str]] = field(default_factory=list)
+    sample_rows: list[list[str]] = field(default_factory=list)
 
 
-def read_delimited(path: Path, request: Request) -> Table:
+def read_delimited(
+    path: Path, request: Request, find: Callable[[Iterable[str], Source], Layout] = find_layout
+) -> Table:
+    codes = request.spec.missing_codes
+    words_for_missing = [code for code in codes if isinstance(code, str)] if isinstance(codes, tuple) else []
     with utf8_pieces(path, request.spec.encoding) as pieces:
-        layout = find_layout(pieces[0].read() if pieces else b"", request.spec)
-        numeric = numeric_columns(layout.header, layout.head, request)
-        textual = sorted(set(range(len(layout.head))).difference(numeric))
-        plan = _Plan(layout, numeric, textual, request.spec.transpose)
-        numbers, parts = _parse(pieces, plan)
+        layout = find(lines_of(pieces), request.spec)
+        layout = replace(
+            layout, erased=(*layout.erased, *(f"^{re.escape(code)}$" for code in words_for_missing))
+        )
+        settled = settle(column_names(layout.header, layout.width), layout.declared, request)
+        numeric = numeric_columns(layout.header, layout.head(), settled)
+        textual = sorted(set(range(layout.width)).difference(numeric))
+        plan = _Plan(layout, numeric, textual, settled.transposed, [*MISSING, *words_for_missing])
+        multiline = layout.dialect.quote and not layout.dialect.escape
+        numbers, parts = _parse(outside_quotes(pieces) if multiline else pieces, plan)
+    words = {j: np.concatenate([part.words[i] for part in parts]) for i, j in enumerate(textual)}
+    if layout.erased:  # ids stay as they are
+        words = {
+            j: cells if j == 0 and settled.id else to_words(layout.erase(cells)) for j, cells in words.items()
+        }
     return Table(
         layout.header,
         numeric,
         numbers,
-        {j: np.concatenate([part.words[i] for part in parts]) for i, j in enumerate(textual)},
+        words,
         lines=np.concatenate([part.lines for part in parts]),
         decimal=layout.decimal,
-        word_rows=[cells for part in parts for cells in part.word_rows],
+        sample_rows=[*layout.sample_rows, *(cells for part in parts for cells in part.sample_rows)],
+        declared=layout.declared,
         notes=layout.notes,
     )
 
 
 def _parse(pieces: list[Piece], plan: _Plan) -> tuple[Matrix, list[_Part]]:
-    """Each piece fills as many rows as it has lines; then the gaps left by blank lines are closed."""
+    """Each piece fills as many rows as it has lines; then the rows left over by blank lines are closed up."""
     skipped = plan.layout.skipped
-    offsets = np.cumsum([0, pieces[0].lines - skipped, *(piece.lines for piece in pieces[1:])]).tolist()
+    starts = np.cumsum([0, *(piece.lines for piece in pieces)]).tolist()
+    offsets = [max(0, start - skipped) for start in starts]
     check_dense_size(offsets[-1], len(plan.numeric), "Cut the file down, or store counts as a sparse matrix.")
     numbers = np.empty((offsets[-1], len(plan.numeric)))
     by_arrow = pieces[-1].stop > ARROW_PAYS_BYTES and not plan.layout.padded
 
     def parse(span: slice) -> _Part:
         data, out = pieces[span.start].read(), numbers[offsets[span.start] : offsets[span.stop]]
-        if span.start == 0:
-            data = b"".join(data.removeprefix(b"\xef\xbb\xbf").splitlines(keepends=True)[skipped:])
+        if (above := skipped - starts[span.start]) > 0:
+            data = b"".join(data.splitlines(keepends=True)[above:])
         line = skipped + offsets[span.start] + 1
         return (by_arrow and _parse_regular(data, line, plan, out)) or _parse_any(data, line, plan, out)
 
@@ -88,14 +106,21 @@ def _parse_regular(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part | 
     import pyarrow
     from pyarrow import csv
 
-    names = list(map(str, range(plan.width)))
+    dialect = plan.layout.dialect
+    if dialect.comment and dialect.comment.encode() in data:
+        return None
+    if dialect.delimiter == " ":  # word2vec ends each line with a space
+        data = data.replace(b" \n", b"\n")
+    names = list(map(str, range(plan.layout.width)))
     types = dict.fromkeys(names, pyarrow.float64()) | {names[j]: pyarrow.string() for j in plan.textual}
     try:
         (batch,) = csv.read_csv(
             pyarrow.py_buffer(data),
             csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
-            csv.ParseOptions(delimiter=plan.layout.delimiter),
-            csv.ConvertOptions(column_types=types, null_values=MISSING, decimal_point=plan.layout.decimal),
+            csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quote or False, escape_char=dialect.escape or False),
+            csv.ConvertOptions(
+                column_types=types, null_values=plan.missing, decimal_point=plan.layout.decimal
+            ),
         ).to_batches()
     except (ValueError, OverflowError):
         return None
@@ -112,22 +137,41 @@ def _parse_regular(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part | 
 def _parse_any(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part:
     kept: list[int] = []
     words: list[list[str]] = [[] for _ in plan.textual]
-    word_rows = []
-    for row in split_rows(data.decode(), plan.layout.delimiter, line):
-        _check_width(row, plan.width)
-        cells = [row.cells[j] for j in plan.numeric]
+    sample_rows = []
+    for row in plan.layout.dialect.split(data.decode(), line):
+        _check_width(row, plan.layout.width)
+        _check_quotes(row, plan.layout)
+        cells = plan.layout.erase([row.cells[j] for j in plan.numeric])
         if (numbers := to_numbers(cells, plan.layout.decimal)) is not None:
             out[len(kept)] = numbers
             kept.append(row.line)
             for column, j in zip(words, plan.textual, strict=True):
                 column.append(row.cells[j])
         elif plan.transposed and not holds_numbers(map(clean, cells)):
-            word_rows.append(list(map(clean, row.cells)))
+            sample_rows.append(list(map(clean, row.cells)))
         else:
-            j = next(j for j in plan.numeric if is_word(clean(row.cells[j]), plan.layout.decimal))
-            name = column_names(plan.layout.header, plan.width)[j]
+            stray = (
+                j
+                for j, cell in zip(plan.numeric, cells, strict=True)
+                if is_word(clean(cell), plan.layout.decimal)
+            )
+            j = next(stray)
+            name = column_names(plan.layout.header, plan.layout.width)[j]
             refuse_stray(clean(row.cells[j]), f"line {row.line}", name, plan.layout.decimal)
-    return _Part(np.array(kept, int), list(map(to_words, words)), word_rows)
+    return _Part(np.array(kept, int), list(map(to_words, words)), sample_rows)
+
+
+def _check_quotes(row: Row, layout: Layout) -> None:
+    """Two stray quote marks on different lines would swallow the rows between them."""
+    for cell in row.cells if layout.width > 2 and "\n" in "".join(row.cells) else ():
+        *lines, _ = cell.split("\n")
+        delimiters = {line.count(layout.dialect.delimiter) for line in lines[1:]}
+        if delimiters == {layout.width - 1} and is_number(
+            lines[1].split(layout.dialect.delimiter)[-1].strip()
+        ):
+            raise UserError(
+                f"line {row.line} opens a quote that runs over {len(lines)} rows. Remove or double it."
+            )
 
 
 def _check_width(row: Row, width: int) -> None:

@@ -18,7 +18,8 @@ PIECE_BYTES = 1 << 21
 """Small enough for a piece and its values to stay in cache, large enough to hide the parser's set-up."""
 _ROWS_AT_LEAST = 200
 """The parser pays for each column of each piece, so a wide table gets larger pieces."""
-NOT_TEXT = "this is not text in the expected encoding. Set `encoding`, or `format` if it is no text file."
+NOT_TEXT = "this is not text, and no binary format that dimred knows. Save the data as CSV or Parquet."
+_OTHER_ENCODING = "this is not text in UTF-8, UTF-16 or Windows-1252. Set encoding, or save it as UTF-8."
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Piece:
     def read(self) -> bytes:
         with self.path.open("rb") as file:
             file.seek(self.start)
-            return file.read(self.stop - self.start)
+            data = file.read(self.stop - self.start)
+        return data if self.start else data.removeprefix(codecs.BOM_UTF8)
 
 
 @contextmanager
@@ -49,7 +51,9 @@ def utf8_pieces(path: Path, encoding: str | None) -> Iterator[list[Piece]]:
                 shutil.copyfileobj(source, target)
             yield _cut(copy)
     except UnicodeError:
-        raise UserError(NOT_TEXT) from None
+        raise UserError(
+            f"this is not text in the encoding {encoding}. Set encoding, or save it as UTF-8."
+        ) from None
 
 
 def _codec(name: str) -> str:
@@ -70,7 +74,7 @@ def _guess_encoding(pieces: list[Piece]) -> str:
     matches = from_bytes(whole_units, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf)
     best = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if best is None:
-        raise UserError(NOT_TEXT)
+        raise UserError(NOT_TEXT if b"\0" in telling else _OTHER_ENCODING)
     return _codec(best.encoding)
 
 
@@ -83,14 +87,26 @@ def _cut(path: Path) -> list[Piece]:
             file.readline()
             cuts.append(file.tell())
     spans = [Piece(path, start, stop) for start, stop in pairwise(cuts)]
-    pieces: list[Piece] = []
-    for piece in map_blocks(lambda part: _count(spans[part.start]), len(spans), 1):
-        if pieces and pieces[-1].quotes % 2:  # the cut fell inside a quoted cell
-            last = pieces.pop()
-            lines, quotes = last.lines + piece.lines, last.quotes + piece.quotes
-            piece = Piece(path, last.start, piece.stop, lines, quotes, last.ascii and piece.ascii)
-        pieces.append(piece)
-    return pieces
+    return map_blocks(lambda part: _count(spans[part.start]), len(spans), 1)
+
+
+def lines_of(pieces: list[Piece]) -> Iterator[str]:
+    for piece in pieces:
+        for line in piece.read().splitlines(keepends=True):
+            yield line.decode()
+
+
+def outside_quotes(pieces: list[Piece]) -> list[Piece]:
+    """Undo the cuts that fell inside a quoted cell."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        if joined and joined[-1].quotes % 2:
+            last = joined.pop()
+            piece = replace(
+                last, stop=piece.stop, lines=last.lines + piece.lines, quotes=last.quotes + piece.quotes
+            )
+        joined.append(piece)
+    return joined
 
 
 def _count(piece: Piece) -> Piece:

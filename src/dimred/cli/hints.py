@@ -1,0 +1,196 @@
+"""Hints at the roles of columns and rows that are too weak to stop a run. Only `dimred init` follows them."""
+
+import re
+
+import numpy as np
+
+from dimred.io.raw import Raw, as_words
+from dimred.io.tables.cells import is_missing, is_number
+from dimred.io.tables.table import CATEGORIES
+from dimred.numerics.arrays import Array, is_sparse, is_whole
+
+
+def _names(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+_LABELS = (
+    _names(r"labels?|class(es)?|target|y|gnd"),
+    _names(
+        r"(.*[ _.])?cell[ _.]?types?|species|diagnosis|condition|(.*[ _.])?(label|class)|sample[ _.]?type"
+    ),
+    _names(
+        r"group|outcome|quality|type|category|variety|cultivar|phenotype|genotype|status|tissue|treatment|trt"
+    ),
+    _names(r"(.*[ _.])?clusters?|leiden|louvain"),
+)
+"""In order of preference."""
+_BATCHES = r"batch|plate|lane|run|donor|subject|patient|participant|replicate|rep|block|fold|split|lot|sample"
+_NUMBERING = r"([ _.]?(#|no\.?|nr\.?|nbr|num|number|code|id|code number))?"
+_BATCH = _names(rf"({_BATCHES}|orig\.ident|library|folder){_NUMBERING}")
+_DESIGN = _names(
+    rf"({_BATCHES}|year|yr|month|day|week|site|station|plot|row|col|column|well|trt|treatment|visit|session|trial"
+    rf"|wave|cohort|respondent|record|serial|case|obs|observation|animal|individual|zip|zip ?code|fips){_NUMBERING}"
+    r"|no\.?|nr\.?|number|rownames?"
+)
+_TIME = _names(r"t|time|seconds?|frame|step|index")
+_NO_MARKER = _names(
+    r"(fsc|ssc|fs|ss)([ _-].*|[ahw]|\d.*)?|.*scatter.*|(hdr-)?t(ime)?|(event|cell)[ _]?(length|#|num(ber)?)"
+    r"|center|offset|width|residual|file[ _]?num(ber)?"
+)
+_SPECTRAL_AXIS = _names(
+    r"(wave ?(length|number)s?|raman[ _]?shift|m/z|mz|ppm|nm|cm-1|lambda)\b.*|wavelength_.*"
+)
+_POSITION = _names(r"(?:[a-z]{1,10}[ _.]?)?(\d+(?:[.,]\d+)?) ?(?:nm|cm-1|ppm)?")
+_SAMPLE_NAME = re.compile(
+    r"[SED]R[RXS]\d{6,}.*|GSM\d{4,}.*|TCGA[-.].*|GTEX-.*|.*[ACGT]{12,}.*|.*\.(bam|sam|CEL)"
+)
+_FEATURE_AXIS = _names(
+    r"(feature|protein|peptide|metabolite|compound|peak|variable|analyte)s?[ _.]?(ids?|names?)?"
+)
+_ABOUT_GENES = _names(
+    r"(gene|effective|transcript)?[ _.]?(length|start|end|width)|chr|chrom(osome)?|strand|gc([ _.]content)?"
+    r"|entrez.*|(ncbi_)?tax(on)?[ _.]?id|basemean|log2?_?f(old)?c(hange)?|p[ _.]?(val(ue)?|adj)|fdr|m/?z|rt"
+)
+_TOTAL = _names(r"(grand )?totals?|sum|world|all( \w+)?|overall")
+MISSING_WORD = _names(r"n\.? ?[ad]\.?|n/d|missing|unknown|not available|[-–—.*?:_]+|#[A-Z/0]+[!?]|filtered")
+_MAX_CLASSES = 50
+_MIN_BANDS = 10
+_ROWS_JUDGED = 100_000
+
+
+def label_column(raw: Raw) -> str | None:
+    """A column called a label; else the first text that repeats, unless it names batches."""
+    codes = {name: column for name, column in _whole_features(raw, *_LABELS).items() if name.lower() != "y"}
+    for rank, pattern in enumerate(_LABELS):
+        for name, column in (raw.metadata | codes).items():
+            if pattern.fullmatch(name) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
+                return name
+    for name, column in raw.metadata.items():
+        is_text = column.dtype == object and not any(map(is_number, set(column[:_ROWS_JUDGED])))
+        if (
+            (is_text or raw.aside.get(name) == CATEGORIES)
+            and _has_classes(column)
+            and not _BATCH.fullmatch(name)
+        ):
+            return name
+    return None
+
+
+def _has_classes(column: Array) -> bool:
+    """A few values that repeat. Names of replicates do not, and a column of remarks is mostly empty."""
+    cells = as_words(column)
+    kinds, n = {cell for cell in set(cells) if not is_missing(cell)}, len(cells)
+    return 2 <= len(kinds) <= min(_MAX_CLASSES, n / 2, 2 * n**0.5) and 2 * np.sum(cells == "") < n
+
+
+def _whole_features(raw: Raw, *patterns: re.Pattern[str]) -> dict[str, Array]:
+    """The features with such names that hold whole numbers. A gene may be called anything."""
+    if is_sparse(raw.X) or raw.holds in ("genes", "counts", "taxa") or not raw.named:
+        return {}
+    named = (j for j, name in enumerate(raw.names) if any(each.fullmatch(name) for each in patterns))
+    return {raw.names[j]: raw.X[:, j] for j in named if is_whole(raw.X[:, j])}
+
+
+def design_columns(raw: Raw) -> list[str]:
+    """Numbers that say where, when and on whom a sample was measured, or that count the rows."""
+    found = list(_whole_features(raw, _DESIGN, *_LABELS[2:]))
+    if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8:
+        steps = np.diff(raw.X[:_ROWS_JUDGED, 0].astype(float))
+        if (steps == 1).all() or (_TIME.fullmatch(raw.names[0]) and (steps >= 0).all()):
+            found.insert(0, raw.names[0])
+    return list(dict.fromkeys(found))
+
+
+def gene_annotations(raw: Raw) -> list[str]:
+    """In a transposed table, the numeric columns that are no samples."""
+    return [name for name in raw.sample_names if _ABOUT_GENES.fullmatch(name)]
+
+
+def instrument_channels(raw: Raw) -> list[str]:
+    """In cytometry, what is no marker: time, light scatter and the shape of the pulse."""
+    found = [name for name in raw.names if _NO_MARKER.fullmatch(name)]
+    has_scatter = {name[:4].upper() for name in found} >= {"FSC-", "SSC-"}
+    return found if raw.holds == "cytometry" or has_scatter else []
+
+
+def beside_spectrum(raw: Raw) -> list[str] | None:
+    """If most features are named by wavelengths in order, the others."""
+    if not raw.named or raw.is_transposed or raw.holds:
+        return None
+    bands = {
+        name: float(found[1].replace(",", ".")) for name in raw.names if (found := _POSITION.fullmatch(name))
+    }
+    positions, others = np.array(list(bands.values())), [name for name in raw.names if name not in bands]
+    if len(bands) < max(_MIN_BANDS, 2 * len(others)) or len(set(np.sign(np.diff(positions)))) > 1:
+        return None
+    in_steps_of_one = (np.abs(np.diff(positions)) == 1).all()
+    are_years = (
+        is_whole(positions) and positions.min() >= 1700 and positions.max() <= 2100 and len(bands) < 150
+    )
+    are_numbers = (
+        is_whole(positions) and positions.min() < 100 and (in_steps_of_one or not all(map(is_number, bands)))
+    )
+    return None if are_years or are_numbers else others
+
+
+def spectral_axis(raw: Raw) -> str | None:
+    """A first column of wavelengths, beside a spectrum per column."""
+    if not raw.named or is_sparse(raw.X) or raw.X.shape[1] < 3 or not _SPECTRAL_AXIS.fullmatch(raw.names[0]):
+        return None
+    return raw.names[0] if len(set(np.sign(np.diff(raw.X[:, 0])))) == 1 else None
+
+
+def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | None:
+    """Why the columns seem to be the samples, if they do."""
+    (n, d), names = raw.X.shape, set(raw.names)
+    if not raw.named or d < 2:
+        return None
+    if sheet is not None:
+        listed = {
+            cell for column in (sheet.sample_names, *sheet.metadata.values()) for cell in as_words(column)
+        }
+        in_rows = 0 if raw.ids is None else len(listed.intersection(raw.ids)) / n
+        if len(listed & names) / d > max(0.5, in_rows):
+            return "the sample sheet lists the columns"
+        if in_rows > 0.5:
+            return None
+    if raw.ids is None:
+        return None
+    if 2 * sum(bool(_SAMPLE_NAME.fullmatch(name)) for name in names) > d and not _SAMPLE_NAME.fullmatch(
+        raw.ids[0]
+    ):
+        return "the columns are named like samples"
+    if _FEATURE_AXIS.fullmatch(raw.id_name) and n > d and not raw.id_name.lower().startswith("compound"):
+        return f"the rows are named by {raw.id_name}"
+    if (kind in ("bulk-rna", "microbiome") and n > d) or (
+        n >= max(1000, 10 * d) and _are_count_profiles(raw)
+    ):
+        return "there are many more rows than columns, as in a table of counts per gene or taxon"
+    return None
+
+
+def _are_count_profiles(raw: Raw) -> bool:
+    """Counts over orders of magnitude, with zeros, in columns that all resemble each other."""
+    if is_sparse(raw.X) or any(map(is_number, raw.names)) or raw.X.shape[1] < 4:
+        return False
+    X = raw.X[:_ROWS_JUDGED, :50]
+    if not (is_whole(X) and X.min() == 0 and X.max() >= 1000 and X.std(axis=0).all()):
+        return False
+    logs = np.log1p(X)
+    return bool(np.corrcoef(logs.T).min() > 0.7 and np.ptp(logs.mean(axis=0)) < 1.5)
+
+
+def total_row(raw: Raw) -> str | None:
+    """The sample that is the sum of the others; or the largest in most features, and called a total."""
+    if is_sparse(raw.X) or raw.X.shape[0] < 5 or raw.X.shape[1] < 2:
+        return None
+    X = np.nan_to_num(raw.X[:, :: 1 + raw.X.shape[1] // 20], posinf=0, neginf=0).astype(float, copy=False)
+    X = X[:, X.any(axis=0)]
+    if not X.size:
+        return None
+    leaders = np.bincount(X.argmax(axis=0))
+    row = int(leaders.argmax())
+    is_sum = np.isclose(2 * X[row], X.sum(axis=0), rtol=0.002).mean() >= 0.75
+    is_called_so = _TOTAL.fullmatch(raw.sample_names[row]) and 2 * leaders[row] > X.shape[1]
+    return raw.sample_names[row] if is_sum or is_called_so else None

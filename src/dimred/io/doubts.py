@@ -1,0 +1,235 @@
+"""Evidence that a table is about to be misread.
+
+`dimred init` turns each finding into a key. A config that leaves one undecided is refused, so every rule
+here must stay silent on ordinary tables. Weaker hints belong in `cli/hints.py`.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from dimred.common.errors import UserError
+from dimred.common.text import listing
+from dimred.io.raw import Content, Raw, as_words
+from dimred.io.source import Source
+from dimred.io.tables.roles import SUMMARY_ROWS
+from dimred.numerics.arrays import Array, is_sparse, is_whole
+
+TABLES = ("text", "excel", "arff", "parquet", "feather", "jsonl", "r")
+_ARRAYS = ("npy", "npz", "mat", "h5")
+_TARGET = re.compile(r"labels?|class|target", re.IGNORECASE)
+_MAX_CLASSES = 30
+_ROWS_JUDGED, _COLUMNS_JUDGED = 100_000, 200
+
+_NINES = [99, 999, 9999, 99999, 999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
+_BESIDE_NINES = [77, 88, 97, 98, 777, 888, 997, 998, 7777, 8888, 9998]
+_MISSING_CODES = np.array(
+    [
+        *_NINES,
+        *_BESIDE_NINES,
+        *np.negative([*_NINES, *_BESIDE_NINES, 1, 9, 100, 200, 1000, 999.25, 32767, 32768]),
+    ]
+)
+
+_AXIS_NAMES: dict[Content, str] = {
+    "genes": r"(ens|ensembl|entrez|hgnc|mgi)?[ _.]?(gene|probe|probeset|transcript)s?"
+    r"[ _.]?(ids?|names?|symbols?)?|(ensembl|entrez)[ _.]?(id)?|(hgnc|hugo|mgi)[ _.]symbol|id_ref|locus[ _.]tag",
+    "taxa": r"#?(z?otu|asv|tax|taxon|taxa|taxonomy|clade)s?[ _.]?(id|name)?",
+}
+_AXIS_IDS: dict[Content, str] = {
+    "genes": r"ENS[A-Z]*[GTP]\d{11}.*|FB(gn|tr)\d{7}|WBGene\d{8}|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*"
+    r"|[NX][MR]_\d{6,}.*|LOC\d{6,}|.*\d(_[a-z])?_[as]t|ILMN_\d+|cg\d{8}"
+    r"|[a-z]{3}-(mi[Rr]|let)-\d.*|[A-Z0-9-]+\|\d+",
+    "taxa": r"(?i:z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[kd]__\w+[;|].*",
+}
+_FAMILIAR_GENES = {
+    *("A1BG", "A2M", "AAAS", "AACS", "ACTB", "B2M", "BRCA1", "CD3E", "CD8A", "EEF1A1", "EGFR", "GAPDH"),
+    *("GNAI3", "HPRT1", "MALAT1", "MRPL15", "MYC", "NOC2L", "PTEN", "RPL13A", "RPLP0", "RPS18", "SAMD11"),
+    *("SOX17", "TP53", "TRP53", "TSPAN6", "VIM", "XKR4"),
+}
+"""Well-known symbols, and those that head the usual gene lists."""
+
+
+def refuse_doubts(raw: Raw, spec: Source) -> None:
+    if doubts := list(_doubts(raw, spec)):
+        raise UserError(" ".join(doubts))
+
+
+def _doubts(raw: Raw, spec: Source) -> Iterator[str]:
+    """Each names its cause and both ways to settle it. Whatever `features` chooses is settled."""
+    kind = spec.file_format
+    if spec.features or spec.is_distance_matrix or not may_have_codes(spec):
+        return
+    if is_distance_matrix(raw):
+        yield (
+            "this looks like a distance matrix: it is square and symmetric, with zeros on its diagonal. "
+            'Set distance: precomputed, or features: ["*"] to use its columns as features.'
+        )
+        return
+    if kind in TABLES and spec.transpose is None and not spec.id and (axis := features_in_rows(raw)):
+        column, what = axis
+        if column not in spec.named_columns:
+            yield (
+                f"the rows seem to be {what}, judging by column {column}. Set transpose: true if the columns "
+                "are the samples, or transpose: false to embed the rows."
+            )
+            return
+    keep = 'list the features, it among them, as in features: ["*"].'
+    if kind in ("text", "excel") and (column := id_column(raw)):
+        yield f"there is no header, and column {column} looks like an id. Set id: {column}, or {keep}"
+    if kind in ("text", "excel") and not spec.label and (column := class_column(raw)):
+        yield f"there is no header, and column {column} looks like a class code. Set label: {column}, or {keep}"
+    for column in target_columns(raw) if kind in TABLES else ():
+        role = f"exclude: [{column}]" if spec.label else f"label: {column}"
+        yield f"the column {column} would be a feature, and give the answer away. Set {role}, or {keep}"
+    if spec.missing_codes is None and (found := missing_codes(raw)):
+        codes = listing(f"{code:g}" for code in sorted({code for codes in found.values() for code in codes}))
+        setting = ", ".join(
+            f"{name}: [{', '.join(f'{code:g}' for code in found[name])}]" for name in list(found)[:8]
+        )
+        setting = f"[{codes}]" if applies_everywhere(raw, found) else f"{{{setting}}}"
+        yield (
+            f"{codes} lies far from the other values of {listing(found)}, like a code for a missing value. "
+            f"Set missing_codes: {setting}, or missing_codes: [] if it is a measurement."
+        )
+
+
+def may_have_codes(spec: Source) -> bool:
+    """Counts, pixels, sound and generated data have no codes for missing values, and no roles to doubt."""
+    return spec.file_format in (*TABLES, *_ARRAYS)
+
+
+def is_distance_matrix(raw: Raw) -> bool:
+    X = raw.X
+    if is_sparse(X) or X.shape[0] != X.shape[1] or len(X) < 3:
+        return False
+    corner = X[:1000, :1000].astype(float)
+    rounding = 1e-3 * corner.max()
+    symmetric = np.allclose(corner, corner.T, rtol=0, atol=rounding)
+    return bool(
+        rounding > 0 and symmetric and corner.min() >= -rounding and np.abs(X.diagonal()).max() <= rounding
+    )
+
+
+def features_in_rows(raw: Raw) -> tuple[str, Content] | None:
+    """The column that lists genes or taxa, if there is one, and which of the two it lists."""
+    if raw.is_transposed or not raw.X.shape[1]:
+        return None
+    columns = {} if raw.ids is None else {raw.id_name: raw.ids}
+    columns |= {name: raw.metadata[name] for name in list(raw.metadata)[:2]}
+    if not columns and not is_sparse(raw.X) and is_whole(raw.X[:, 0]):  # such as Entrez numbers
+        columns = {raw.names[0]: raw.X[:, 0]}
+    for position, (name, column) in enumerate(columns.items()):
+        if what := lists_features(name if position == 0 or raw.ids is None else "", column):
+            return name, what
+    return None
+
+
+def lists_features(name: str, column: Array) -> Content | None:
+    """Whether a column with this name and these cells lists genes or taxa, about one per row."""
+    cells = as_words(column[:_ROWS_JUDGED]).tolist()
+    if len(set(cells)) < 0.8 * len(cells):
+        return None
+    spread = cells[:: 1 + len(cells) // 200]
+    for what, pattern in _AXIS_IDS.items():
+        if re.fullmatch(_AXIS_NAMES[what], name, re.IGNORECASE):
+            return what
+        if 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in spread) > len(spread):
+            return what
+    symbols = {cell.upper() for cell in cells if cell[:1].isupper()}
+    is_counted = not set(SUMMARY_ROWS).isdisjoint(cells)
+    return "genes" if is_counted or len(symbols & _FAMILIAR_GENES) >= 4 else None
+
+
+def id_column(raw: Raw) -> str | None:
+    """A first column of whole numbers that rise, or that are long and hardly repeat, unlike the others."""
+    if (
+        not raw.headless
+        or raw.ids is not None
+        or raw.X.shape[0] < 8
+        or raw.X.shape[1] < 2
+        or raw.names[0] != "x1"
+    ):
+        return None
+    first, others = raw.X[:_ROWS_JUDGED, 0], raw.X[:_ROWS_JUDGED, 1:_COLUMNS_JUDGED]
+    if not (np.isfinite(first).all() and is_whole(first) and first.min() >= 0):
+        return None
+    rises = (np.diff(first) > 0).all() and not (np.diff(others, axis=0) > 0).all(axis=0).any()
+    is_long = np.median(first) >= 10_000 and np.mean(np.abs(others) > np.median(first) / 10) < 0.001
+    return "x1" if rises or (is_long and len(np.unique(first)) >= 0.8 * len(first)) else None
+
+
+def class_column(raw: Raw) -> str | None:
+    """A first or last column of a few whole numbers that all repeat, unlike the columns between."""
+    n, d = raw.X.shape
+    has_classes = any(
+        column.dtype == object and 2 * len(set(column)) <= n for column in raw.metadata.values()
+    )
+    if not raw.headless or has_classes or d < 2:
+        return None
+    X = raw.X[:: 1 + n // _ROWS_JUDGED]
+    for j in (d - 1, 1 if id_column(raw) else 0):
+        codes, sizes = np.unique(X[:, j], return_counts=True)
+        if not (2 <= len(codes) <= min(_MAX_CLASSES, len(X) / 3) and is_whole(codes) and sizes.min() > 1):
+            continue
+        others = [X[:, other] for other in range(0, d, 1 + d // _COLUMNS_JUDGED) if other != j]
+        whole = [column for column in others if is_whole(column)]
+        alike = sum(abs(np.fmax.reduce(column) - codes[-1]) <= 1 for column in whole)
+        is_balanced = 4 * sizes.min() * len(codes) >= len(X)
+        is_sorted = np.count_nonzero(np.diff(X[:, j])) == len(codes) - 1 and len(X) >= 12
+        if (
+            2 * len(whole) < len(others)
+            or (4 * alike < len(others) and is_balanced)
+            or (is_sorted and is_balanced)
+        ):
+            return raw.names[j]
+    return None
+
+
+def target_columns(raw: Raw) -> list[str]:
+    return [name for name in raw.names if _TARGET.fullmatch(name)]
+
+
+def missing_codes(raw: Raw) -> dict[str, list[float]]:
+    """Per feature, the customary codes that lie far outside its other values."""
+    X = raw.X
+    if is_sparse(X) or not X.size or X.dtype.itemsize == 1:
+        return {}
+    known = _MISSING_CODES.astype(X.dtype) if X.dtype.kind == "f" else _MISSING_CODES
+    suspects = np.flatnonzero(np.isin(np.fmin.reduce(X), known) | np.isin(np.fmax.reduce(X), known))
+    step, names = 1 + len(suspects) // _COLUMNS_JUDGED, raw.names
+    found = {names[j]: codes for j in suspects[::step] if (codes := _codes_in(X[:, j], known))}
+    if 50 * step * len(found) < X.shape[1]:  # among many features, a few will have such a value by chance
+        found = {name: codes for name, codes in found.items() if min(codes) <= -999}
+    return found
+
+
+def _codes_in(column: Array, known: Array) -> list[float]:
+    values, times = np.unique(column[np.isfinite(column)], return_counts=True)
+    is_code = np.isin(values, known)
+    rest = values[~is_code].astype(float)
+    if len(rest) < 2:
+        return []
+    reach = 2 * (rest[-1] - rest[0])
+    far = (values < rest[0] - reach) | (values > rest[-1] + reach)
+    if rest[0] >= 0:  # a negative value, where no other is, and not just the next step down
+        far |= (values < 0) & (rest[0] - values > 1.5 * np.median(np.diff(rest)))
+    certain = (times > 1) | np.isin(values, known[np.isin(-_MISSING_CODES, _NINES)]) | (values == 9999)
+    if not (far & certain).any():
+        return []
+    return [float(f"{code:.7g}") for code in values[far]]
+
+
+def applies_everywhere(raw: Raw, found: dict[str, list[float]]) -> bool:
+    """Whether the codes can be erased from all columns, because none is a measurement in another."""
+    codes = [code for each in found.values() for code in each]
+    if max(codes) <= -99 or len(found) > _COLUMNS_JUDGED // 2:
+        return True
+    elsewhere = np.isin(raw.X, codes).any(axis=0)
+    in_metadata = any(
+        np.isin(column, codes).any() for column in raw.metadata.values() if column.dtype != object
+    )
+    return not in_metadata and all(
+        name in found for name, has in zip(raw.names, elsewhere, strict=True) if has
+    )

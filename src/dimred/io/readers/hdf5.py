@@ -1,0 +1,129 @@
+"""HDF5 files: AnnData's, Cell Ranger's, and plain arrays.
+
+AnnData's layout is read with h5py alone. Importing anndata takes longer than reading 100,000 cells, and it
+would load every layer and graph in the file.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dimred.common.errors import UserError, suggest
+from dimred.common.text import listing
+from dimred.io.raw import Raw, as_column, as_words, check_dense_size, numbered
+from dimred.io.readers.extras import needs_extra
+from dimred.io.readers.matrices import choose_array, from_array, from_arrays
+from dimred.io.readers.sparse import compressed
+from dimred.io.readers.tenx import from_cell_ranger, genes_only
+from dimred.io.tables.table import Request
+from dimred.numerics.arrays import Array, Data
+
+
+def read_hdf5(path: Path, request: Request) -> Raw:
+    with needs_extra("h5ad"):
+        import h5py
+
+    with h5py.File(path, locking=False) as file:
+        if "obs" in file and "var" in file:
+            return _from_anndata(file, request)
+        groups = {name: item for name, item in file.items() if isinstance(item, h5py.Group)}
+        if counted := [name for name, group in groups.items() if "barcodes" in group]:
+            return from_cell_ranger(groups[choose_array(counted, counted, request)])
+        shapes: dict[str, tuple[int, ...]] = {}
+        file.visititems(
+            lambda name, item: shapes.update({name: item.shape} if getattr(item, "shape", None) else {})
+        )
+        return from_arrays(shapes, lambda name: file[name][()], request)
+
+
+def _from_anndata(file: Any, request: Request) -> Raw:
+    spec = request.spec
+    stored = _members(file.get("obsm"))
+    if spec.obsm:
+        if spec.obsm not in stored:
+            raise UserError(
+                f"there is no obsm {spec.obsm!r}. {suggest(spec.obsm, stored) if stored else ''}"
+            )
+        raw = from_array(_matrix(stored[spec.obsm]))
+        raw = replace(raw, columns=numbered(raw.X.shape[1], f"{spec.obsm}_"), holds="vectors")
+    else:
+        layers = {"X": file.get("X"), "raw": file.get("raw/X", file.get("raw.X"))} | _members(
+            file.get("layers")
+        )
+        present = [name for name, item in layers.items() if item is not None and getattr(item, "shape", True)]
+        if (layer := spec.layer or "X") not in present:
+            others = f" Or set obsm to one of: {listing(stored)}." if stored else ""
+            raise UserError(
+                f"there is no layer {layer!r}. {suggest(layer, present) if present else ''}{others}"
+            )
+        is_raw = layers[layer].name in ("/raw/X", "/raw.X")
+        _, genes, about = _frame(
+            file[layers[layer].name[:-1] + "var" if is_raw else "var"], only="feature_types"
+        )
+        raw = replace(from_array(_matrix(layers[layer])), columns=genes.tolist())
+        if len(genes) != raw.X.shape[1]:
+            raise ValueError(f"it names {len(genes):,} features and holds {raw.X.shape[1]:,}")
+        raw = genes_only(raw, about.get("feature_types", genes[:0]))
+        if unused := [name for name in stored if not name.lower().endswith(("umap", "tsne", "spatial"))]:
+            raw = raw.noting(f"Set obsm to read a stored representation instead: {listing(unused)}.")
+    id_name, ids, metadata = _frame(file["obs"])
+    if len(ids) != raw.X.shape[0]:
+        raise ValueError(f"it names {len(ids):,} cells and holds {raw.X.shape[0]:,}")
+    return replace(raw, ids=ids, id_name=id_name, metadata=metadata)
+
+
+def _members(item: Any) -> dict[str, Any]:
+    """Before version 0.7, what is now a group was one array of records."""
+    if item is None:
+        return {}
+    return dict(item.items()) if hasattr(item, "items") else {name: item[name] for name in item.dtype.names}
+
+
+def _matrix(item: Any) -> Data:
+    if not hasattr(item, "items"):
+        check_dense_size(len(item), item.size // max(1, len(item)), "Store it as a sparse matrix.")
+        return item[()]
+    if "column-order" in item.attrs:
+        return np.column_stack(list(_frame(item)[2].values()))
+    layout = item.attrs.get("encoding-type", item.attrs.get("h5sparse_format"))
+    return compressed("csr" in str(layout), item, item.attrs.get("shape", item.attrs.get("h5sparse_shape")))
+
+
+def _frame(item: Any, only: str | None = None) -> tuple[str, Array, dict[str, Array]]:
+    """A data frame's index, with its name, and its columns."""
+    columns = _members(item)
+    index = item.attrs.get("_index", next(iter(columns)))
+    order = as_column(np.asarray(item.attrs.get("column-order", list(columns)[1:]), object))
+    index = index.decode() if isinstance(index, bytes) else index
+
+    def read(name: str) -> Array:
+        if hasattr(item, "items"):
+            return _column(item[name])
+        categories = item.file.get(f"uns/{name}_categories")
+        return as_column(columns[name]) if categories is None else _decoded(columns[name], categories)
+
+    wanted = [name for name in order if only in (None, name) and name != index]
+    return (
+        "id" if index in ("_index", "index") else index,
+        as_words(read(index)),
+        {name: read(name) for name in wanted},
+    )
+
+
+def _column(item: Any) -> Array:
+    if "categories" in item.attrs:  # version 0.7
+        return _decoded(item[()], item.file[item.attrs["categories"]])
+    if not hasattr(item, "items"):
+        return as_column(item[()])
+    if "codes" in item:
+        return _decoded(item["codes"][()], item["categories"])
+    values = as_column(item["values"][()])
+    values[item["mask"][()]] = "" if values.dtype == object else np.nan
+    return values
+
+
+def _decoded(codes: Array, categories: Any) -> Array:
+    """The code -1 is a missing value."""
+    return np.append(as_words(_column(categories)), "")[codes]

@@ -1,0 +1,117 @@
+"""Text layouts that give themselves away, and how each is read. To add one, add a declaration."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from dimred.io.raw import Content
+from dimred.io.tables.table import Declared
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    pattern: str
+    """Searched in the first rows, whose cells are joined by tabs. The data begins where it ends.
+
+    Groups: `header` is the row of names; `about` holds rows that describe the samples; `rows` counts
+    further such rows below the match, and `columns` the annotations after the first column; `width`
+    must be the number of values in a row.
+    """
+    holds: Content | None = None
+    features_in_rows: bool = False
+    id: str = ""
+    """Like the next three, a pattern for the names of columns."""
+    label: str = ""
+    annotations: str = ""
+    flags: str = ""
+    prefix: str = ""
+    """Removed from the names of columns, and of rows that describe the samples."""
+    erased: str = ""
+    """Removed from cells. A cell that is left empty is missing."""
+    comment: str = ""
+    """What a line that is no data begins with."""
+    note: str = ""
+
+    def declare(self, names: Sequence[str], leading: int) -> Declared:
+        """`leading` columns after the first are annotations too."""
+
+        def named(pattern: str) -> list[str]:
+            return [name for name in names if pattern and re.fullmatch(pattern, name, re.IGNORECASE)]
+
+        flags = named(self.flags)
+        return Declared(
+            id=next(iter(named(self.id)), None),
+            label=next(iter(named(self.label)), None),
+            annotations={*named(self.annotations), *names[1 : 1 + leading], *flags},
+            flags=flags,
+            features_in_rows=self.features_in_rows,
+            holds=self.holds,
+        )
+
+
+SIGNATURES = (
+    Signature(
+        "featureCounts output",
+        r"^(?P<header>Geneid\tChr\tStart\tEnd\tStrand\tLength\t.+)\n",
+        holds="counts", features_in_rows=True, id="Geneid", annotations="Chr|Start|End|Strand|Length",
+    ),
+    Signature(
+        "a BIOM table",
+        r"^(?P<header># ?(OTU|Feature|ASV)[ _]?ID\t.+)\n",
+        holds="taxa", features_in_rows=True, id=".*", annotations="taxonomy|confidence",
+    ),
+    Signature(
+        "a mothur shared file",
+        r"\A(?P<header>label\tGroup\tnum(Otus|ASVs)\t.+)\n",
+        holds="taxa", id="Group", annotations="label|num(Otus|ASVs)",
+    ),
+    Signature(
+        "GCT 1.2",
+        r"^#1[.,]2\n\d+\t\d+\n(?P<header>.+)\n",
+        holds="genes", features_in_rows=True, id=".*", annotations="Description",
+    ),
+    Signature(
+        "GCT 1.3",
+        r"^#1[.,]3\n\d+\t\d+\t(?P<columns>\d+)\t(?P<rows>\d+)\n(?P<header>.+)\n",
+        holds="genes", features_in_rows=True, id=".*",
+    ),
+    Signature(
+        "a GEO series matrix",
+        r"^(?P<about>(!Sample_.*\n)*)!series_matrix_table_begin\n(?P<header>.+)\n",
+        holds="genes", features_in_rows=True, id=".*", prefix="!Sample_", comment="!series_matrix_table_end",
+    ),
+    *(
+        Signature(
+            f"MaxQuant output, by {quantity}",
+            rf"\A(?P<header>Protein IDs\t(.*\t)?{quantity} .+)\n",
+            holds="genes", features_in_rows=True, id="Protein IDs", annotations=f"(?!{quantity} ).*",
+            flags="Reverse|(Potential )?contaminant|Only identified by site", prefix=f"{quantity} ",
+            note="It writes 0 where a protein was not measured; missing_codes: [0] reads that as missing.",
+        )
+        for quantity in ("LFQ intensity", "Reporter intensity corrected", "Intensity")
+    ),
+    Signature(
+        "PLINK genotypes",
+        r"\A(?P<header>#?FID\tIID\tPAT\tMAT\tSEX\tPHENOTYPE\t.+)\n",
+        id="IID", label="PHENOTYPE", annotations="#?FID|PAT|MAT|SEX", erased="^-9$",
+    ),
+    Signature(
+        "a Qualtrics export",
+        r'^(?P<header>StartDate\t(.*\t)?ResponseId\t.+)\n(.+\n\{"ImportId".*\n|Start Date\t.*\n)?',
+        holds="survey", id="ResponseId",
+        annotations="(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration.*|Finished|Recipient.*"
+        "|External(Data)?Reference|Location.*itude|DistributionChannel|UserLanguage|Q_(?-i:[A-Z][a-zA-Z]+)"
+        "|.*_(First Click|Last Click|Page Submit|Click Count|TEXT|DO(_.*)?)",
+    ),
+    Signature(
+        "a Eurostat table",
+        r"\A(?P<header>[^\t\n]*\\(time|TIME_PERIOD|geo)\t.+)\n",
+        id=".*", erased=r"^:.*|(?<=\d) +[a-z]+$", note="Flags after the numbers are ignored.",
+    ),
+    Signature(
+        "word2vec vectors",
+        r"\A\d+\t(?P<width>\d+)\n",
+        holds="vectors", id=".*",
+    ),
+)  # fmt: skip
