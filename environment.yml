@@ -14,11 +14,11 @@ dependencies:
   - pandas>=2.2
   - pillow>=10
   - plotly>=6
-  - pooch>=1.8
   - pyarrow>=18
   - pydantic>=2.10
   - pygments>=2.18
   - pyyaml>=6
+  - requests>=2.30
   - scikit-learn>=1.6
   - scipy>=1.15
   - threadpoolctl>=3.5

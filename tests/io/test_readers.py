@@ -83,8 +83,8 @@ def test_10x_has_cells_in_rows_and_genes_only(load):
     data = load("run")
     assert_array_equal(dense(data.X), COUNTS[:, :3])
     assert (data.feature_names, data.ids[5], data.id_name) == (("A", "B", "A_2"), "cell-5", "barcode")
-    with pytest.raises(UserError, match="Give the folder"):
-        load("run/GSM1_matrix.mtx.gz")
+    assert load("run/GSM1_matrix.mtx.gz").ids.tolist() == data.ids.tolist()
+    assert_array_equal(dense(load("run/GSM1_matrix.mtx.gz", transpose=True).X), COUNTS)
     Path("run/GSM1_barcodes.tsv.gz").write_bytes(gzip.compress(b"only\n"))
     with pytest.raises(UserError, match=r"6 cells .* 1 barcodes"):
         load("run")

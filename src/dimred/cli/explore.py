@@ -4,7 +4,7 @@ import webbrowser
 from importlib.util import find_spec
 
 from dimred.common.errors import UserError
-from dimred.common.parameters import declared
+from dimred.common.parameters import declared, resolve
 from dimred.io.source import GENERATORS
 from dimred.methods import MODULES
 from dimred.preprocessing.settings import DatasetSpec
@@ -27,7 +27,7 @@ def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bo
     from dimred.report.templates import ASSETS, PLOTLY, render
 
     examples = {
-        name: DatasetSpec(**{key: name}, standardize=key == "builtin")
+        name: resolve(DatasetSpec, {key: name, "standardize": key == "builtin"})
         for key, names in (("builtin", declared(DatasetSpec)["builtin"].choices), ("generator", GENERATORS))
         for name in names
     }

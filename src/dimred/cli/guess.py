@@ -144,9 +144,9 @@ def _guess_orientation(reading: _Reading, kind: str | None) -> Content | None:
         if column in raw.names:
             guess.set("id", column, f"names the {holds}")
         return holds
-    if column := hints.spectral_axis(raw):
-        guess.set("transpose", True, f"the rows follow {column}, so each column is a spectrum")
-        guess.set("id", column, "names the features")
+    if bands := hints.spectral_axis(raw):
+        guess.set("transpose", True, f"the rows follow {bands}, so each column is a spectrum")
+        guess.set("id", bands, "names the features")
         return "spectra"
     if not raw.holds and (reason := hints.samples_in_columns(raw, parsed.sheet, kind)):
         guess.set("transpose", True, reason)

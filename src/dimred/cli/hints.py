@@ -29,8 +29,9 @@ _BATCHES = r"batch|plate|lane|run|donor|subject|patient|participant|replicate|re
 _NUMBERING = r"([ _.]?(#|no\.?|nr\.?|nbr|num|number|code|id|code number))?"
 _BATCH = _names(rf"({_BATCHES}|orig\.ident|library|folder){_NUMBERING}")
 _DESIGN = _names(
-    rf"({_BATCHES}|year|yr|month|day|week|site|station|plot|row|col|column|well|trt|treatment|visit|session|trial"
-    rf"|wave|cohort|respondent|record|serial|case|obs|observation|animal|individual|zip|zip ?code|fips){_NUMBERING}"
+    rf"({_BATCHES}|year|yr|month|day|week|site|station|plot"
+    r"|row|col|column|well|trt|treatment|visit|session|trial|wave|cohort|respondent|record|serial|case"
+    rf"|obs|observation|animal|individual|zip|zip ?code|fips){_NUMBERING}"
     r"|no\.?|nr\.?|number|rownames?"
 )
 _TIME = _names(r"t|time|seconds?|frame|step|index")

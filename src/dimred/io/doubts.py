@@ -34,7 +34,8 @@ _MISSING_CODES = np.array(
 
 _AXIS_NAMES: dict[Content, str] = {
     "genes": r"(ens|ensembl|entrez|hgnc|mgi)?[ _.]?(gene|probe|probeset|transcript)s?"
-    r"[ _.]?(ids?|names?|symbols?)?|(ensembl|entrez)[ _.]?(id)?|(hgnc|hugo|mgi)[ _.]symbol|id_ref|locus[ _.]tag",
+    r"[ _.]?(ids?|names?|symbols?)?|(ensembl|entrez)[ _.]?(id)?"
+    r"|(hgnc|hugo|mgi)[ _.]symbol|id_ref|locus[ _.]tag",
     "taxa": r"#?(z?otu|asv|tax|taxon|taxa|taxonomy|clade)s?[ _.]?(id|name)?",
 }
 _AXIS_IDS: dict[Content, str] = {
@@ -67,22 +68,21 @@ def _doubts(raw: Raw, spec: Source) -> Iterator[str]:
             'Set distance: precomputed, or features: ["*"] to use its columns as features.'
         )
         return
-    if kind in TABLES and spec.transpose is None and not spec.id and (axis := features_in_rows(raw)):
-        column, what = axis
-        if column not in spec.named_columns:
-            yield (
-                f"the rows seem to be {what}, judging by column {column}. Set transpose: true if the columns "
-                "are the samples, or transpose: false to embed the rows."
-            )
-            return
-    keep = 'list the features, it among them, as in features: ["*"].'
-    if kind in ("text", "excel") and (column := id_column(raw)):
-        yield f"there is no header, and column {column} looks like an id. Set id: {column}, or {keep}"
-    if kind in ("text", "excel") and not spec.label and (column := class_column(raw)):
-        yield f"there is no header, and column {column} looks like a class code. Set label: {column}, or {keep}"
-    for column in target_columns(raw) if kind in TABLES else ():
-        role = f"exclude: [{column}]" if spec.label else f"label: {column}"
-        yield f"the column {column} would be a feature, and give the answer away. Set {role}, or {keep}"
+    axis = features_in_rows(raw) if kind in TABLES and spec.transpose is None and not spec.id else None
+    if axis and axis[0] not in spec.named_columns:
+        yield (
+            f"the rows seem to be {axis[1]}, judging by column {axis[0]}. Set transpose: true if the "
+            "columns are the samples, or transpose: false to embed the rows."
+        )
+        return
+    keep = 'or keep it a feature by listing the features, as in features: ["*"].'
+    if kind in ("text", "excel") and (name := id_column(raw)):
+        yield f"there is no header, and column {name} looks like an id. Set id: {name}, {keep}"
+    if kind in ("text", "excel") and not spec.label and (name := class_column(raw)):
+        yield f"there is no header, and column {name} looks like a class code. Set label: {name}, {keep}"
+    for name in target_columns(raw) if kind in TABLES else ():
+        role = f"exclude: [{name}]" if spec.label else f"label: {name}"
+        yield f"column {name} looks like a target, but would be used as a feature. Set {role}, {keep}"
     if spec.missing_codes is None and (found := missing_codes(raw)):
         codes = listing(f"{code:g}" for code in sorted({code for codes in found.values() for code in codes}))
         setting = ", ".join(
@@ -105,6 +105,8 @@ def is_distance_matrix(raw: Raw) -> bool:
     if is_sparse(X) or X.shape[0] != X.shape[1] or len(X) < 3:
         return False
     corner = X[:1000, :1000].astype(float)
+    if not np.isfinite(corner).all():
+        return False
     rounding = 1e-3 * corner.max()
     symmetric = np.allclose(corner, corner.T, rtol=0, atol=rounding)
     return bool(
@@ -226,7 +228,7 @@ def applies_everywhere(raw: Raw, found: dict[str, list[float]]) -> bool:
     codes = [code for each in found.values() for code in each]
     if max(codes) <= -99 or len(found) > _COLUMNS_JUDGED // 2:
         return True
-    elsewhere = np.isin(raw.X, codes).any(axis=0)
+    elsewhere = np.any(np.isin(raw.X, codes), axis=0).tolist()
     in_metadata = any(
         np.isin(column, codes).any() for column in raw.metadata.values() if column.dtype != object
     )

@@ -67,7 +67,7 @@ def format_of(path: Path) -> Format:
         folders: tuple[Format, ...] = ("wav", "parquet", "images")
         return next((kind for kind in folders if _within(path, kind)), "10x")
     name = plain_name(path)
-    kind = next((kind for kind, traits in FORMATS.items() if name.endswith(traits.endings)), "text")
+    kind: Format = next((each for each, traits in FORMATS.items() if name.endswith(traits.endings)), "text")
     if kind == "mtx" and all(file.is_file() for file in _tenx_sample(path)):
         return "10x"
     return kind

@@ -7,8 +7,7 @@ import numpy as np
 
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import listing, natural_order
-from dimred.io.raw import Raw, as_words, check_dense_size, distinct
-from dimred.io.readers.matrices import as_column
+from dimred.io.raw import Raw, as_column, as_words, check_dense_size, distinct
 from dimred.numerics.arrays import Array, Indices, dense
 from dimred.preprocessing.dataset import NO_LABEL
 from dimred.preprocessing.log import Log

@@ -43,9 +43,7 @@ def _from_anndata(file: Any, request: Request) -> Raw:
     stored = _members(file.get("obsm"))
     if spec.obsm:
         if spec.obsm not in stored:
-            raise UserError(
-                f"there is no obsm {spec.obsm!r}. {suggest(spec.obsm, stored) if stored else ''}"
-            )
+            raise UserError(f"there is no obsm {spec.obsm!r}. {suggest(spec.obsm, stored) if stored else ''}")
         raw = from_array(_matrix(stored[spec.obsm]))
         raw = replace(raw, columns=numbered(raw.X.shape[1], f"{spec.obsm}_"), holds="vectors")
     else:

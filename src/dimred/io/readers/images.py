@@ -39,7 +39,7 @@ def read_images(folder: Path, request: Request) -> Raw:
         for row, file in enumerate(files[rows], rows.start):
             try:
                 with Image.open(file) as image:
-                    X[row] = np.ravel(image.convert(mode).resize((width, height)))
+                    X[row] = np.asarray(image.convert(mode).resize((width, height))).ravel()
             except OSError as error:
                 raise UserError(f"{file} is damaged ({error}). Replace or remove it.") from None
 

@@ -34,6 +34,7 @@ def read_npy(path: Path, request: Request) -> Raw:
 def read_npz(path: Path, request: Request) -> Raw:
     """SciPy's sparse matrix, or named arrays."""
     with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        assert archive.zip
         shapes = {name.removesuffix(".npy"): _npy_shape(archive.zip, name) for name in archive.zip.namelist()}
         if not {"format", "shape", "data"} <= set(archive):
             return from_arrays(shapes, archive.__getitem__, request)

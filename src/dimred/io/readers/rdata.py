@@ -71,7 +71,7 @@ def read_r(path: Path, request: Request) -> Table | Raw:
 
 def _flattened(objects: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """The members of lists go by the names that R would use, such as `study$counts`."""
-    found = {}
+    found: dict[str, Any] = {}
     for name, item in objects.items():
         found |= _flattened(item, f"{prefix}{name}$") if isinstance(item, dict) else {f"{prefix}{name}": item}
     return found
@@ -94,7 +94,7 @@ def _from_frame(frame: _Frame, request: Request) -> Table:
 
 
 def _unmasked(array: Any) -> Any:
-    values = getattr(array, "data", None) if hasattr(array, "coords") else array
+    values = array.data if hasattr(array, "coords") else array
     return values.astype(float).filled(np.nan) if np.ma.is_masked(values) else np.asarray(values)
 
 

@@ -117,7 +117,11 @@ def _parse_regular(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part | 
         (batch,) = csv.read_csv(
             pyarrow.py_buffer(data),
             csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
-            csv.ParseOptions(delimiter=dialect.delimiter, quote_char=dialect.quote or False, escape_char=dialect.escape or False),
+            csv.ParseOptions(
+                delimiter=dialect.delimiter,
+                quote_char=dialect.quote or False,
+                escape_char=dialect.escape or False,
+            ),
             csv.ConvertOptions(
                 column_types=types, null_values=plan.missing, decimal_point=plan.layout.decimal
             ),
