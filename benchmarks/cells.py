@@ -53,7 +53,7 @@ def _tables(rng: np.random.Generator) -> np.ndarray:
         return (rng.random((number, GENES)) < share) * rng.normal(0, size, (number, GENES))
 
     base = rng.normal(0, 1.9, GENES)
-    base[-100:] = rng.normal(6.3, 0.4, 100)  # ribosomal and mitochondrial genes
+    base[-100:] = rng.normal(6.9, 0.4, 100)  # ribosomal and mitochondrial genes
     base[:-100] = np.minimum(base[:-100], 4.5)
     lineages = changes(0.08, 1.2, max(LINEAGES) + 1)[list(LINEAGES)]
     logs = base + np.vstack([lineages + changes(0.03, 0.8, len(SHARES)), changes(0.03, 2, PROGRAMS)])

@@ -11,13 +11,15 @@ from dimred.methods.linalg.rows import combine, project
 from dimred.neighbors.scaling import unit_rows
 from dimred.numerics.arrays import Data, Matrix, Vector
 from dimred.numerics.parallel import threads
-from dimred.preprocessing.parallel_analysis import Analysis, parallel_analysis, rough_axes
+from dimred.preprocessing.parallel_analysis import Analysis, leading_axes, parallel_analysis
 
 MIN_COMPONENTS = 10
 """With fewer, PCA would reproduce the space in two or three dimensions, and win by construction."""
 MIN_FEATURES = 50
 """Up to this many features, noise does not swamp the distances, and the data is left alone."""
 MIN_SAMPLES = 3 * MIN_COMPONENTS
+FIXED_TOLERANCE = 1e-3
+"""A fixed number of components may reach into the noise, where only this makes them those of exact PCA."""
 NOISY = 0.4
 """Noise dominates if the components that would be kept hold less than this share of the variance."""
 
@@ -64,11 +66,11 @@ def find_signal(X: Data, wanted: Literal["auto"] | bool | int, centre: Vector | 
         return _automatic(X, centre, always=False) if wide else Finding()
     if wanted >= min(X.shape[0] - 1, X.shape[1]):
         return Finding(reason=f"The data was not denoised, as {wanted:,} components hold all of it.")
-    return _projected(X, rough_axes(X, wanted), wanted, centre)
+    return _projected(X, leading_axes(X, wanted, FIXED_TOLERANCE), wanted, centre)
 
 
 def leading_components(X: Data, k: int, axes: Axes | None = None) -> Signal:
-    axes = axes or rough_axes(X, k)
+    axes = axes or leading_axes(X, k)
     return Signal(axes.mean, axes.directions[:k], project(X, axes.mean, axes.directions[:k]), axes.mean)
 
 
@@ -90,7 +92,7 @@ def _automatic(X: Data, centre: Vector | None, always: bool) -> Finding:
     reason = f"{evidence}. The rest is noise, which would decide who is whose nearest neighbour."
     if found < k:
         reason += f" At least {k} components are kept, so that a PCA map does not win by construction."
-    finding = _projected(X, axes or rough_axes(X, k), k, centre)
+    finding = _projected(X, axes or leading_axes(X, k), k, centre)
     return replace(finding, analysis=analysis, reason=f"{reason} Set denoise: false to use all features.")
 
 

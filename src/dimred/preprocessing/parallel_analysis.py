@@ -65,14 +65,14 @@ def parallel_analysis(X: Data) -> tuple[Analysis, Axes | None]:
     return analysis, axes if sample is X else None
 
 
-def rough_axes(X: Data, k: int) -> Axes:
-    return principal_axes(X, k, working_type(X), TOLERANCE)
+def leading_axes(X: Data, k: int, tolerance: float = TOLERANCE) -> Axes:
+    return principal_axes(X, k, working_type(X), tolerance)
 
 
 def sample_rows(X: Data, sparse: bool) -> Data:
-    """All rows, or a seeded sample. With `sparse`, the zeros of a sparse matrix are free."""
+    """All rows, or a seeded sample. With `sparse`, a sparse matrix counts by half of its stored values."""
     n, d = X.shape
-    width = 1 + X.nnz // n if sparse and is_sparse(X) else d
+    width = 1 + X.nnz // (2 * n) if sparse and is_sparse(X) else d
     size = max(3, min(max(SAMPLE_VALUES // width, SAMPLE_ROWS), MAX_VALUES // width))
     return X if n <= size else X[spaced_rows(n, size)]
 
@@ -104,7 +104,7 @@ def _of_leading_components(X: Data) -> tuple[Analysis, Axes]:
     shuffled = shuffle_columns(X, seed=1)
     for wanted in LEADING:
         k = min(wanted, *X.shape)
-        axes, chance = rough_axes(X, k), rough_axes(shuffled, k)
+        axes, chance = leading_axes(X, k), leading_axes(shuffled, k)
         observed, threshold = axes.variances[:k] / axes.total, MARGIN * chance.variances[:k] / chance.total
         if k == min(X.shape) or (observed < STRONG * threshold).any():
             break

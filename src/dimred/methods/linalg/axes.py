@@ -101,7 +101,7 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float =
     if direct:
         check_size(side, int(k))
         matrix = _gram(X, origin) if n < d else _scatter(X, mean, dtype)
-        total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix, dtype)
+        total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix, dtype, tolerance)
     else:
         total = float(square_norms(X, mean).sum())
         solve = partial(
@@ -127,9 +127,9 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float =
     return Axes(mean, directions, values / (n - 1), total / (n - 1), scores)
 
 
-def _of_matrix(matrix: Matrix, dtype: DTypeLike, k: int) -> tuple[Vector, Matrix]:
+def _of_matrix(matrix: Matrix, dtype: DTypeLike, tolerance: float, k: int) -> tuple[Vector, Matrix]:
     if lanczos_pays(len(matrix), 3 * k // 2):  # it must gain more here, as the matrix is already there
-        return top_eigenpairs(matrix_operator(matrix), len(matrix), k, dtype)
+        return top_eigenpairs(matrix_operator(matrix), len(matrix), k, dtype, tolerance)
     return all_eigenpairs(matrix)
 
 
