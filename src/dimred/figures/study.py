@@ -67,9 +67,13 @@ class Study:
 
     @cached_property
     def ordination(self) -> Run | None:
-        """A run whose axes divide the variance of the distances themselves, as PCoA's do."""
-        runs = [setting.first for setting in self.with_trait("component_name")]
-        found = [run for run in runs if "metric" in run.parameters and "variance_ratios" in run.traces()]
+        """Under a distance that is not Euclidean: a run, as of PCoA, whose axes divide its variance."""
+        distance = self.results.space(self.name).distance
+        settings = [
+            each for each in self.with_trait("component_name") if each.distance == distance != "euclidean"
+        ]
+        runs = [setting.first for setting in settings if "metric" in setting.first.parameters]
+        found = [run for run in runs if "variance_ratios" in run.traces()]
         return max(found, key=lambda run: run.k, default=None)
 
     @cached_property

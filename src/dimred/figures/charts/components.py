@@ -28,17 +28,16 @@ _BAR = np.array([-0.38, -0.38, 0.38, 0.38])
 
 
 def scree_of(study: Study) -> Chart:
-    """Of the features or, where these do not define the distances, of the axes that a method found."""
-    if study.has_features:
-        found = components_of(study)
-        if not found.variance_ratios:
-            raise UserError(f"the rows of {study.name} are all equal, so it has no principal components.")
-        return _scree(found, len(study.data.ids), study.results.space(study.name).components)
-    if (run := study.ordination) is None:
+    """Of the features' principal components or, under another distance, of the axes of its ordination."""
+    if study.ordination:
+        return _axis_shares(study.ordination)
+    if not study.has_features:
         raise UserError(
             f"{study.name} is a distance matrix, so its scree plot needs an experiment with pcoa."
         )
-    return axis_shares(run)
+    if not (found := components_of(study)).variance_ratios:
+        raise UserError(f"the rows of {study.name} are all equal, so it has no principal components.")
+    return _scree(found, len(study.data.ids), study.results.space(study.name).components)
 
 
 def components_of(study: Study) -> Components:
@@ -81,8 +80,7 @@ def _scree(found: Components, samples: int, kept: int | None = None) -> Chart:
     )
 
 
-def axis_shares(run: Run) -> Chart:
-    """The scree plot of a method's own axes, for data whose features do not define its distances."""
+def _axis_shares(run: Run) -> Chart:
     shares, method = 100 * run.traces()["variance_ratios"][:_LEAST_BARS], line_title(run)
     return Chart(
         f"Variance by axis of {method}",
@@ -166,7 +164,8 @@ def biplot(view: View, weights: Matrix, names: Sequence[str]) -> Chart:
         for x, y in tips.T:
             plot.arrow(x, y, style.INK, 0.6)
         shafts = plot.at(*(tips[..., None] * np.linspace(0, 0.92, 10))).reshape(-1, 2)
-        name_places(plot, [names[i] for i in features], plot.at(*tips), shafts)
+        avoid = shafts if view.look.names is None else np.r_[shafts, plot.at(*view.points.T)]
+        name_places(plot, [names[i] for i in features], plot.at(*tips), avoid)
 
     caption = (
         f"The samples, with an arrow for each of the {len(features)} features that weigh most in this plane. "

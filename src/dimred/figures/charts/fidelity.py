@@ -27,7 +27,7 @@ def shepard(run: Run, title: str) -> Chart:
     many = len(x) > _MANY_PAIRS
 
     def draw(plot: Plot) -> None:
-        size, alpha = (0.5, 0.25) if many else (1.1, 0.7)
+        size, alpha = np.clip(22 / np.sqrt(len(x)), 0.5, 1.1), np.clip(13 / np.sqrt(len(x)), 0.25, 0.7)
         plot.canvas.dots(plot.at(x, y), style.MUTED, size, alpha=alpha, raster=many)
         if many:
             bins = np.array_split(np.argsort(x, kind="stable"), _SHEPARD_BINS)

@@ -24,7 +24,7 @@ _FADED = 0.22
 """The strength of the points that are not highlighted."""
 _NAMED_FROM, _MOST_NAMED = 36.0, 200
 """The side of the smallest panel with room for the names of classes, and how many are tried."""
-_NAME_SHARE = 0.25
+_NAME_SHARE = 0.2
 """The share of a panel that sample names may cover, unless the user asks for them."""
 
 

@@ -12,9 +12,11 @@ from dimred.methods.naming import has_trait
 
 
 def scree(study: Study) -> Iterator[Picture]:
-    charts = [components.axis_shares(study.ordination)] if study.ordination else []
-    if study.has_features and (found := components.components_of(study)).variance_ratios:
-        charts += [components.scree_of(study), components.variance_kept(found)]
+    charts = []
+    if study.ordination:
+        charts = [components.scree_of(study)]
+    elif study.has_features and (found := components.components_of(study)).variance_ratios:
+        charts = [components.scree_of(study), components.variance_kept(found)]
     if charts:
         sheet = Sheet()
         draw_charts(sheet, charts, len(charts), widest=90, height=34)

@@ -23,16 +23,20 @@ _MOST_RANKINGS, _MOST_DIAGRAMS = 3, 5
 def trade_off(study: Study) -> Iterator[Picture]:
     """The main ranking, and the next ones that have something to choose."""
     rankings = [each for each in study.rankings if each is study.rankings[0] or len(each.settings) > 1]
-    charts = []
+    sheet, captions = Sheet(), dict[str, str]()
     for ranking in [each for each in rankings if each.ranked[0].has(GLOBAL)][:_MOST_RANKINGS]:
         _, k, distance = ranking_key(ranking.settings[0])
         where = f"k = {k}" + f", {distance} distance" * (distance != "euclidean")
-        charts.append(fidelity.trade_off(ranking, study.colors, f"Local against global structure, {where}"))
-        charts.append(_rnx(study, ranking, f"The best setting of each method, {where}"))
-    if charts:
-        sheet = Sheet()
-        draw_charts(sheet, charts, 2)
-        caption = f"Left: {charts[0].caption} Right: {charts[1].caption}"
+        charts = [_rnx(study, ranking, f"The best setting of each method, {where}")]
+        if len(ranking.settings) > 1:
+            charts.insert(
+                0, fidelity.trade_off(ranking, study.colors, f"Local against global structure, {where}")
+            )
+            captions.setdefault("Points", charts[0].caption)
+        captions.setdefault("Curves", charts[-1].caption)
+        draw_charts(sheet, charts, len(charts), widest=100)
+    if captions:
+        caption = " ".join(f"{marks}: {style.in_sentence(text)}" for marks, text in captions.items())
         yield Picture("trade_off", "Local against global structure", caption, sheet)
 
 
