@@ -17,8 +17,11 @@ from dimred.methods import get_method
 FRAME, LABELS = load_wine(return_X_y=True, as_frame=True)
 WINE = scale(FRAME)
 ALL = [PCA(), KernelPCA(), FastICA(max_iter=50), TSNE(perplexity=2, max_iter=20), UMAP(3, n_epochs=10)]
+ALL += [KernelPCA(kernel="precomputed")]
 
-pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::sklearn.exceptions.ConvergenceWarning", "ignore:UMAP ignores y"
+)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -102,7 +105,15 @@ def test_moving_a_returned_map_leaves_the_model_alone():
         (PCA(14), "n_components = 14 is more than"),
         (UMAP(n_epochs=0), "n_epochs: must be at least 1"),
         (FastICA(fun="cub"), "Did you mean 'cube'"),
-        (KernelPCA(kernel="sigmoid"), "kernel: expected linear"),
+        (KernelPCA(kernel="sigmod"), "Did you mean 'sigmoid'"),
+        (KernelPCA(kernel="sigmoid", landmarks=9), "landmarks: only the RBF"),
+        (KernelPCA(kernel="precomputed"), "must be a square matrix"),
+        (FastICA(2, w_init=np.eye(3)), "w_init has invalid shape"),
+        (TSNE(max_iter="k"), "max_iter: expected a whole number or auto, got 'k'"),
+        (TSNE(init=np.eye(2)), "init must be 178 rows of 2"),
+        (TSNE(metric="chebyshef"), "Did you mean 'chebyshev'"),
+        (UMAP(densmap=True), "densmap=True is not available"),
+        (UMAP(precomputed_knn=(np.eye(2), np.eye(2))), "178 rows and at least 15 columns"),
     ],
 )
 def test_errors_use_the_estimators_names(estimator, message):

@@ -1,16 +1,18 @@
 """What the estimators share: input checks, the translation of parameter names, threads and progress."""
 
 import re
+import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import fields
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils import Tags, assert_all_finite, check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 from tqdm.auto import tqdm
 
@@ -18,10 +20,21 @@ from dimred.common.errors import UserError, suggest
 from dimred.common.parameters import coerce
 from dimred.common.progress import listening
 from dimred.methods.base import Fit, Method
+from dimred.methods.linalg.rows import BLOCK_ENTRIES, block_rows
 from dimred.numerics.arrays import Data, Matrix, is_sparse
-from dimred.numerics.parallel import available_cores, threads
+from dimred.numerics.parallel import available_cores, sum_blocks, threads
+
+T = TypeVar("T")
 
 FLOATS = [np.float64, np.float32]
+CONFIG_PHRASES = {
+    "set subsample for the data set": "use fewer rows",
+    "Set subsample for the data set": "Use fewer rows",
+    "neighbors = all": "method='exact'",
+    "neighbors: nearest": "method='barnes_hut'",
+    "The start": "init",
+}
+"""What the methods' messages say to the author of a config, and the same for a caller."""
 
 
 class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -35,31 +48,72 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     verbose: bool | int
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self._fit(X)
+        """Fit the model.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,) or None, default=None
+            Classes, which only a supervised `UMAP` uses.
+
+        Returns
+        -------
+        self
+            The fitted estimator.
+        """
+        self._fit(X, y)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Matrix:
-        return self._fit(X)
+        """Fit the model, and return the coordinates of the training rows.
+
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The training rows.
+        y : array-like of shape (n_samples,) or None, default=None
+            Classes, which only a supervised `UMAP` uses.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            The embedding.
+        """
+        return self._fit(X, y)
 
     def transform(self, X: Any) -> Matrix:
-        check_is_fitted(self)
-        X = self._checked(X, reset=False)
-        with self._running():
-            return self._output(self.model_.transform(X))
+        """Place new rows in the fitted embedding.
 
-    def _fit(self, X: Any) -> Matrix:
-        X = self._checked(X, reset=True)
-        settings, state = self._settings(X), self.random_state
+        Parameters
+        ----------
+        X : array-like or sparse matrix of shape (n_samples, n_features)
+            The rows or, for a precomputed metric or kernel, its values against the training rows.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+            Their coordinates.
+        """
+        check_is_fitted(self)
+        with self._running():
+            return self._output(self._transform(self._checked(X, reset=False)))
+
+    def _fit(self, X: Any, y: Any) -> Matrix:
+        self.__dict__.pop("model_", None)  # a fit that fails leaves the estimator unfitted
+        state = self.random_state
         seed = int(state if isinstance(state, Integral) else check_random_state(state).randint(2**31))
-        try:
-            with self._running():
-                fit = self._method.run(X, settings, seed)
-        except UserError as error:
-            message = re.sub(r"\w+", lambda word: self._renamed.get(word[0], word[0]), str(error))
-            raise type(error)(message) from None
+        with self._running():
+            fit = self._run(self._checked(X, reset=True), y, seed)
         self.model_, self.facts_, self._n_features_out = fit.model, dict(fit.facts), fit.embedding.shape[1]
         self._keep(fit)
         return self._output(fit.embedding)
+
+    def _run(self, X: Data, y: Any, seed: int) -> Fit[Any]:
+        return self._method.run(X, self._settings(X), seed)
+
+    def _transform(self, X: Data) -> Matrix:
+        return self.model_.transform(X)
 
     def _settings(self, X: Data) -> dict[str, Any]:
         """The parameters under the method's names."""
@@ -75,25 +129,39 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         return Y
 
     def _checked(self, X: Any, reset: bool) -> Data:
-        X = validate_data(
-            self, X, accept_sparse="csr", dtype=FLOATS, reset=reset, ensure_min_samples=2 if reset else 1
-        )
+        rules = {"accept_sparse": "csr", "dtype": FLOATS, "ensure_min_samples": 2 if reset else 1}
+        given, X = X, check_array(X, ensure_all_finite=False, estimator=self, input_name="X", **rules)
+        values = X.data if is_sparse(X) else X
+        # scikit-learn's own check reads the data on one thread, which can take a sixth of a quick fit.
+        rows = block_rows(values[:1].size or 1, 1) if values.ndim > 1 else BLOCK_ENTRIES
+        if not np.isfinite(sum_blocks(lambda part: np.vdot(values[part], values[part]), len(values), rows)):
+            assert_all_finite(values, estimator_name=type(self).__name__, input_name="X")
+        validate_data(self, given, reset=reset, skip_check_array=True)
         if is_sparse(X):
             X = csr_array(X, copy=not X.has_canonical_format)
             X.sum_duplicates()
         return X
 
-    def _translated(self, name: str, words: Mapping[str, str]) -> str:
-        if (value := getattr(self, name)) not in words:
-            raise UserError(f"{name}: {value!r} is not available. {suggest(value, words)}")
+    def _translated(self, name: str, words: Mapping[Any, T]) -> T:
+        if (value := getattr(self, name)) not in list(words):
+            raise UserError(f"{name}: {value!r} is not available. {suggest(value, map(str, words))}")
         return words[value]
 
     @contextmanager
     def _running(self) -> Iterator[None]:
+        """Sets the threads and the progress bar, and puts errors in the estimator's words."""
         jobs = coerce(int | None, self.n_jobs, "n_jobs")
         count = max(1, available_cores() + 1 + jobs) if jobs and jobs < 0 else jobs
-        with threads(count), _progress_bar(bool(self.verbose)):
-            yield
+        try:
+            with threads(count), _progress_bar(bool(self.verbose)):
+                yield
+        except UserError as error:
+            words = CONFIG_PHRASES | dict(self._renamed)
+            pattern = rf"(?<![\w'])({'|'.join(words)})(?![\w'])"  # a quoted word is the user's own
+            raise type(error)(re.sub(pattern, lambda found: words[found[0]], str(error))) from None
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "model_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -103,8 +171,21 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
 
 class InvertibleEstimator(Estimator):
-    def inverse_transform(self, X: Any) -> Matrix:
-        """The points of the original space that have these coordinates."""
+    def inverse_transform(self, X: Any, copy: bool = True) -> Matrix:
+        """Map coordinates back to the original space.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_components)
+            The coordinates.
+        copy : ignored
+            The input is never changed.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+            The points that have these coordinates.
+        """
         check_is_fitted(self)
         Y = check_array(X, dtype=FLOATS)
         if Y.shape[1] != self._n_features_out:
@@ -114,6 +195,14 @@ class InvertibleEstimator(Estimator):
 
     def _inverse(self, Y: Matrix) -> Matrix:
         return self.model_.inverse_transform(Y)
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn at the caller's own line."""
+    level = 1
+    while sys._getframe(level).f_globals["__name__"].startswith(("dimred.", "sklearn.utils.")):
+        level += 1
+    warnings.warn(message, category, stacklevel=level + 1)
 
 
 @contextmanager

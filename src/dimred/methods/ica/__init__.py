@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
-from dimred.common.errors import Impossible
+from dimred.common.errors import Impossible, UserError
 from dimred.common.parameters import parameter
 from dimred.methods.base import Cost, Fit, Method
-from dimred.methods.ica.contrasts import CONTRASTS, count_gaussian
+from dimred.methods.ica.contrasts import CONTRASTS, Contrast, count_gaussian
 from dimred.methods.ica.rotation import Iteration, rotate
-from dimred.methods.ica.whitening import whiten
+from dimred.methods.ica.whitening import Whitening, whiten
 from dimred.methods.linalg.axes import check_components, principal_cost
 from dimred.methods.linalg.eigen import signs
 from dimred.methods.linalg.rows import combine, project
@@ -63,13 +63,25 @@ class Model:
         return combine(Y, self.mixing.T, self.mean)
 
 
-def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
-    whitening = whiten(X, settings.k)
+def fit(
+    X: Data,
+    settings: Settings,
+    seed: int,
+    contrast: Contrast | None = None,
+    whitening: Whitening | None = None,
+    start: Matrix | None = None,
+) -> Fit[Model]:
+    """`start` unmixes white signals that rise with the first feature, as in scikit-learn."""
+    contrast, whitening = contrast or CONTRASTS[settings.contrast], whitening or whiten(X, settings.k)
     k = len(whitening.forward)
+    if start is not None:
+        if start.shape != (k, k):
+            raise UserError(f"w_init has invalid shape {start.shape}. It should be {(k, k)}.")
+        start = np.where(whitening.forward[:, 0] < 0, -start, start)
     single = X.shape[0] * k > SINGLE_ENTRIES
     white = project(X, whitening.mean, whitening.forward, np.float32 if single else np.float64)
-    iteration = Iteration(white, CONTRASTS[settings.contrast], settings.tol, settings.max_iter)
-    rotation = rotate(iteration, settings.algorithm, seed)
+    iteration = Iteration(white, contrast, settings.tol, settings.max_iter)
+    rotation = rotate(iteration, settings.algorithm, seed, start)
     del white, iteration
 
     unmixing, mixing = rotation.matrix @ whitening.forward, whitening.back @ rotation.matrix.T
@@ -80,7 +92,7 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
     facts = {
         "converged": rotation.converged,
         "n_iter": rotation.n_iter,
-        "gaussian_sources": count_gaussian(CONTRASTS[settings.contrast], rotation.departures, X.shape[0]),
+        "gaussian_sources": count_gaussian(contrast, rotation.departures, X.shape[0]),
         "explained_variance": whitening.explained,
         "reconstruction_error": 1 - whitening.explained,
     }

@@ -78,10 +78,12 @@ def deflation(iteration: Iteration, start: Matrix) -> Rotation:
     return Rotation(W, n_iter, converged, np.concatenate([one.departures for one in found]))
 
 
-def rotate(iteration: Iteration, algorithm: str, seed: int) -> Rotation:
+def rotate(iteration: Iteration, algorithm: str, seed: int, start: Matrix | None = None) -> Rotation:
     (n, k), solve = iteration.white.shape, {"symmetric": symmetric, "deflation": deflation}[algorithm]
+    if start is not None:
+        return solve(iteration, start)
     rng = np.random.default_rng(seed)
-    start: Matrix = rng.normal(size=(k, k))
+    start = rng.normal(size=(k, k))
     if n // REHEARSAL_SHARE >= REHEARSAL_ROWS * max(k, 16):
         sample = iteration.white[np.sort(rng.choice(n, n // REHEARSAL_SHARE, replace=False))]
         values, vectors = np.linalg.eigh(sample.T @ sample / len(sample))

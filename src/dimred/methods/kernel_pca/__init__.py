@@ -30,6 +30,7 @@ from dimred.numerics.parallel import threads
 EXACT_ROWS = 20_000
 """Half the kernel matrix of this many rows takes 0.8 GB in float32 and 1.6 GB in float64."""
 LANDMARKS = 2000
+MAX_DEGREE = 20
 SPECTRUM = 10
 """At least this many eigenvalues are found, for scree plots."""
 MEDIAN_ROWS = 600
@@ -59,7 +60,7 @@ class Settings:
         None, "The width given as 1 / (2 sigma²), in place of sigma.", above=0, when={"kernel": "rbf"}
     )
     degree: int = parameter(
-        3, "Degree of the polynomial kernel.", at_least=1, at_most=20, when={"kernel": "poly"}
+        3, "Degree of the polynomial kernel.", at_least=1, at_most=MAX_DEGREE, when={"kernel": "poly"}
     )
     landmarks: int | None = parameter(
         None,
@@ -116,8 +117,7 @@ def with_data(model: Model, X: Data, settings: Settings, embedding: Matrix) -> M
     if model.preimage:
         return model
     with threads():
-        mean = column_means(X)
-        preimage, _ = fit_preimage(embedding, X, mean, float(square_norms(X, mean).sum()))
+        preimage, _ = fit_preimage(embedding, X)
     return replace(model, landmarks=model.kernel.shifted(X[model.landmark_rows]), preimage=preimage)
 
 
@@ -126,7 +126,7 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
     if settings.kernel != "linear":
         check_dense(X, settings.landmark_count(n), "Set fewer landmarks, or keep fewer features.")
     spread = square_norms(X, mean)
-    total = check_variance(float(spread.sum()))
+    check_variance(float(spread.sum()))
     kernel = _kernel(X, settings, mean, spread)
     trace = _trace(X, kernel, spread)
 
@@ -143,14 +143,14 @@ def fit(X: Data, settings: Settings, seed: int) -> Fit[Model]:
 
     if kernel.name == "linear":
         axes = _padded(found.landmarks, k) * orientation[:, None]
-        preimage, error = Preimage(np.empty((0, k)), 1.0, axes, mean), total * (1 - explained)
+        preimage, error = Preimage(np.empty((0, k)), 1.0, axes, mean), 1 - explained
     else:
-        preimage, error = fit_preimage(embedding, X, mean, total)
+        preimage, error = fit_preimage(embedding, X)
     coefficients = (_padded(found.coefficients, k) * orientation[:, None]).astype(dtype)
     offsets = _padded(found.offsets, k) * orientation
     model = Model(kernel, found.landmarks, coefficients, offsets, spectrum[:k], preimage, found.rows)
     facts: dict[str, float | str] = {"fitted_sigma": kernel.sigma} if kernel.name == "rbf" else {}
-    facts |= {"explained_variance": explained, "reconstruction_error": error / total, "solver": solver}
+    facts |= {"explained_variance": explained, "reconstruction_error": error, "solver": solver}
     traces = {"eigenvalues": spectrum, "variance_ratios": ratios, "kernel_corner": found.corner}
     return Fit(embedding, model, facts, traces)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from dimred.methods.kernel_pca.kernels import Kernel, median_distance
 from dimred.methods.linalg.eigen import all_eigenpairs
-from dimred.methods.linalg.rows import block_rows, map_rows, spaced_rows
+from dimred.methods.linalg.rows import block_rows, column_means, map_rows, spaced_rows, square_norms
 from dimred.numerics.arrays import Data, Matrix, Vector, dense
 from dimred.numerics.parallel import sum_blocks
 
@@ -36,12 +36,13 @@ def _features(Y: Matrix, centres: Matrix, width: float) -> Matrix:
     return np.hstack([Y.astype(float) / width, Kernel("rbf", np.zeros(Y.shape[1]), width)(Y, centres)])
 
 
-def fit_preimage(Y: Matrix, X: Data, mean: Vector, total: float) -> tuple[Preimage, float]:
-    """The regression, and its squared error. `total` is the sum of squares of X about its `mean`.
+def fit_preimage(Y: Matrix, X: Data) -> tuple[Preimage, float]:
+    """The regression, and its squared error as a share of the sum of squares of X.
 
     Generalised cross-validation picks the penalty, so small data is not merely interpolated.
     """
-    n = len(Y)
+    n, mean = len(Y), column_means(X)
+    total = float(square_norms(X, mean).sum())
     centres = Y[spaced_rows(n, min(CENTRES, n // 2 + 1))].astype(float)
     width = max(
         median_distance(centres) / 2, float(Y.std(dtype=float)) / 100
@@ -60,4 +61,4 @@ def fit_preimage(Y: Matrix, X: Data, mean: Vector, total: float) -> tuple[Preima
     errors = np.maximum(0, total - (kept * (2 - kept)) @ (np.square(targets).sum(axis=1) / values))
     best = np.argmin(errors / np.maximum(n - 1 - kept.sum(axis=1), 1e-9) ** 2)
     weights = (vectors.T * kept[best] / values) @ targets
-    return Preimage(centres, width, weights, mean - feature_mean @ weights), float(errors[best])
+    return Preimage(centres, width, weights, mean - feature_mean @ weights), float(errors[best] / total)

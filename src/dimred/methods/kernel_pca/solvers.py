@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 from dimred.methods.kernel_pca.kernels import Kernel
 from dimred.methods.kernel_pca.matrices import KernelMatrix, LandmarkColumns
 from dimred.methods.linalg.axes import principal_axes, working_type
-from dimred.methods.linalg.eigen import TOLERANCE, WIDTH, inverse_root, lanczos_pays, top_eigenpairs
+from dimred.methods.linalg.eigen import TOLERANCE, WIDTH, centred, inverse_root, lanczos_pays, top_eigenpairs
 from dimred.methods.linalg.rows import project, spaced_rows
 from dimred.numerics.arrays import Data, Indices, Matrix, Vector
 from dimred.numerics.parallel import threads
@@ -51,9 +51,9 @@ def exact(X: Data, kernel: Kernel, k: int, wanted: int, dtype: DTypeLike) -> Sol
         start = nystroem(X, kernel, ROUGH_VECTORS, 0, dtype, rows, ROUGH_TOLERANCE).scores.T
     K = KernelMatrix(kernel, points, dtype, PASSING if start is not None and d <= PASSING_FEATURES else 0)
     eigenvalues, vectors = top_eigenpairs(
-        lambda V: _centre(K.times(_centre(V))), n, k, dtype, _tolerances(k, wanted, dtype), start
+        lambda V: centred(K.times(centred(V))), n, k, dtype, _tolerances(k, wanted, dtype), start
     )
-    alphas, means = _centre(vectors) * inverse_root(eigenvalues)[:, None], K.means
+    alphas, means = centred(vectors) * inverse_root(eigenvalues)[:, None], K.means
     corner = kernel(points[:CORNER], points[:CORNER]) - means[:CORNER] - means[:CORNER, None] + means.mean()
     scores = alphas.T * eigenvalues  # the centred kernel times α, since α is its eigenvector
     return Solution(points, np.arange(n), alphas, alphas @ means, scores, eigenvalues, means.mean(), corner)
@@ -119,7 +119,3 @@ def linear(X: Data, kernel: Kernel, k: int) -> Solution:
 def _tolerances(k: int, wanted: int, dtype: DTypeLike) -> Vector:
     """An eigenvalue alone is as exact at the square root of the residual that its eigenvector needs."""
     return TOLERANCE[np.dtype(dtype).name] ** np.where(np.arange(k) < wanted, 1, 0.5)
-
-
-def _centre(V: Matrix) -> Matrix:
-    return V - V.mean(axis=1, keepdims=True)

@@ -145,6 +145,10 @@ def _orthonormal(block: Matrix, basis: Matrix) -> Matrix:
             return block
 
 
+def centred(V: Matrix) -> Matrix:
+    return V - V.mean(axis=1, keepdims=True)
+
+
 def inverse_root(values: Vector) -> Vector:
     """1/√λ, and zero for λ = 0, so that a null direction is not amplified."""
     return 1 / np.sqrt(np.where(values > 0, values, np.inf))
