@@ -17,7 +17,7 @@ def _names(pattern: str) -> re.Pattern[str]:
 _LABELS = (
     _names(r"labels?|class(es)?|target|y|gnd"),
     _names(
-        r"(.*[ _.])?cell[ _.]?types?|species|diagnosis|condition|(.*[ _.])?(label|class)|sample[ _.]?type"
+        r"(.*[ _.])?cell[ _.]?types?|species|diagnosis|condition|(.*[ _.])?(labels?|class)|sample[ _.]?type"
     ),
     _names(
         r"group|outcome|quality|type|category|variety|cultivar|phenotype|genotype|status|tissue|treatment|trt"
@@ -29,10 +29,10 @@ _BATCHES = r"batch|plate|lane|run|donor|subject|patient|participant|replicate|re
 _NUMBERING = r"([ _.]?(#|no\.?|nr\.?|nbr|num|number|code|id|code number))?"
 _BATCH = _names(rf"({_BATCHES}|orig\.ident|library|folder){_NUMBERING}")
 _DESIGN = _names(
-    rf"({_BATCHES}|year|yr|month|day|week|site|station|plot"
+    rf"({_BATCHES}|year|yr|quarter|month|day|week|site|station|plot"
     r"|row|col|column|well|trt|treatment|visit|session|trial|wave|cohort|respondent|record|serial|case"
     rf"|obs|observation|animal|individual|zip|zip ?code|fips){_NUMBERING}"
-    r"|no\.?|nr\.?|number|rownames?"
+    r"|no\.?|nr\.?|number|rownames?|.*[ _.](code|nbr)"
 )
 _TIME = _names(r"t|time|seconds?|frame|step|index")
 _NO_MARKER = _names(
@@ -96,7 +96,7 @@ def _whole_features(raw: Raw, *patterns: re.Pattern[str]) -> dict[str, Array]:
 def design_columns(raw: Raw) -> list[str]:
     """Numbers that say where, when and on whom a sample was measured, or that count the rows."""
     found = list(_whole_features(raw, _DESIGN, *_LABELS[2:]))
-    if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8:
+    if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8 and raw.X.shape[1]:
         steps = np.diff(raw.X[:_ROWS_JUDGED, 0].astype(float))
         if (steps == 1).all() or (_TIME.fullmatch(raw.names[0]) and (steps >= 0).all()):
             found.insert(0, raw.names[0])

@@ -56,6 +56,15 @@ def _parser() -> ArgumentParser:
     transform.add_argument("-o", "--output", type=Path, help="the CSV to write (default: FILE_embedding.csv)")
     transform.add_argument("--results", type=Path, default=Path("results"), help="where to choose the run")
 
+    export = add("export", _export)
+    export.add_argument(
+        "runs", nargs="*", metavar="RUN", help="as for transform (default: the recommended maps)"
+    )
+    export.add_argument("-o", "--output", type=Path, help="the .h5ad, .parquet or .csv file to write")
+    export.add_argument("--dataset", help="whose runs to export, if there are several data sets")
+    export.add_argument("--into", type=Path, help="the .h5ad file to copy (default: the data set's own)")
+    export.add_argument("--results", type=Path, default=Path("results"), help="where to choose the runs")
+
     explore = add("explore", _explore)
     explore.add_argument("--configfile", type=Path, help="whose data sets to offer (default: config.yaml)")
     explore.add_argument("--port", type=int, help="the port on 127.0.0.1 (default: a free one)")
@@ -94,6 +103,13 @@ def _transform(arguments: Namespace) -> None:
 
     output = arguments.output or Path(f"{arguments.file.resolve().name.partition('.')[0]}_embedding.csv")
     transform(choose_run(arguments.run, arguments.results), arguments.file, output)
+
+
+def _export(arguments: Namespace) -> None:
+    """Write maps, groups and per-point scores into a copy of your .h5ad file, or as one table."""
+    from dimred.cli.export import export
+
+    export(arguments.runs, arguments.results, arguments.dataset, arguments.output, arguments.into)
 
 
 def _explore(arguments: Namespace) -> None:

@@ -35,7 +35,7 @@ FORMATS: dict[Format, Traits] = {
     "10x": Traits((), ("scipy",), 8),
     "h5": Traits((".h5", ".hdf5"), ("h5py", "scipy"), 1),
     "h5ad": Traits((".h5ad",), ("h5py", "scipy"), 2),
-    "fcs": Traits((".fcs",), ("flowio",), 2),
+    "fcs": Traits((".fcs", ".lmd"), ("flowio",), 2),
     "idx": Traits((".idx", "-ubyte"), (), 1),
     "images": Traits((".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".pgm", ".webp"), ("pillow",), 1),
     "wav": Traits((".wav", ".rf64"), ("soundfile",), 2),

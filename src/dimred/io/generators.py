@@ -6,7 +6,6 @@ Each shape takes a random generator and the number of samples. Its further argum
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from importlib import import_module
 from inspect import signature
 from typing import Any
 
@@ -14,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dimred.common.errors import UserError, suggest
-from dimred.common.imports import search_working_directory
+from dimred.common.imports import import_object
 from dimred.io.raw import Raw, as_column, numbered, text
 from dimred.io.readers.matrices import from_array
 from dimred.io.source import GENERATORS, Source
@@ -32,7 +31,7 @@ def generate(spec: Source) -> Raw:
         raw = _call(function, {"rng": rng, "n": spec.n or shape.samples}, spec.arguments or {})
         noise = shape.noise if noise is None else noise
     else:
-        function = import_generator(spec.generator)
+        function = import_object(spec.generator)
         raw = _from_result(_call_outside(function, spec, rng))
         noise = None if "noise" in signature(function).parameters else noise
     if noise:
@@ -41,20 +40,6 @@ def generate(spec: Source) -> Raw:
         X = np.hstack([dense(raw.X), rng.normal(size=(raw.X.shape[0], extra))])
         raw = replace(raw, X=X, columns=[*raw.names, *numbered(extra, "noise")])
     return raw
-
-
-def import_generator(path: str) -> Callable[..., Any]:
-    """A function in an installed package, or in a module beside the config."""
-    search_working_directory()
-    module_name, _, name = path.rpartition(".")
-    try:
-        module = import_module(module_name)
-    except ImportError as error:
-        raise UserError(f"cannot import {module_name}: {error}.") from None
-    functions = {key: value for key, value in vars(module).items() if callable(value)}
-    if name not in functions:
-        raise UserError(f"{module_name} has no function {name!r}. {suggest(name, functions)}")
-    return functions[name]
 
 
 def _call(function: Callable[..., Any], ours: dict[str, Any], arguments: Mapping[str, Any]) -> Any:

@@ -19,9 +19,11 @@ def read_fcs(path: Path, request: Request) -> Raw:
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         # Many instruments announce one byte too many, and some append further data sets.
         sample = flowio.FlowData(file, ignore_offset_error=True, nextdata_offset=0)
+    if len(sample.events) != sample.event_count * sample.channel_count:
+        raise ValueError(
+            f"its {sample.event_count:,} events of {sample.text['p1b']} bits could not be decoded"
+        )
     X, detectors = sample.as_array(), sample.pnn_labels
-    if len(X) != sample.event_count:
-        raise ValueError(f"it announces {sample.event_count:,} events and holds {len(X):,}")
     markers = (
         marker.strip() or detector for marker, detector in zip(sample.pns_labels, detectors, strict=True)
     )
@@ -36,9 +38,11 @@ def _compensate(X: Matrix, detectors: list[str], fields: list[str]) -> bool:
     """The fields are a count, that many detectors, and the matrix row by row."""
     size = int(fields[0])
     names = [name.strip() for name in fields[1 : size + 1]]
+    if len(fields) <= size + size**2 or not set(names) <= set(detectors):
+        return False  # some instruments leave the matrix out, and programs rename what they have compensated
     matrix = np.array(fields[size + 1 : size + 1 + size**2], float).reshape(size, size)
-    if not set(names) <= set(detectors) or np.array_equal(matrix, np.eye(size)):
-        return False  # programs rename the channels that they have compensated
+    if np.array_equal(matrix, np.eye(size)):
+        return False
     channels = [detectors.index(name) for name in names]
     X[:, channels] = np.einsum("ij,jk->ik", X[:, channels], np.linalg.inv(matrix))
     return True

@@ -57,7 +57,7 @@ def _from_anndata(file: Any, request: Request) -> Raw:
                 f"there is no layer {layer!r}. {suggest(layer, present) if present else ''}{others}"
             )
         is_raw = layers[layer].name in ("/raw/X", "/raw.X")
-        _, genes, about = _frame(
+        _, genes, about = data_frame(
             file[layers[layer].name[:-1] + "var" if is_raw else "var"], only="feature_types"
         )
         raw = replace(from_array(_matrix(layers[layer])), columns=genes.tolist())
@@ -66,7 +66,7 @@ def _from_anndata(file: Any, request: Request) -> Raw:
         raw = genes_only(raw, about.get("feature_types", genes[:0]))
         if unused := [name for name in stored if not name.lower().endswith(("umap", "tsne", "spatial"))]:
             raw = raw.noting(f"Set obsm to read a stored representation instead: {listing(unused)}.")
-    id_name, ids, metadata = _frame(file["obs"])
+    id_name, ids, metadata = data_frame(file["obs"])
     if len(ids) != raw.X.shape[0]:
         raise ValueError(f"it names {len(ids):,} cells and holds {raw.X.shape[0]:,}")
     return replace(raw, ids=ids, id_name=id_name, metadata=metadata)
@@ -84,12 +84,12 @@ def _matrix(item: Any) -> Data:
         check_dense_size(len(item), item.size // max(1, len(item)), "Store it as a sparse matrix.")
         return item[()]
     if "column-order" in item.attrs:
-        return np.column_stack(list(_frame(item)[2].values()))
+        return np.column_stack(list(data_frame(item)[2].values()))
     layout = item.attrs.get("encoding-type", item.attrs.get("h5sparse_format"))
     return compressed("csr" in str(layout), item, item.attrs.get("shape", item.attrs.get("h5sparse_shape")))
 
 
-def _frame(item: Any, only: str | None = None) -> tuple[str, Array, dict[str, Array]]:
+def data_frame(item: Any, only: str | None = None) -> tuple[str, Array, dict[str, Array]]:
     """A data frame's index, with its name, and its columns."""
     columns = _members(item)
     index = item.attrs.get("_index", next(iter(columns)))

@@ -88,8 +88,9 @@ def _from_frame(frame: _Frame, request: Request) -> Table:
 
     columns = {str(name): to_arrow(column) for name, column in frame.columns.items()}
     row_names = frame.attributes["row.names"]
-    if not np.ma.is_masked(row_names) and row_names.dtype.kind != "i":  # else they only count the rows
-        columns = {_ROW_NAMES: pyarrow.array(row_names)} | columns
+    counting = np.arange(1, len(row_names) + 1).astype(str)
+    if not np.ma.is_masked(row_names) and (row_names.astype(str) != counting).any():
+        columns = {_ROW_NAMES: pyarrow.array(row_names.astype(str))} | columns
     return from_arrow(pyarrow.table(columns), request)
 
 

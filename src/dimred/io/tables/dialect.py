@@ -95,7 +95,9 @@ def _plausibility(rows: list[Row]) -> _Plausibility:
     width, data = usual_width(rows), lower_half(rows)
     regular = sum(len(row.cells) == width for row in data) / len(data)
     numbers = [[cell for cell in map(str.strip, row.cells) if is_number(cell)] for row in data[:10]]
-    return _Plausibility(regular >= 0.5, sum(len(cell) for row in numbers for cell in row), regular)
+    return _Plausibility(
+        regular >= 0.5, sum(len(cell.strip(",")) for row in numbers for cell in row), regular
+    )
 
 
 def _is_word_list(text: str, delimiter: str) -> bool:

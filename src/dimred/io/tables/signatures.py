@@ -61,6 +61,7 @@ SIGNATURES = (
         r"^(?P<header># ?(OTU|Feature|ASV)[ _]?ID\t.+)\n",
         holds="taxa", features_in_rows=True, id=".*", annotations="taxonomy|confidence",
     ),
+    Signature("QIIME 2 metadata", r"\A(?P<header>.+)\n#q2:types\t.*\n", id=".*"),
     Signature(
         "a mothur shared file",
         r"\A(?P<header>label\tGroup\tnum(Otus|ASVs)\t.+)\n",
@@ -80,6 +81,12 @@ SIGNATURES = (
         "a GEO series matrix",
         r"^(?P<about>(!Sample_.*\n)*)!series_matrix_table_begin\n(?P<header>.+)\n",
         holds="genes", features_in_rows=True, id=".*", prefix="!Sample_", comment="!series_matrix_table_end",
+    ),
+    Signature(
+        "a GEO data set",
+        r"^!dataset_table_begin\n(?P<header>.+)\n",
+        holds="genes", features_in_rows=True, id=".*", annotations=r"(?!GSM\d).*",
+        comment="!dataset_table_end",
     ),
     *(
         Signature(

@@ -17,7 +17,7 @@ from dimred.io.tables.table import Declared, column_names
 
 _HEAD_LINES, _HEAD_CHARACTERS, _HEAD_LINES_AT_LEAST = 300, 100_000, 30
 _PREAMBLE_LINES = 2000
-_PREAMBLE = re.compile(r'"?[#!]|[\s,;|]*$')
+_PREAMBLE = re.compile(r'"?[#!^]|[\s,;|]*$')
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
