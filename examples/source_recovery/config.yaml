@@ -1,20 +1,20 @@
-# How well FastICA's three contrasts, and PCA, recover three mixed signals. Run it here with `dimred run`.
-
-seeds: [0]
+# How well FastICA's three contrasts, and PCA, recover four mixed sources. Run it here with `dimred run`.
 
 datasets:
-  party:
-    generator: mixed_signals
-    noise: [0, 0.1, 0.3, 1]   # a list is an axis of the grid: the standard deviation of sensor noise
-    n: [50, 200, 1000]
-    seed: [0, 1, 2]           # replicates: other phases and other noise
+  mixture:
+    generator: signals.mixture   # the function in signals.py
+    noise: [0, 0.2, 0.5, 1]      # a list is an axis of the grid: the standard deviation of sensor noise
+    n: [2500, 500, 100]          # the standard figures show the first value
+    seed: [0, 1, 2, 3]           # replicates: other sources, mixing and noise
 
 experiments:
-  - {method: ica, k: 3, contrast: [logcosh, exp, kurtosis]}
-  - {method: pca, k: 3}
+  - {method: ica, k: 4, contrast: [logcosh, exp, kurtosis]}
+  - {method: pca, k: 4}
+
+scores: {sample: 200}   # neighbourhood scores matter little here, so few points estimate them
 
 figures:
   recovery:
     panels:
-      - {plot: scores, x: data_noise, y: source_recovery, data_n: 1000}
-      - {plot: scores, x: data_n, y: source_recovery, data_noise: 0.1}
+      - {plot: scores, x: data_noise, y: source_recovery, data_n: 2500}
+      - {plot: scores, x: data_n, y: source_recovery, data_noise: 0}

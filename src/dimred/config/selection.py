@@ -15,9 +15,9 @@ COSTS = {"fit_seconds": "Fit time (s)", "fit_peak_mb": "Peak memory of the fit (
 
 def keys_of(run: Any) -> dict[str, Any]:
     """All that can select a run, by the names of its columns in `metrics.csv`."""
-    keys = {"dataset": getattr(run, "variant_of", None) or run.dataset, "method": run.method}
-    keys |= {f"data_{key}": value for key, value in getattr(run, "variant", {}).items()} | run.parameters
-    optional = {"name": getattr(run, "name", None), "seed": run.seed}
+    keys = {"dataset": run.variant_of or run.dataset, "method": run.method}
+    keys |= {f"data_{key}": value for key, value in run.variant.items()} | run.parameters
+    optional = {"name": run.name, "seed": run.seed}
     return keys | {key: value for key, value in optional.items() if value is not None}
 
 

@@ -107,7 +107,7 @@ def _choose(results: Results, studies: Mapping[str, Study], panel: Panel) -> Cho
     runs = panel.runs(results.runs)
     finished = [run for run in runs if run.status == "ok"]
     if not finished and not panel.is_recommended:
-        raise UserError(f"its run is {runs[0].status}: {runs[0].record['reason']}")
+        raise UserError(f"its run is {runs[0].status}: {runs[0].outcome.reason}")
     study = studies[(finished or runs)[0].dataset]
     if panel.is_recommended:
         finished = [_recommended(study, panel, finished)]

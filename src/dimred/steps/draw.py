@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from dimred.figures.picture import Picture, save_pictures
 from dimred.figures.standard import components, fidelity, maps, signals, sweeps, variants
-from dimred.figures.study import Study
 from dimred.steps.job import Job
 from dimred.steps.specs import ShowSpec
 from dimred.store.results import Results
@@ -26,17 +25,15 @@ _ACROSS_VARIANTS = {"maps": variants.variant_maps, "charts": variants.against_ax
 
 
 def run(job: Job[ShowSpec]) -> None:
-    save_pictures(job.out, pictures(job.results, job.spec.dataset, [job.spec.part]))
+    save_pictures(job.out, pictures(job.results, job.spec.dataset, job.spec.part))
 
 
-def pictures(results: Results, dataset: str, parts: list[str]) -> Iterator[Picture]:
+def pictures(results: Results, dataset: str, part: str) -> Iterator[Picture]:
     """However many variants a data set has, two figures compare them and the others show the first."""
-    names = dict.fromkeys(run.dataset for run in results.runs if (run.variant_of or run.dataset) == dataset)
-    studies = [Study(results, name) for name in names]
+    studies = variants.studies_of(results, dataset)
     first = next((study for study in studies if study.settings), studies[0])
     axes = variants.axes_of(first.settings[0].first) if first.settings else {}
     note = f" This is the variant with {variants.variant_title(axes)}." if axes else ""
-    for part in parts:
-        for figure in PARTS[part]:
-            yield from (replace(picture, caption=picture.caption + note) for picture in figure(first))
-        yield from _ACROSS_VARIANTS[part](first, studies)
+    for figure in PARTS[part]:
+        yield from (replace(picture, caption=picture.caption + note) for picture in figure(first))
+    yield from _ACROSS_VARIANTS[part](first, studies)

@@ -29,11 +29,11 @@ def scores(series: Series, colors: LineColors) -> Chart:
     shades = {name: colors[name] if name and is_few else style.MUTED for name in lines}
 
     def draw(plot: Plot) -> None:
-        for name, points in lines.items():
+        for (name, points), size in zip(lines.items(), _dot_sizes(series, len(lines)), strict=True):
             if points[0].x is None:
                 _level(plot, points[0], shades[name])
             else:
-                _draw_line(plot, series, points, np.array([places[p] for p in points]), shades[name], is_few)
+                _draw_line(plot, series, points, np.array([places[p] for p in points]), shades[name], size)
         if 0 < sum(bool(point.tag) for point in series.points) <= _MOST_TAGS:
             spots = plot.at([places[point] for point in series.points], means)
             tagged = [i for i, point in enumerate(series.points) if point.tag]
@@ -98,16 +98,26 @@ def _x_axis(series: Series, lines: int) -> tuple[Axis, Mapping[Point, float]]:
     return axis, places
 
 
-def _draw_line(plot: Plot, series: Series, points: Sequence[Point], x: Array, color: str, bold: bool) -> None:
+def _dot_sizes(series: Series, lines: int) -> Array:
+    """Later lines get smaller dots, so that lines which coincide all stay visible."""
+    if lines > _MOST_LINES:
+        return np.full(lines, 0.8)
+    if series.x_kind != "number":
+        return np.full(lines, 1.7)
+    return np.linspace(min(0.9 + 0.3 * lines, 2.2), 1, lines)
+
+
+def _draw_line(
+    plot: Plot, series: Series, points: Sequence[Point], x: Array, color: str, size: float
+) -> None:
     y, x_sd, y_sd = np.array([(point.y, point.x_sd, point.y_sd) for point in points]).T
     low, high = np.maximum(y - y_sd, plot.y.low), y + y_sd
     if series.x_kind == "number" and len(points) > 1:
         plot.band(x, low, high, color)
-        plot.line(x, y, color, 0.9 if bold else 0.4, name=points[0].line)
+        plot.line(x, y, color, 0.9 if size >= 1 else 0.4, name=points[0].line)
     else:
         plot.whiskers(plot.at(x, low), plot.at(x, high), color)
         plot.whiskers(plot.at(np.maximum(x - x_sd, plot.x.low), y), plot.at(x + x_sd, y), color)
-    size = 0.8 if not bold else 1.2 if series.x_kind == "number" else 1.7
     plot.canvas.dots(plot.at(x, y), color, size)
 
 

@@ -14,9 +14,21 @@ from dimred.figures.standard.maps import dimension_note, draw_grid
 from dimred.figures.standard.sweeps import MOST_ROWS, SPREAD, draw_row
 from dimred.figures.study import Study, best_of_each_method, sample_note, spaced
 from dimred.figures.views import view_of
+from dimred.store.results import Results
 from dimred.store.runs import Run
 
 _MOST_MAPS = 15
+
+
+def studies_of(results: Results, dataset: str) -> list[Study]:
+    """One for each variant of a data set, in the order of the config's lists."""
+    runs = {run.dataset: run for run in results.runs if (run.variant_of or run.dataset) == dataset}
+    keys = results.config["datasets"][dataset]
+
+    def place(name: str) -> list[int]:
+        return [list(map(value_text, keys[axis])).index(value) for axis, value in axes_of(runs[name]).items()]
+
+    return [Study(results, name) for name in sorted(runs, key=place)]
 
 
 def axes_of(run: Run) -> dict[str, str]:
