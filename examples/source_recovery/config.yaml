@@ -4,7 +4,7 @@ datasets:
   mixture:
     generator: signals.mixture   # the function in signals.py
     noise: [0, 0.2, 0.5, 1]      # a list is an axis of the grid: the standard deviation of sensor noise
-    n: [2500, 500, 100]          # the standard figures show the first value
+    n: [100, 500, 2500]
     seed: [0, 1, 2, 3]           # replicates: other sources, mixing and noise
 
 experiments:

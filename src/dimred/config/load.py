@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -193,6 +193,7 @@ def read_config(values: Mapping[str, Any]) -> Config:
     )
     for name, (first, *_) in variants.items():
         config.scores.check_rank_by(first.spec.rank_by, f"datasets.{name}.rank_by")
+    shown = [replace(run, parameters=config.shown_parameters(run)) for run in config.runs if config.figures]
     for name, figure in config.figures.items():
-        figure.check(config.runs, f"figures.{name}", list(config.scores.custom_scores))
+        figure.check(shown, f"figures.{name}", list(config.scores.custom_scores))
     return config

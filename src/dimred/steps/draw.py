@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dimred.figures.picture import Picture, save_pictures
 from dimred.figures.standard import components, fidelity, maps, signals, sweeps, variants
+from dimred.figures.study import Study
 from dimred.steps.job import Job
 from dimred.steps.specs import ShowSpec
 from dimred.store.results import Results
@@ -29,11 +30,12 @@ def run(job: Job[ShowSpec]) -> None:
 
 
 def pictures(results: Results, dataset: str, part: str) -> Iterator[Picture]:
-    """However many variants a data set has, two figures compare them and the others show the first."""
-    studies = variants.studies_of(results, dataset)
-    first = next((study for study in studies if study.settings), studies[0])
-    axes = variants.axes_of(first.settings[0].first) if first.settings else {}
+    """However many variants a data set has, two figures compare them and the others show the largest."""
+    names = dict.fromkeys(run.dataset for run in results.runs if (run.variant_of or run.dataset) == dataset)
+    studies = [Study(results, name) for name in names]
+    main = max(studies, key=lambda study: len(study.data.ids) if study.settings else 0)
+    axes = variants.axes_of(main.settings[0].first) if main.settings else {}
     note = f" This is the variant with {variants.variant_title(axes)}." if axes else ""
     for figure in PARTS[part]:
-        yield from (replace(picture, caption=picture.caption + note) for picture in figure(first))
-    yield from _ACROSS_VARIANTS[part](first, studies)
+        yield from (replace(picture, caption=picture.caption + note) for picture in figure(main))
+    yield from _ACROSS_VARIANTS[part](main, studies)

@@ -14,21 +14,9 @@ from dimred.figures.standard.maps import dimension_note, draw_grid
 from dimred.figures.standard.sweeps import MOST_ROWS, SPREAD, draw_row
 from dimred.figures.study import Study, best_of_each_method, sample_note, spaced
 from dimred.figures.views import view_of
-from dimred.store.results import Results
 from dimred.store.runs import Run
 
 _MOST_MAPS = 15
-
-
-def studies_of(results: Results, dataset: str) -> list[Study]:
-    """One for each variant of a data set, in the order of the config's lists."""
-    runs = {run.dataset: run for run in results.runs if (run.variant_of or run.dataset) == dataset}
-    keys = results.config["datasets"][dataset]
-
-    def place(name: str) -> list[int]:
-        return [list(map(value_text, keys[axis])).index(value) for axis, value in axes_of(runs[name]).items()]
-
-    return [Study(results, name) for name in sorted(runs, key=place)]
 
 
 def axes_of(run: Run) -> dict[str, str]:
@@ -40,21 +28,21 @@ def variant_title(axes: dict[str, str]) -> str:
     return ", ".join(f"{key} {value}" for key, value in axes.items())
 
 
-def against_axes(first: Study, studies: Sequence[Study]) -> Iterator[Picture]:
-    """A row per axis, while the other axes keep the values of the first variant."""
-    if len(studies) < 2 or not first.rankings:
+def against_axes(main: Study, studies: Sequence[Study]) -> Iterator[Picture]:
+    """A row per axis, while the other axes keep the values of the `main` variant."""
+    if len(studies) < 2 or not main.rankings:
         return
-    ranking, sheet, colors = first.rankings[0], Sheet(), LineColors()
+    ranking, sheet, colors = main.rankings[0], Sheet(), LineColors()
     is_few = len(ranking.settings) <= len(palette.DISTINCT)
     shown = [setting.first for setting in (ranking.settings if is_few else best_of_each_method(ranking))]
     runs = [run for study in studies for each in shown for run in _same_setting(study, each)]
-    fixed, by_label = axes_of(shown[0]), "knn_accuracy" if first.data.classes else GLOBAL
+    fixed, by_label = axes_of(shown[0]), "knn_accuracy" if main.data.classes else GLOBAL
     for axis in list(fixed)[:MOST_ROWS]:
         others = {key: value for key, value in fixed.items() if key != axis}
         along = [run for run in runs if others.items() <= axes_of(run).items()]
         title = variant_title(others) or shown[0].variant_of or ""
-        draw_row(sheet, first, along, f"data_{axis}", [ranking.score, LOCAL, by_label], title, colors)
-    which = "every setting" if is_few else "each method's best setting on the first variant"
+        draw_row(sheet, main, along, f"data_{axis}", [ranking.score, LOCAL, by_label], title, colors)
+    which = "every setting" if is_few else f"each method's best setting at {variant_title(fixed)}"
     caption = f"Scores against each axis of the data set, for {which} with k = {shown[0].k}." + SPREAD
     caption += (
         " Scores that use neither labels nor true sources compare each map with its own variant's data."
@@ -62,11 +50,11 @@ def against_axes(first: Study, studies: Sequence[Study]) -> Iterator[Picture]:
     yield Picture("data_axes", "Scores against the data's axes", caption, sheet)
 
 
-def variant_maps(first: Study, studies: Sequence[Study]) -> Iterator[Picture]:
-    if len(studies) < 2 or not first.rankings:
+def variant_maps(main: Study, studies: Sequence[Study]) -> Iterator[Picture]:
+    if len(studies) < 2 or not main.rankings:
         return
-    ranking, sheet, views, runs = first.rankings[0], Sheet(), [], []
-    score = all_scores(first.results)[ranking.score].title
+    ranking, sheet, views, runs = main.rankings[0], Sheet(), [], []
+    score = all_scores(main.results)[ranking.score].title
     for study in spaced(studies, _MOST_MAPS):
         if same := _same_setting(study, ranking.ranked[0].first):
             runs.append(run := study.setting_of(same[0]).representative(ranking.score))
@@ -76,7 +64,7 @@ def variant_maps(first: Study, studies: Sequence[Study]) -> Iterator[Picture]:
     draw_grid(sheet, views)
     caption = (
         f"Each variant of the data set under {ranking.titles[ranking.ranked[0]]}, which is the best setting "
-        "for the first variant. Each map is on its own scale."
+        f"at {variant_title(axes_of(ranking.ranked[0].first))}. Each map is on its own scale."
     )
     caption += dimension_note(runs) + sample_note(len(views), len(studies), "variants")
     yield Picture("variants", "The variants of the data", caption, sheet)
