@@ -13,7 +13,6 @@ dependencies:
   - numpy>=2.1
   - pandas>=2.2
   - pillow>=10
-  - plotly>=6
   - pyarrow>=18
   - pydantic>=2.10
   - pygments>=2.18

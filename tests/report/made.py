@@ -1,58 +1,96 @@
-"""Variations on the showcase's results, and ways to look at a report."""
+"""Results that have a case of all that the pages must show, and ways to read a report."""
 
 import json
 import re
-import shutil
-from dataclasses import replace
-from io import BytesIO
+import zlib
+from base64 import b64decode
+from html import unescape
 
 import numpy as np
-from PIL import Image, ImageColor
+import pandas
 
-from dimred.common.files import read_json
 from dimred.report.page import build_report
-from dimred.store.data import load_prepared, save_prepared
-from dimred.store.results import Results
+from tests.conftest import LABELS
+from tests.project import make_results
 
 HOSTILE = "odd $(touch hacked) {x} '../name'"
+FEATURES = ["a", "b", "c", "d", "<i>e"]
+FIRST, SECOND, THIRD = ([f"s{i}" for i in range(start, start + 32)] for start in (0, 32, 64))
 
 
-def copy_of(showcase, folder):
-    shutil.copytree(showcase, folder)
-    return read_json(folder / "index.json")
+def samples_table():
+    """Three groups that differ most in the features a and b, and one last row with a missing value."""
+    rng = np.random.default_rng(0)
+    group = np.arange(97) // 32 % 3
+    X = (
+        100
+        + rng.normal(size=(97, 5))
+        + np.array([[0, 0, 0, 0, 0], [30, 0, 9, 9, 0], [0, 30, 9, 0, 9]])[group]
+    )
+    X[96, 0] = np.nan
+    metadata = {
+        "id": [f"s{i}" for i in range(97)],
+        "kind": np.array(LABELS)[group],
+        "batch": [f"b{i % 2}" for i in range(97)],
+        "cluster": np.arange(97) % 24,
+        "day": (np.datetime64("2020-01-01") + np.arange(97)).astype(str),
+        "weight": 123456.789 + np.arange(97),
+    }
+    return pandas.DataFrame(metadata | dict(zip(FEATURES, X.round(2).T, strict=True)))
 
 
-def report_of(root, index):
-    """The report of these runs, without the standard figures."""
-    return build_report(Results(root, index), {})
+def study_config(folder):
+    samples_table().to_csv(folder / "samples.csv", index=False)
+    table = {"path": str(folder / "samples.csv"), "id": "id", "label": "kind", "missing": "drop"}
+    return {
+        "seeds": [0, 1],
+        "report": {"feature_values": True},
+        "datasets": {
+            HOSTILE: table | {"exclude": ["cluster", "weight"]},
+            "party": {"generator": "mixed_signals", "n": 200, "noise": [0, 0.5], "seed": [0, 1]},
+        },
+        "experiments": [
+            {"method": "pca", "datasets": [HOSTILE], "k": [1, 2, 3, 9]},
+            {"method": "kernel_pca", "datasets": [HOSTILE]},
+            {"method": "tsne", "datasets": [HOSTILE], "perplexity": [5, 10]},
+            {"method": "tsne", "datasets": [HOSTILE], "perplexity": 20, "exaggeration": 4, "seeds": [0]},
+            {"method": "pca", "datasets": ["party"], "k": 3},
+            {"method": "ica", "datasets": ["party"], "k": 3, "name": "Our ICA", "seeds": [0]},
+        ],
+    }
 
 
-def enlarged(showcase, root, n, runs):
-    """The index of one data set of `n` samples in 100 classes, with at least `runs` runs."""
-    index, rng = copy_of(showcase, root), np.random.default_rng(0)
-    own = [run for run in index["runs"] if run["dataset"] == HOSTILE]
-    model = next(run for run in own if run["method"] == "tsne")
-    for seed in range(len(own), runs + 2):
-        own.append(model | {"seed": seed, "path": f"runs/{seed}", "scores_path": f"scores/{seed}"})
-        shutil.copytree(root / model["path"], root / own[-1]["path"])
-        shutil.copy(root / f"{model['scores_path']}.json", root / f"scores/{seed}.json")
-    index["runs"], folder = own, root / index["datasets"][HOSTILE]["data"]
-    ids = np.array([f"cell {i}" for i in range(n)], object)
-    kinds = np.array([f"type {i % 100}" for i in range(n)], object)
-    larger = replace(load_prepared(folder), X=np.zeros((n, 5), "f4"), ids=ids, metadata={"kind": kinds})
-    save_prepared(folder, larger)
-    for run in Results(root, index).runs:
-        if run.status == "ok":
-            np.save(root / run.path / "embedding.npy", rng.random((n, run.k), "f4"))
-            np.savez(root / f"{run.scores_path}.npz", local_trustworthiness=rng.random(n, "f4"))
-    return index
+def results_for_report(root, config):
+    results = make_results(root, config)
+    (root / "figures").mkdir(exist_ok=True)
+    (root / "figures/captions.json").write_text("{}")
+    return results
 
 
-def block(page, name):
-    return json.loads(re.search(f'<script type="application/json" id="{name}">(.*?)</script>', page)[1])
+def report_of(results):
+    """Without the standard figures."""
+    return build_report(results, {})
 
 
-def pixels_near(locator, color):
-    """How many pixels on the screen have about this colour."""
-    picture = np.asarray(Image.open(BytesIO(locator.screenshot())).convert("RGB"), int)
-    return int((np.abs(picture - ImageColor.getrgb(color)).max(axis=2) < 45).sum())
+def section(page, name):
+    markup = re.search(f'<section id="{name}">(.*?)</section>', page, re.S)[1]
+    return unescape(re.sub("<[^>]*>", "", markup))
+
+
+def blocks(page, kind):
+    """The page's blocks of one kind, in their order."""
+    found = re.findall(f'<script type="application/json" id="{kind}[^"]*">(.*?)</script>', page)
+    return [json.loads(text) for text in found]
+
+
+def unpack(text):
+    header, _, planes = zlib.decompress(b64decode(text)).partition(b"\0")
+
+    def revive(node):
+        if "$array" in node:
+            kind, start, length = node["$array"]
+            stored = np.frombuffer(planes, "u1", length * np.dtype(kind).itemsize, start)
+            return np.frombuffer(stored.reshape(-1, length or 1).T.tobytes(), kind)
+        return node["low"] + node["step"] * node["codes"] if "step" in node else node
+
+    return json.loads(header, object_hook=revive)

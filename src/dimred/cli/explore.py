@@ -1,68 +1,40 @@
 """`dimred explore`: serve the live page on this machine."""
 
+import signal
+import sys
 import webbrowser
-from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from dimred.common.errors import UserError
-from dimred.common.parameters import declared, resolve
-from dimred.io.source import GENERATORS
-from dimred.methods import MODULES
-from dimred.preprocessing.settings import DatasetSpec
+from dimred.config.load import load_config
+from dimred.explorer.api import Api
+from dimred.explorer.library import Library
+from dimred.explorer.processes import start_fork_server
+from dimred.explorer.server import Server
 
-_LOOPBACK = "127.0.0.1"
+_USUAL_PORTS = range(7860, 7960)
 
 
-def explore(datasets: dict[str, DatasetSpec], port: int | None, open_browser: bool) -> None:
-    """Serve until interrupted. `datasets` come first in the menu, then the built-in and generated ones."""
-    if find_spec("gradio") is None:
-        raise UserError('dimred explore needs Gradio. Install the extra `explore`: pip install ".[explore]".')
-    import gradio
-    from starlette.middleware import Middleware
-    from starlette.middleware.trustedhost import TrustedHostMiddleware
-    from starlette.responses import FileResponse
-    from starlette.routing import Route
+def explore(configfile: Path | None, port: int | None, open_browser: bool) -> None:
+    """Serve until interrupted."""
+    if configfile:
+        load_config(configfile)  # a wrong name is said here, and later mistakes in the page
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the copies of the data are removed
+    with TemporaryDirectory(prefix="dimred-explore-", ignore_cleanup_errors=True) as folder:
+        api = Api(Library(configfile or Path("config.yaml"), Path(folder)))
+        with _listen(api, port) as server:
+            start_fork_server()
+            print(f"Exploring at {server.address} (Ctrl+C stops it)", flush=True)
+            if open_browser:
+                webbrowser.open(server.address)
+            server.serve_forever()
 
-    from dimred.explorer.live import try_setting
-    from dimred.explorer.page import build
-    from dimred.report.templates import ASSETS, PLOTLY, render
 
-    examples = {
-        name: resolve(DatasetSpec, {key: name, "standardize": key == "builtin"})
-        for key, names in (("builtin", declared(DatasetSpec)["builtin"].choices), ("generator", GENERATORS))
-        for name in names
-    }
-    app = build(datasets | {name: spec for name, spec in examples.items() if name not in datasets})
-    try:
-        # Each choice is spelled out, because Gradio would otherwise take it from the environment.
-        _, address, _ = app.launch(
-            server_name=_LOOPBACK,
-            server_port=port,
-            share=False,
-            ssr_mode=False,
-            mcp_server=False,
-            run_history=False,
-            app_kwargs={
-                # Another site's page must not reach the data by pointing its own name at this machine.
-                "middleware": [Middleware(TrustedHostMiddleware, [_LOOPBACK, "localhost"])],
-                "routes": [Route("/plotly.min.js", FileResponse(PLOTLY))],
-            },
-            head=render("explorer-head.html.j2"),
-            css_paths=[ASSETS / "map.css", ASSETS / "explorer.css"],
-            theme=gradio.themes.Default(
-                primary_hue="blue", font=["system-ui", "sans-serif"], font_mono=["monospace"]
-            ).set(body_text_color_subdued="*neutral_500"),
-            footer_links=[],
-            quiet=True,
-            prevent_thread_lock=True,
-        )
-    except OSError:
-        raise UserError(
-            f"Cannot listen on port {port or '7860 or above'}. Choose a free one with --port."
-        ) from None
-    print("Loading the methods ...", flush=True)
-    for method in MODULES:  # so that no first click waits for compiled code
-        try_setting("iris", examples["iris"], method, {}, 0)
-    print(f"Exploring at {address} (Ctrl+C stops it)", flush=True)
-    if open_browser:
-        webbrowser.open(address)
-    app.block_thread()
+def _listen(api: Api, port: int | None) -> Server:
+    for candidate in _USUAL_PORTS if port is None else [port]:
+        try:
+            return Server(api, candidate)
+        except (OSError, OverflowError):
+            continue
+    raise UserError(f"Cannot listen on port {port or '7860 or above'}. Choose a free one with --port.")

@@ -115,11 +115,8 @@ def _export(arguments: Namespace) -> None:
 def _explore(arguments: Namespace) -> None:
     """Try methods and parameters live, on a local page."""
     from dimred.cli.explore import explore
-    from dimred.config.load import load_config
 
-    path = arguments.configfile or Path("config.yaml")
-    datasets = load_config(path).datasets if arguments.configfile or path.exists() else {}
-    explore(datasets, arguments.port, not arguments.no_browser)
+    explore(arguments.configfile, arguments.port, not arguments.no_browser)
 
 
 def _verify(arguments: Namespace) -> int:

@@ -18,7 +18,7 @@ DISTINCT = (
 """Colours that stay apart under the common kinds of colour blindness."""
 
 CONTINUOUS = "viridis"
-"""The colour map for numbers, by a name that matplotlib and plotly both know."""
+"""The colour map for numbers."""
 
 MISSING = "#c8c8c8"
 """For a sample without a class or value."""

@@ -1,1 +1,1 @@
-"""The HTML report and the live explorer."""
+"""The HTML report, and the map that it shares with the explorer."""

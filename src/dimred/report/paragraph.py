@@ -1,17 +1,21 @@
 """A data set's methods paragraph: what was done, with the real parameters, versions and citations."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.metadata import packages_distributions
 from typing import Any
 
 from dimred.advice.record import Recommendation
-from dimred.advice.wording import measured
 from dimred.common.text import count
 from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
+from dimred.metrics.catalogue import Score
 from dimred.preprocessing.dataset import Prepared
-from dimred.report.words import declarations, series, value_text
+from dimred.report.grids import exact_grids, grids_text
+from dimred.report.words import declarations, series, telling, value_text
+from dimred.store.results import Results
 from dimred.store.runs import Run
 
 _SNAKEMAKE = "Mölder, F. et al. (2021). Sustainable data analysis with Snakemake. F1000Research 10, 33."
@@ -25,6 +29,10 @@ _RNX = (
     "Neurocomputing 169, 246-261."
 )
 _LIBRARIES = ("NumPy", "SciPy", "Numba")
+_DISTANCES = {"euclidean": "Euclidean", "manhattan": "Manhattan", "braycurtis": "Bray-Curtis"}
+_DISTANCES |= {"jaccard": "Jaccard", "gower": "Gower", "precomputed": "the given"}
+
+Cite = Callable[[str], str]
 
 
 @dataclass(frozen=True)
@@ -35,13 +43,13 @@ class Paragraph:
 
 
 def describe(
-    data: Prepared,
-    spec: dict[str, Any],
+    results: Results,
     runs: list[Run],
     advice: Sequence[Recommendation],
+    scores: Mapping[str, Score],
     provenance: dict[str, Any],
 ) -> Paragraph:
-    """`runs` are the data set's finished runs, and `spec` its entry in the config."""
+    """`runs` are all runs of the data set, of which at least one has finished."""
     references: list[str] = []
 
     def cite(reference: str) -> str:
@@ -49,101 +57,160 @@ def describe(
             references.append(reference)
         return f" [{references.index(reference) + 1}]" if reference else ""
 
-    real = [run for run in runs if not run.control] or runs
-    grids = [
-        method_title(method) + cite(get_method(method).citation if method in MODULES else "") + _grid(kin)
-        for method in dict.fromkeys(run.method for run in real)
-        if (kin := [run for run in real if run.method == method])
-    ]
-    libraries = {name.lower(): version for name, version in provenance["libraries"].items()}
-    versions = [f"Python {provenance['python']}"] + [
-        f"{name} {libraries[name.lower()]}"
-        for name in dict.fromkeys([*_LIBRARIES, *_outside_libraries(real)])
-        if name.lower() in libraries
-    ]
+    name, finished = runs[0].dataset, [run for run in runs if run.status == "ok"]
+    real = [run for run in finished if not run.control] or finished
     sentences = [
-        _preparation(data, spec),
-        f"We computed {count(len(real), 'embedding')} by {series(grids)}.",
+        *_data(results.data(name), real),
+        *results.space(name).steps,
+        _embeddings(real, cite),
+        *_unfinished(runs),
         *_scoring(real, cite),
-        *_controls(runs),
-        *map(_choice, advice),
-        f"The analysis ran in dimred {libraries['dimred-pipeline']} under Snakemake {libraries['snakemake']}"
-        f"{cite(_SNAKEMAKE)}, with {series(versions)}.",
+        *_scored_elsewhere(real, results.settings(name).get("score_in")),
+        *_controls(finished),
+        *(sentence for each in advice for sentence in _choice(each, real, scores)),
+        _software(real, provenance, cite),
     ]
     return Paragraph(" ".join(sentences), references)
 
 
-def _preparation(data: Prepared, spec: dict[str, Any]) -> str:
-    total = "the median total" if spec["normalize"] is True else f"a total of {spec['normalize']:,g}"
-    gaps = "samples with missing values were dropped"
-    if spec["missing"] != "drop":
-        gaps = f"missing values were replaced by the feature's {spec['missing']}"
-    steps = {
-        "classes": f"only the classes {', '.join(spec['classes'])} were kept",
-        "missing": gaps,
-        "subsample": f"at most {spec['subsample'] or 0:,} samples were drawn at random (seed {spec['seed']})",
-        "normalize": f"each sample was scaled to {total}",
-        "log1p": "values were transformed to log(1 + x)",
-        "most_variable": "the most variable features were kept",
-        "standardize": f"features were scaled to {'' if data.uncentred else 'zero mean and '}unit variance",
-    }
-    (n, d), done = data.X.shape, [text for key, text in steps.items() if spec[key]]
-    how = f"after {series(done)}" if done else "as they were"
-    return f"We analysed {count(n, 'sample')} with {count(d, 'feature')}, {how}."
+def _data(data: Prepared, runs: list[Run]) -> Iterator[str]:
+    axes = {key: value for key, value in runs[0].variant.items() if key != "seed"}
+    seeds = sorted({run.variant["seed"] for run in runs if "seed" in run.variant})
+    variant = f" with {_assignments(axes)}" if axes else ""
+    name = runs[0].variant_of or runs[0].dataset
+    if len(seeds) > 1:
+        yield (
+            f"We analysed {len(seeds)} replicates of the data set {name}{variant}, from the data seeds "
+            f"{series(map(str, seeds))}; the numbers that describe the data are those of the first."
+        )
+    else:
+        yield f"We analysed the data set {name}{variant}."
+    yield from data.steps
+    n, d = data.X.shape
+    distances = any(run.scores["score_distance"] == "precomputed" for run in runs)
+    what = (
+        f"the distances between {n:,} samples"
+        if distances
+        else f"{count(n, 'sample')} with {count(d, 'feature')}"
+    )
+    yield f"The prepared data had {what}."
 
 
-def _outside_libraries(runs: list[Run]) -> list[str]:
-    packages = sorted({run.method.partition(".")[0] for run in runs if "." in run.method})
-    return [name for package in packages for name in packages_distributions().get(package, ())]
-
-
-def _grid(runs: list[Run]) -> str:
+def _embeddings(runs: list[Run], cite: Cite) -> str:
     """Every value of every parameter, defaults too, since these differ between programs and releases."""
-    axes: dict[str, dict[str, None]] = {}
+    methods = []
+    for method, name in dict.fromkeys((run.method, run.name) for run in runs):
+        own = [run for run in runs if (run.method, run.name) == (method, name)]
+        citation = cite(get_method(method).citation if method in MODULES else "")
+        title = method_title(method) + citation + (f' as "{name}"' if name else "")
+        methods.append(f"{title} ({grids_text(exact_grids(_settings(own)))})")
+    lists = " Where a bracket lists several values, every combination of them was run." * (
+        len(runs) > len(methods)
+    )
+    return f"We computed {count(len(runs), 'embedding')} by {series(methods)}.{lists}"
+
+
+def _settings(runs: list[Run]) -> Iterator[dict[str, str]]:
+    """What each run was asked for. A value that the method chose comes with what it chose."""
+    chosen: dict[tuple[str, str], set[float]] = {}
     for run in runs:
-        for name, value in (run.parameters | {"k": run.k, "seed": run.seed}).items():
-            if stated := _stated(run, name, value):
-                axes.setdefault(name, {})[stated] = None
-    return " (" + "; ".join(f"{name} = {', '.join(values)}" for name, values in axes.items()) + ")"
+        for name, value in run.parameters.items():
+            fitted = run.k if name == "k" else run.scores.get(f"fitted_{name}")
+            if isinstance(fitted, int | float) and fitted != value:
+                chosen.setdefault((name, value_text(value)), set()).add(fitted)
+    for run in runs:
+        known, stated = declarations(run.method), {}
+        for name, value in ({"k": run.k} | run.parameters).items():
+            if numbers := chosen.get((name, value_text(value))):
+                stated[name] = _chosen_text(name, value, numbers)
+            elif value_text(value) and (
+                value is not None or (name in known and known[name].default is not None)
+            ):
+                stated[name] = value_text(value)
+        seeds = {"data seed": run.variant.get("seed"), "seed": run.seed}
+        yield stated | {name: str(seed) for name, seed in seeds.items() if seed is not None}
 
 
-def _stated(run: Run, name: str, value: Any) -> str:
-    """Where the method chose a value itself and recorded it, that value. Empty for one that is unset."""
-    if name == "k" and (run.parameters.get("k") or 1) < 1:
-        return f"{value} for {100 * run.parameters['k']:g}% of the variance"
-    if value is None and f"fitted_{name}" in run.scores:
-        return f"{run.scores[f'fitted_{name}']:.4g}"
-    known = declarations(run.method)
-    unset = value is None and (name not in known or known[name].default is None)
-    return "" if unset else value_text(value)
+def _chosen_text(name: str, asked: Any, numbers: set[float]) -> str:
+    span = " to ".join(dict.fromkeys(f"{number:.4g}" for number in (min(numbers), max(numbers))))
+    if name == "k" and asked:
+        return f"{span} for {100 * asked:g}% of the variance"
+    return f"{span} (chosen automatically)"
 
 
-def _scoring(runs: list[Run], cite: Callable[[str], str]) -> Iterator[str]:
+def _unfinished(runs: list[Run]) -> Iterator[str]:
+    tally = Counter(run.status for run in runs if not run.control)
+    if tally["skipped"]:
+        yield f"We skipped {count(tally['skipped'], 'further run')} that the data did not allow."
+    if tally["failed"]:
+        yield f"{count(tally['failed'], 'further run')} failed."
+
+
+def _scoring(runs: list[Run], cite: Cite) -> Iterator[str]:
     notes = runs[0].scores
     if "score_sample" in notes:
-        distances = series(sorted({run.scores["score_distance"].replace("euc", "Euc") for run in runs}))
+        used = sorted({run.scores["score_distance"] for run in runs})
+        distances = " or ".join(_DISTANCES.get(distance, distance) for distance in used)
+        own = ", whichever the method had used" if len(used) > 1 else ""
         sampled = f", at {notes['score_sample']:,} random points" if "trustworthiness_se" in notes else ""
         yield (
-            f"Each was compared with the prepared data under {distances} distance{sampled}, by "
+            f"Each embedding was compared with the data under {distances} distance{own}{sampled}, by "
             f"trustworthiness{cite(_TRUSTWORTHINESS)} at {count(notes['score_neighbors'], 'neighbour')}, "
             f"the area under the R_NX curve{cite(_RNX)} and the Spearman correlation of pairwise distances."
         )
 
 
+def _scored_elsewhere(runs: list[Run], axes: dict[str, Any] | None) -> Iterator[str]:
+    if axes and any(run.scored_in != run.fitted_in for run in runs):
+        yield f"These comparisons used the variant of the data with {_assignments(axes)}."
+
+
+def _assignments(values: Mapping[str, Any]) -> str:
+    return series(f"{name} = {value_text(value)}" for name, value in values.items())
+
+
 def _controls(runs: list[Run]) -> Iterator[str]:
+    tally = Counter(run.control for run in runs)
     words = {
-        "shuffled": "the same settings on column-shuffled data",
-        "random_projection": "a random projection",
+        "shuffled": count(tally["shuffled"], "embedding") + " of column-shuffled data with the same settings",
+        "random_projection": count(tally["random_projection"], "random projection"),
     }
-    if used := [text for control, text in words.items() if any(run.control == control for run in runs)]:
-        yield f"For comparison we ran {series(used)}."
+    if tally[None] and (used := [text for control, text in words.items() if tally[control]]):
+        yield f"As controls we computed {series(used)}."
 
 
-def _choice(recommendation: Recommendation) -> str:
-    best, space = recommendation.best, count(recommendation.k, "dimension")
-    space += f" under {recommendation.distance} distance" * (recommendation.distance != "euclidean")
-    spread = "; mean ± s.d. over seeds" if "±" in measured(best) else ""
+def _choice(advice: Recommendation, runs: list[Run], scores: Mapping[str, Score]) -> Iterator[str]:
+    best = advice.best
+    run = next(run for run in runs if run.path == best.path)
+    where = count(advice.k, "dimension")
+    if len({run.scores["score_distance"] for run in runs}) > 1:
+        where += f" under {_DISTANCES.get(advice.distance, advice.distance)} distance"
+    setting = {name: run.parameters[name] for name in telling(runs)[run.method] if name in run.parameters}
+    title = (run.name or method_title(run.method)) + (f" with {_assignments(setting)}" if setting else "")
+    spread = "" if best.sd is None else f" ± {best.sd:.3f}, mean ± s.d. over seeds"
+    measured = f"{scores[best.score].title}: {best.mean:.3f}{spread}"
+    outcome = "was the only setting" if advice.settings == 1 else "ranked first"
     ties = f", with no clear lead over {count(len(best.ties), 'other setting')}" if best.ties else ""
-    doubt = ", but was no better than its shuffled control" if recommendation.verdict == "no_better" else ""
-    seed = "" if best.seed is None else f"; we report seed {best.seed}"
-    return f"In {space}, {best.title} ranked first ({measured(best)}{spread}){ties}{doubt}{seed}."
+    doubt = ", but was no better than its shuffled control" if advice.verdict == "no_better" else ""
+    seeds = {"seed": run.seed, "data seed": run.variant.get("seed")}
+    shown = [f"{name} {seed}" for name, seed in seeds.items() if seed is not None]
+    reported = f"; we report {series(shown)}" if shown else ""
+    yield f"In {where}, {title} {outcome} ({measured}){ties}{doubt}{reported}."
+
+
+def _software(runs: list[Run], provenance: dict[str, Any], cite: Cite) -> str:
+    libraries = {name.lower(): version for name, version in provenance["libraries"].items()}
+    packages = sorted({run.method.partition(".")[0] for run in runs if "." in run.method})
+    outside = [name for package in packages for name in _distributions().get(package, ())]
+    versions = [f"Python {provenance['python']}"] + [
+        f"{name} {libraries[name.lower()]}"
+        for name in dict.fromkeys([*_LIBRARIES, *outside])
+        if name.lower() in libraries
+    ]
+    return (
+        f"The analysis ran in dimred {libraries['dimred-pipeline']} under Snakemake {libraries['snakemake']}"
+        f"{cite(_SNAKEMAKE)}, with {series(versions)}."
+    )
+
+
+_distributions = cache(packages_distributions)

@@ -7,6 +7,7 @@ from typing import Any
 from dimred.common.parameters import Parameter, declared
 from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
+from dimred.metrics.catalogue import Score
 from dimred.store.results import varying
 from dimred.store.runs import Run, show
 
@@ -18,7 +19,7 @@ def declarations(method: str) -> dict[str, Parameter]:
 
 
 def run_title(run: Run) -> str:
-    return method_title(run.method) + (", shuffled data" if run.control == "shuffled" else "")
+    return (run.name or method_title(run.method)) + (", shuffled data" if run.control == "shuffled" else "")
 
 
 def telling(runs: list[Run]) -> dict[str, list[str]]:
@@ -49,6 +50,10 @@ def score_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:.3f}" if abs(value) < 1000 else f"{value:.3g}"
+
+
+def explained(score: Score) -> str:
+    return f"{score.meaning} Scale: {score.scale}."
 
 
 def series(items: Iterable[str]) -> str:

@@ -1,0 +1,105 @@
+"""What the page may ask of the server. Every answer is a series of events, most often of one."""
+
+from collections.abc import Callable, Generator, Mapping
+from contextlib import closing
+from typing import Any
+
+import numpy as np
+
+from dimred.common.errors import UserError
+from dimred.common.text import count
+from dimred.explorer.controls import describe_methods, read_trial
+from dimred.explorer.library import Library
+from dimred.explorer.processes import run_apart
+from dimred.explorer.snippets import config_snippets
+from dimred.explorer.trial import Event
+from dimred.explorer.workspace import Workspace
+from dimred.metrics.points import as_points
+from dimred.metrics.ranks import nearest_rows
+from dimred.metrics.reference import shrink
+from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
+from dimred.numerics.parallel import blocks
+from dimred.preprocessing.blocks import block_rows
+from dimred.preprocessing.dataset import Prepared
+from dimred.report.features import NO_FEATURES
+from dimred.report.packing import pack, quantize
+from dimred.report.samples import NEIGHBORS, describe_samples
+
+Events = Generator[Event, None, None]
+Request = Mapping[str, Any]
+"""All but the first name a `dataset` and its `version`. A `row` is a place among the rows that are drawn."""
+
+
+class Api:
+    def __init__(self, library: Library) -> None:
+        self.library = library
+        calls = (self.datasets, self.samples, self.feature, self.moments, self.neighbors, self.fit)
+        self.calls: dict[str, Callable[[Request], Events]] = {call.__name__: call for call in calls}
+
+    def datasets(self, request: Request) -> Events:
+        offers = self.library.offers().values()
+        yield {
+            "datasets": [
+                {"name": each.name, "version": each.version, "own": bool(each.entry)} for each in offers
+            ]
+        }
+
+    def samples(self, request: Request) -> Events:
+        workspace = self._workspace(request)
+        data, names = workspace.data, workspace.features.feature_names if workspace.features else ()
+        note = f"The page offers all {count(len(names), 'feature')}, as prepared but not standardized."
+        samples = describe_samples(request["dataset"], data, workspace.rows) | {
+            "features": {"names": names, "total": len(names), "note": note if names else NO_FEATURES},
+            "methods": describe_methods(data.X.shape, workspace.spec.distance),
+        }
+        yield {"samples": pack(samples)}
+
+    def feature(self, request: Request) -> Events:
+        features, rows = self._features(request)
+        values = dense(features.X[:, [request["index"]]])[rows, 0]
+        yield {"feature": pack(quantize(values.astype(np.float64), 16))}
+
+    def moments(self, request: Request) -> Events:
+        features, rows = self._features(request)
+        means, variances = column_moments(features.X, np.sort(rows[request["rows"]]))
+        yield {"moments": pack({"means": means, "variances": variances})}
+
+    def neighbors(self, request: Request) -> Events:
+        workspace = self._workspace(request)
+        space, rows, n = workspace.space(), workspace.rows, len(workspace.data.ids)
+        points = as_points(space.coordinates(workspace.data.X), space.metric)
+        (nearest,) = nearest_rows(points, rows[[request["row"]]], max(1, shrink(NEIGHBORS, n)))
+        place = np.full(n, -1)
+        place[rows] = np.arange(len(rows))
+        yield {"neighbors": place[nearest].tolist()}
+
+    def fit(self, request: Request) -> Events:
+        trial, workspace = read_trial(request["method"], request["values"]), self._workspace(request)
+        snippets = config_snippets(self.library.config, self.library.offer(request["dataset"]), trial)
+        with closing(run_apart(workspace, trial)) as events:
+            for event in events:
+                yield event | {"config": snippets} if "map" in event else event
+
+    def _workspace(self, request: Request) -> Workspace:
+        offer = self.library.offer(request["dataset"])
+        if offer.version != request["version"]:
+            raise UserError("The data set has changed, and is being read again.")
+        return self.library.open(offer)
+
+    def _features(self, request: Request) -> tuple[Prepared, Indices]:
+        workspace = self._workspace(request)
+        if workspace.features is None:
+            raise UserError(NO_FEATURES)
+        return workspace.features, workspace.rows
+
+
+def column_moments(X: Data, rows: Indices) -> tuple[Vector, Vector]:
+    """The mean and the variance of each column over these rows."""
+    # Dense values may lie far from 0, where their squares would cancel.
+    origin = 0 if is_sparse(X) else X[rows[0]].astype(np.float64)
+    sums = np.zeros((2, X.shape[1]))
+    for part in blocks(len(rows), block_rows(X)):
+        block = X[rows[part]].astype(np.float64) - origin
+        sums += block.sum(axis=0), (block * block).sum(axis=0)
+    means, squares = sums / len(rows)
+    return origin + means, np.maximum(squares - means**2, 0)

@@ -1,0 +1,91 @@
+"""One setting, fitted and scored with the pipeline's own code."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dimred.common.errors import Impossible
+from dimred.common.progress import advance
+from dimred.config.methods import settings_of
+from dimred.explorer.workspace import Workspace
+from dimred.methods import get_method
+from dimred.methods.base import Fit
+from dimred.methods.naming import axis_titles
+from dimred.metrics.catalogue import find_score, score_columns
+from dimred.preprocessing.method_input import method_input
+from dimred.preprocessing.space import Space
+from dimred.report.packing import pack
+from dimred.report.runs import LEADING_SCORES
+from dimred.report.samples import AXES, describe_axes, describe_scores
+from dimred.report.words import explained, score_text
+
+LONGEST_FIT_SECONDS = 300
+"""Longer fits belong in the pipeline, which keeps their results."""
+_EIGENVALUES = 10
+
+Event = dict[str, Any]
+"""A message to the page: a `progress`, `map`, `scores`, `groups`, `config` or `error`, under that key."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    method: str
+    values: Mapping[str, Any]
+    """The parameters that were given. The others take their defaults."""
+    seed: int = 0
+
+
+def fit_trial(workspace: Workspace, trial: Trial) -> tuple[Fit[Any], Space]:
+    method = get_method(trial.method)
+    settings = settings_of(method, dict(trial.values))
+    advance("Making the space", 0, 0)
+    space = workspace.space(trial.values.get("metric"))
+    X, settings = method_input(method, settings, workspace.data, space)
+    method.check(settings, *X.shape)
+    if (seconds := method.cost(settings, *X.shape).seconds) > LONGEST_FIT_SECONDS:
+        raise Impossible(
+            f"This fit would take about {seconds / 60:,.0f} minutes. "
+            "Set subsample for the data set, or run it in the pipeline."
+        )
+    advance(f"Fitting {method.title}", 0, 0)
+    graph = workspace.graph(space, method.graph(settings)) if method.graph else None
+    return method.run(X, settings, trial.seed, graph), space
+
+
+def trial_events(workspace: Workspace, trial: Trial) -> Iterator[Event]:
+    """The map as soon as it exists, and then what takes longer."""
+    fit, space = fit_trial(workspace, trial)
+    Y, rows = fit.embedding, workspace.rows
+    titles = axis_titles(trial.method, range(min(Y.shape[1], AXES)), fit.traces)
+    chosen = {
+        name.removeprefix("fitted_"): fact for name, fact in fit.facts.items() if name.startswith("fitted_")
+    }
+    yield {"map": pack({"axes": describe_axes(Y, rows), "titles": titles, "chosen": chosen})}
+
+    advance("Scoring", 0, 0)
+    scorer = workspace.scorer(space)
+    scores = scorer.score(Y)
+    metrics = {
+        "points": describe_scores(scores.arrays, rows),
+        "table": list(_score_rows({**fit.facts, **scores.columns})),
+        "spectrum": spectrum(fit),
+        "corner": fit.traces["kernel_corner"].tolist() if "kernel_corner" in fit.traces else [],
+        "space": space.summary,
+    }
+    yield {"scores": pack(metrics)}
+
+
+def _score_rows(columns: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    for column in score_columns(columns):
+        if score := find_score(column):
+            value, leading = score_text(columns[column]), column in LEADING_SCORES
+            yield {"title": score.title, "value": value, "meaning": explained(score), "leading": leading}
+
+
+def spectrum(fit: Fit[Any]) -> list[tuple[float, float]]:
+    """The top eigenvalues with their shares of the variance, for the methods that have them."""
+    if "variance_ratios" not in fit.traces:
+        return []
+    shares = fit.traces["variance_ratios"][:_EIGENVALUES]
+    first = fit.traces["eigenvalues"][0] if "eigenvalues" in fit.traces else fit.model.variances[0]
+    return list(zip((shares * first / shares[0]).tolist(), shares.tolist(), strict=True))

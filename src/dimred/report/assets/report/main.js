@@ -1,0 +1,106 @@
+// The report: one data set is current in all sections, and the address holds the whole view.
+
+import { all } from "../common/dom.js";
+import { copy } from "../common/output.js";
+import { state } from "../common/state.js";
+import { natural } from "../common/text.js";
+import { Viewer } from "../viewer/viewer.js";
+import { catalogue, samplesOf } from "./data.js";
+import { chosenRuns, fillPanel, mapOf, showing } from "./panels.js";
+import { drawPreview } from "./previews.js";
+import { arrangeTable, sortBy } from "./table.js";
+
+const { parts } = catalogue;
+const viewer = new Viewer(document.querySelector(".viewer"));
+const currentPart = () => parts.find(({ name }) => name === state.get("data")) ?? parts[0];
+let turn = 0;
+
+function findRun(id) {
+  const part = parts.find(({ runs }) => runs.some((run) => run.id === id));
+  return [part, part.runs.find((run) => run.id === id)];
+}
+
+function showSections(part) {
+  const showOnly = (sections, key, name) =>
+    sections.forEach((section) => section.classList.toggle("elsewhere", section.dataset[key] !== name));
+  showOnly(all("[data-part]"), "part", part.name);
+  showOnly(all("[data-dataset]"), "dataset", part.dataset);
+  const card = all("[data-variant]").find(({ dataset }) => dataset.variant === part.name).parentNode;
+  showOnly(all("[data-variant]", card), "variant", part.name);
+  for (const select of [...all("nav .choose-part"), ...all(".choose-part", card)]) select.value = part.name;
+  arrangeTable(document.querySelector("[data-dataset]:not(.elsewhere)"));
+}
+
+async function show() {
+  const [part, own] = [currentPart(), ++turn];
+  showSections(part);
+  const [held, noMaps] = [".held", ".no-maps"].map((name) => document.querySelector(name));
+  Object.assign(noMaps, { hidden: part.runs.length > 0, textContent: `No run on ${part.name} finished.` });
+  viewer.root.hidden = !part.runs.length;
+  if (viewer.root.hidden) return;
+  viewer.root.setAttribute("aria-busy", true);
+  const runs = chosenRuns(part);
+  const [samples, ...maps] = await Promise.all([
+    samplesOf(runs[0]),
+    ...runs.map((run, i) => mapOf(run, i + 1)),
+  ]);
+  if (own !== turn) return;
+  for (const number of [1, 2]) fillPanel(part, runs, number);
+  held.hidden = !samples.features.names.length;
+  held.lastChild.textContent = [...samples.features.names].sort(natural).join(", ");
+  await viewer.show(samples, maps);
+}
+
+function goTo(id) {
+  const section = document.getElementById(id);
+  if (!section) return;
+  section.tabIndex = -1;
+  section.focus({ preventScroll: true });
+  section.scrollIntoView();
+}
+
+const actions = {
+  "nav a"(link) {
+    state.set({ at: link.hash.slice(1) });
+    goTo(state.get("at"));
+  },
+  "[data-run]"(link) {
+    const [part, run] = findRun(link.dataset.run);
+    state.set({ data: part.name, ...showing(1, run), ...showing(2, null), at: "maps" });
+    goTo("maps");
+  },
+  "[data-copy]": (button) => copy(button, button.parentNode.previousElementSibling.innerText),
+  ".runs th[data-column]": sortBy,
+};
+
+document.addEventListener("click", (event) => {
+  for (const [selector, act] of Object.entries(actions)) {
+    if (!event.target.closest(selector)) continue;
+    event.preventDefault();
+    act(event.target.closest(selector));
+  }
+});
+
+for (const select of all(".choose-part")) {
+  select.onchange = () => state.set({ data: select.value, ...showing(1, null), ...showing(2, null) });
+}
+
+// The style sheet unfolds these for print too, but only in recent browsers.
+addEventListener("beforeprint", () => {
+  const folded = all("details:not([open])");
+  const unfold = (open) => folded.forEach((details) => (details.open = open));
+  unfold(true);
+  addEventListener("afterprint", () => unfold(false), { once: true });
+});
+
+async function start() {
+  document.documentElement.className = "live";
+  state.watch(show);
+  await show();
+  // After a reload the browser returns to where the reader was. A link that was passed on names its section.
+  if (performance.getEntriesByType("navigation")[0]?.type === "navigate") goTo(state.get("at"));
+  for (const preview of all("[data-preview]"))
+    await drawPreview(preview, findRun(preview.dataset.preview)[1]);
+}
+
+start();

@@ -1,0 +1,106 @@
+// What "Find" suggests for a text: samples by id, rows that are not in the map, and metadata values.
+
+import { maskWhere, sizeOf } from "../common/arrays.js";
+import { matching } from "../common/suggest.js";
+import { count, counted, natural } from "../common/text.js";
+import { byColumn } from "../map/coloring.js";
+
+const MOST_OF_A_KIND = 8;
+const TESTS = {
+  "<=": (a, b) => a <= b,
+  ">=": (a, b) => a >= b,
+  "<": (a, b) => a < b,
+  ">": (a, b) => a > b,
+  "=": (a, b) => a === b,
+};
+
+/** Exact matches come first. `actions` has `open(id)` for one sample and `select(mask)` for several. */
+export function findSuggestions(samples, text, actions) {
+  if (!text) return [];
+  const found = [byId, byListOfIds, byClass, byCondition].flatMap((find) => find(samples, text));
+  found.sort((a, b) => b.exact - a.exact);
+  const suggestions = found.map(({ text, detail, id, mask }) => ({
+    text,
+    detail: detail ?? counted(sizeOf(mask), "sample"),
+    choose: () => (mask ? actions.select(mask) : actions.open(id)),
+  }));
+  const unsearched = samples.total + samples.absent.total - samples.ids.length - samples.absent.ids.length;
+  const detail = unsearched ? `${counted(unsearched, "row")} of the data are not in this page.` : "";
+  if (!found.length) return [{ text: "No id or metadata value matches.", detail }];
+  return unsearched && !found[0].exact ? [...suggestions, { text: "No exact match.", detail }] : suggestions;
+}
+
+/** 2 for the very text, and 1 if only the case differs. */
+const exactness = (name, text) => (name === text ? 2 : Number(name.toLowerCase() === text.toLowerCase()));
+
+function byId({ ids, absent }, text) {
+  const first = (names, rows, detail) =>
+    rows.slice(0, MOST_OF_A_KIND).map((row) => {
+      const id = names[row];
+      return { id, text: id, detail: detail(row), exact: exactness(id, text) };
+    });
+  const rows = matching(ids, text);
+  const shown = first(ids, rows, () => "sample").sort((a, b) => natural(a.id, b.id));
+  const dropped = first(
+    absent.ids,
+    matching(absent.ids, text),
+    (row) => `not in the map: ${absent.reasons[row]}`,
+  );
+  if (rows.length < 2) return [...shown, ...dropped];
+  const mask = new Uint8Array(ids.length);
+  for (const row of rows) mask[row] = 1;
+  return [...shown, ...dropped, { text: `All ids that contain "${text}"`, mask, exact: 0 }];
+}
+
+function byListOfIds({ ids }, text) {
+  const wanted = new Set(text.split(/[\s,;]+/));
+  const mask = maskWhere(ids.length, (row) => wanted.size > 1 && wanted.has(ids[row]));
+  if (sizeOf(mask) < 2) return [];
+  return [
+    { text: "These ids", detail: `${count(sizeOf(mask))} of ${count(wanted.size)} found`, mask, exact: 0.5 },
+  ];
+}
+
+/** A value that only one sample has opens that sample. */
+function having({ ids }, text, test, exact) {
+  const mask = maskWhere(ids.length, test);
+  if (sizeOf(mask) !== 1) return mask.includes(1) ? [{ text, mask, exact }] : [];
+  const id = ids[mask.indexOf(1)];
+  return [{ text, id, detail: `sample ${id}`, exact }];
+}
+
+function byClass(samples, text) {
+  return samples.columns.flatMap((column) => {
+    const { title, classes, codes, text: textOf } = byColumn(column);
+    if (!classes)
+      return /^-?\d/.test(text)
+        ? having(samples, `${title}: ${text}`, (row) => textOf(row) === text, 0.9)
+        : [];
+    return matching(classes, text)
+      .slice(0, MOST_OF_A_KIND)
+      .flatMap((code) =>
+        having(
+          samples,
+          `${title}: ${classes[code]}`,
+          (row) => codes[row] === code,
+          0.45 * exactness(classes[code], text),
+        ),
+      );
+  });
+}
+
+/** Such as `sex = female`, `age > 60` or `collected < 2009-01-01`. */
+function byCondition(samples, text) {
+  const [, name, sign, wanted] = text.match(/^(.+?)\s*(<=|>=|<|>|=)\s*(.+)$/) ?? [];
+  const column = name && samples.columns.find((each) => exactness(each.name, name));
+  if (!column) return [];
+  const { text: textOf, classes, values, codes } = byColumn(column);
+  const holds = (value) => TESTS[sign](natural(value.toLowerCase(), wanted.toLowerCase()), 0);
+  const isMissing = (row) => (classes ? codes[row] === classes.length - 1 : Number.isNaN(values[row]));
+  return having(
+    samples,
+    `${column.name} ${sign} ${wanted}`,
+    (row) => !isMissing(row) && holds(textOf(row)),
+    0.9,
+  );
+}

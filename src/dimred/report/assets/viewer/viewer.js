@@ -1,0 +1,158 @@
+// One or two maps of the same samples, with one colouring, one selection and one search.
+//
+// `samples` is what report/samples.py packs, with two things that each page adds in its own way:
+// `neighbors(row)`, and `features` with `names`, `total`, `note`, `column(index)` and `moments(rows)`.
+// A map has a `title`, `axes` with their `titles`, per-point `scores`, and may be of `shuffled` data.
+
+import { maskWhere } from "../common/arrays.js";
+import { all, element, refill } from "../common/dom.js";
+import { state } from "../common/state.js";
+import { matching, suggest } from "../common/suggest.js";
+import { count, counted } from "../common/text.js";
+import { cameraText, readCamera } from "../map/camera.js";
+import { byColumn } from "../map/coloring.js";
+import { DimredMap } from "../map/element.js";
+import { keyElements } from "../map/key.js";
+import { cardElements, tooltipElements } from "./card.js";
+import { colorByFeature, colorChoices, coloringsOf, shapeColumns, usualColor } from "./colors.js";
+import { findSuggestions } from "./find.js";
+import { maskText, readMask } from "./masks.js";
+import { selectionElements } from "./selection.js";
+
+const MOST_SUGGESTED = 30;
+const COMBINE = {
+  replace: (old, fresh) => fresh,
+  add: (old, fresh) => old || fresh,
+  remove: (old, fresh) => old && !fresh,
+};
+
+export const coverage = ({ ids, total }) =>
+  ids.length < total
+    ? `A random sample of ${count(ids.length)} of the ${count(total)} points.`
+    : `All ${count(total)} points.`;
+
+export class Viewer {
+  turn = 0;
+
+  /** `root` holds the markup of the macro `viewer`. */
+  constructor(root) {
+    this.root = root;
+    this.part = (name) => root.querySelector(`.${name}`);
+    this.elements = all("dimred-map", root);
+    this.elements.forEach((map, i) => this.connect(map, `view${i + 1}`));
+    this.part("color").onchange = ({ target }) => state.set({ color: target.value, front: null });
+    this.part("shape").onchange = ({ target }) => state.set({ shape: target.value });
+    const actions = { open: (sample) => state.set({ sample }), select: (mask) => this.select(mask) };
+    suggest(this.part("find"), (text) => (this.samples ? findSuggestions(this.samples, text, actions) : []));
+    suggest(this.part("feature"), (text) => (this.samples ? this.featureSuggestions(text) : []));
+  }
+
+  /** @param {DimredMap} map */
+  connect(map, key) {
+    let pending;
+    map.describe = (row) => tooltipElements(this.samples, map.scene.coloring, row);
+    map.onpick = (row) => state.set({ sample: this.samples.ids[row] });
+    map.onenclose = (mask, how) => this.select(mask, how);
+    map.onlook = (camera) => {
+      // Browsers limit how often the address may change.
+      clearTimeout(pending);
+      pending = setTimeout(() => map.camera === camera && state.remember({ [key]: cameraText(camera) }), 150);
+    };
+  }
+
+  select(mask, how = "replace") {
+    const combined = maskWhere(mask.length, (row) => COMBINE[how](this.chosen?.[row], mask[row]));
+    state.set({ selected: maskText(combined, this.samples), front: null });
+  }
+
+  featureSuggestions(text) {
+    const { names, note } = this.samples.features;
+    const found = matching(names, text).slice(0, MOST_SUGGESTED);
+    if (!found.length) return [{ text: "No feature matches.", detail: note }];
+    return found.map((i) => ({ text: names[i], choose: () => state.set(colorByFeature(names[i])) }));
+  }
+
+  /** Show these maps as the address says. Call it whenever they or the address change. */
+  async show(samples, maps) {
+    const turn = ++this.turn;
+    this.root.setAttribute("aria-busy", true);
+    const choices = colorChoices(samples, maps, state.get("color"));
+    const exists = Object.values(choices).some((group) =>
+      group.some(([name]) => name === state.get("color")),
+    );
+    const color = exists ? state.get("color") : usualColor(samples);
+    const row = samples.ids.indexOf(state.get("sample"));
+    const [colorings, neighbors] = await Promise.all([
+      coloringsOf(color, samples, maps),
+      row < 0 || samples.neighbors(row),
+    ]);
+    if (turn !== this.turn) return;
+
+    const [coloring] = colorings;
+    const code = coloring.classes?.indexOf(state.get("front")) ?? -1;
+    const front = code < 0 ? null : maskWhere(samples.ids.length, (i) => coloring.codes[i] === code);
+    const [selected, kept] = ["selected", "kept"].map((key) => readMask(state.get(key), samples));
+    const focus = row < 0 ? null : { row, neighbors };
+    Object.assign(this, { samples, chosen: selected ?? front });
+    const shaping = this.fillMenus(choices, color);
+    const title = selected || !front ? "Selection" : state.get("front");
+    this.drawMaps(maps, colorings, focus, { shaping, selected, kept, front }, title);
+
+    const toFront = (name) => state.set({ front: name === state.get("front") ? null : name });
+    refill(this.part("key"), keyElements({ coloring, shaping }, state.get("front"), toFront));
+    refill(this.part("sample"), cardElements(samples, state.get("sample"), focus, maps, coloring));
+    this.part("coverage").textContent = `${coverage(samples)} ${samples.features.note}`;
+    const subject = [samples, title, state.get("selected") ?? (front && color), state.get("kept")];
+    if (subject.some((part, i) => part !== this.subject?.[i])) {
+      const elements = await selectionElements(samples, title, this.chosen, kept);
+      if (turn !== this.turn) return;
+      this.subject = subject;
+      refill(this.part("selection"), elements);
+    }
+    this.root.setAttribute("aria-busy", false);
+  }
+
+  /** Returns the colouring whose classes set the shapes, if there is one. */
+  fillMenus(choices, color) {
+    const groups = Object.entries(choices).filter(([, group]) => group.length);
+    const options = (pairs) => pairs.map(([value, text]) => new Option(text, value));
+    this.part("color").replaceChildren(
+      ...groups.map(([label, group]) => element("optgroup", { label }, options(group))),
+    );
+    this.part("color").value = color;
+    const columns = shapeColumns(this.samples);
+    const column = columns.find(({ name }) => name === state.get("shape"));
+    this.part("shape").replaceChildren(
+      ...options([["", "One shape"], ...columns.map(({ name }) => [name, name])]),
+    );
+    this.part("shape").value = column?.name ?? "";
+    this.part("shape").closest("label").hidden = !columns.length;
+    const features = this.samples.features.names.length;
+    this.part("feature").closest("label").hidden = !features;
+    this.part("feature").placeholder = `Search ${counted(features, "feature")}`;
+    return column && byColumn(column);
+  }
+
+  drawMaps(maps, colorings, focus, marks, title) {
+    const { ids, name } = this.samples;
+    const highlights = [
+      this.chosen && `Highlighted: ${title}.`,
+      marks.kept && "Outlined in pink: a second selection.",
+    ];
+    const caption = [coverage(this.samples), ...highlights].filter(Boolean).join(" ");
+    maps.forEach(({ title, axes, titles, shuffled }, i) => {
+      const neighbors = focus && !shuffled ? focus.neighbors.filter((row) => row >= 0) : [];
+      const scene = {
+        ...marks,
+        ids,
+        axes,
+        titles,
+        caption,
+        name: `${name}: ${title}`,
+        coloring: colorings[i],
+      };
+      Object.assign(scene, { shapes: marks.shaping?.codes, focus: focus && { row: focus.row, neighbors } });
+      this.elements[i].show(scene, readCamera(state.get(`view${i + 1}`)));
+    });
+  }
+}

@@ -1,0 +1,131 @@
+"""Feature values for the pages: which of them a report holds, and in what units."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+import numpy as np
+
+from dimred.common.text import count, listing
+from dimred.numerics.arrays import Indices, Matrix, dense
+from dimred.numerics.parallel import blocks
+from dimred.preprocessing.dataset import Prepared
+from dimred.report.packing import pack, quantize, to_json
+
+NO_FEATURES = "A distance matrix has no features."
+WITHHELD = "This page holds no feature values. The config key report.feature_values lets them in."
+
+_PRECISE_VALUES = 2_000_000
+"""Up to this many values take 16 bits each, and more take 8."""
+_CHUNK_VALUES = 500_000
+"""Features are packed in chunks of about this size, which the page unpacks only when it needs them."""
+_RANKING_ROWS = 4000
+_GRID = 8
+"""Cells along each axis of the map, for finding the features that vary across it."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    size: int
+    """Bytes of the page."""
+    values: int
+    """Bounds the time to write the values, and to compare selections in a browser."""
+
+
+def unscaled(data: Prepared, rows: Indices, columns: Indices | slice = slice(None)) -> Matrix:
+    """Prepared values as they were before standardizing, so in a unit that the reader knows."""
+    values = dense(data.X[rows][:, columns]).astype(np.float64)
+    mean, factor = data.preparation.mean, data.preparation.factor
+    if factor is not None:
+        values /= np.where(factor[columns] > 0, factor[columns], 1)
+    if mean is not None:
+        values += mean[columns]
+    return values
+
+
+def units(data: Prepared) -> str:
+    steps = data.preparation
+    scaled = ", before standardizing" if steps.factor is not None else ""
+    clipped = f", and at most {steps.clip:g} standard deviations above the mean" if steps.clip else ""
+    return f"Values are as prepared{scaled}{clipped}."
+
+
+def pack_features(
+    data: Prepared,
+    rows: Indices,
+    wanted: bool | tuple[str, ...],
+    Y: Matrix,
+    markers: Iterable[str],
+    budget: Budget,
+) -> dict[str, Any]:
+    """The features that `wanted` allows, as many as fit. `markers` come first, then those that follow Y."""
+    names = data.feature_names
+    allowed, unknown = _allowed(names, wanted)
+    if not allowed.size:
+        return no_features(f"This page holds no feature values. {_unmatched(unknown)}")
+    is_marker = np.isin(np.array(names, object)[allowed], list(markers))
+    order = allowed[np.lexsort((-_share_along_map(data, rows, allowed, Y), ~is_marker))]
+    order = order[: budget.values // len(rows)]
+    bits = 16 if len(rows) * len(order) <= _PRECISE_VALUES else 8
+
+    values = np.empty((len(order), len(rows)), np.float64 if bits == 16 else np.float32)
+    for part in blocks(len(rows), 1 + _CHUNK_VALUES // len(names)):
+        values[:, part] = unscaled(data, rows[part], order).T
+    held: list[str] = []
+    chunks, room = [], budget.size
+    per_chunk = max(1, min(_CHUNK_VALUES, budget.size // 8) // len(rows))
+    for part in blocks(len(order), per_chunk):
+        chunk = pack([quantize(feature, bits) for feature in values[part]])
+        own = [names[column] for column in order[part]]
+        if (room := room - len(chunk) - len(to_json(own)) - 3) < 0:
+            break
+        chunks.append(chunk)
+        held += own
+    note = f"{_holding(len(held), len(allowed), len(names))} {units(data)} {_unmatched(unknown)}".strip()
+    return {"names": held, "total": len(names), "note": note, "perChunk": per_chunk, "chunks": chunks}
+
+
+def no_features(why: str) -> dict[str, Any]:
+    return {"names": [], "total": 0, "note": why, "perChunk": 1, "chunks": []}
+
+
+def _allowed(names: tuple[str, ...], wanted: bool | tuple[str, ...]) -> tuple[Indices, list[str]]:
+    """The columns that the config allows, and its entries that match none."""
+    if isinstance(wanted, bool):
+        return np.arange(len(names) * wanted), []
+    column_of = {name: column for column, name in enumerate(names)}
+    found = {
+        entry: [column_of[entry]]
+        if entry in column_of
+        else [column for column, name in enumerate(names) if fnmatchcase(name, entry)]
+        for entry in wanted
+    }
+    allowed = sorted(set().union(*found.values()))
+    return np.array(allowed, int), [entry for entry, columns in found.items() if not columns]
+
+
+def _unmatched(entries: list[str]) -> str:
+    return f"No prepared feature matches {listing(entries)}." if entries else ""
+
+
+def _holding(held: int, allowed: int, total: int) -> str:
+    if held == total:
+        return f"This page holds the values of {'all ' * (total > 1)}{count(total, 'feature')}."
+    some = f"This page holds the values of {held:,} of the {total:,} features"
+    if held == allowed:
+        return f"{some}: those that the config names."
+    return f"{some}: as many as fit, starting with those that vary most across the map."
+
+
+def _share_along_map(data: Prepared, rows: Indices, columns: Indices, Y: Matrix) -> Matrix:
+    """Per feature, the share of its variance that lies between the cells of a grid over the map."""
+    rows = rows[-min(_RANKING_ROWS, 1 + 20 * _CHUNK_VALUES // data.X.shape[1]) :]
+    places = Y[rows, :2] - Y[rows, :2].min(axis=0)
+    steps = (places * (_GRID - 0.001) / np.maximum(places.max(axis=0), 1e-30)).astype(int)
+    cells = steps[:, 0] * _GRID + steps[:, -1]
+    values = dense(data.X[rows][:, columns]).astype(np.float64)
+    values -= values.mean(axis=0)
+    members = (cells == cell for cell in np.unique(cells))
+    between = sum(values[own].sum(axis=0) ** 2 / own.sum() for own in members)
+    return between / np.maximum(np.einsum("ij,ij->j", values, values), 1e-300)

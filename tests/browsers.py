@@ -1,0 +1,162 @@
+"""Chromium through Playwright, Firefox through WebDriver BiDi, and ways to look at a map."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import time
+from contextlib import contextmanager
+from io import BytesIO
+from itertools import count
+
+import numpy as np
+import pytest
+from PIL import Image, ImageColor
+from playwright.sync_api import expect, sync_playwright
+from websockets.sync.client import connect
+
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+PATIENCE_SECONDS = 20
+PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+
+PLACES = """map => {
+    const {x, y} = map.drawn.places, {left, top} = map.canvas.getBoundingClientRect();
+    return Object.fromEntries(map.scene.ids.map((id, i) => [id, [left + x[i], top + y[i]]]));
+}"""
+
+
+def program(name):
+    if not (path := shutil.which(name)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not on the PATH.")
+    return path
+
+
+@contextmanager
+def chromium():
+    """Gives a function that opens an address with no cache, and fails on any error or request elsewhere."""
+    expect.set_options(timeout=500 * PATIENCE_SECONDS)
+    executable = program("chromium")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=executable, args=QUIET)
+
+        @contextmanager
+        def visit(address, **options):
+            page = browser.new_page(**{"viewport": {"width": 1300, "height": 900}} | options)
+            page.set_default_timeout(1000 * PATIENCE_SECONDS)
+            errors, requests = [], []
+            page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+            page.on("pageerror", lambda error: errors.append(f"{error} {error.stack}"))
+            page.on("request", lambda request: requests.append(request.url))
+            page.goto(address)
+            yield page
+            page.close()
+            assert errors == []
+            own = (address.partition("#")[0], "data:", "blob:")
+            assert [url for url in requests if not url.startswith(own)] == []
+
+        yield visit
+        browser.close()
+
+
+class Firefox:
+    """The few commands of WebDriver BiDi that the tests need."""
+
+    def __init__(self, socket):
+        self.socket, self.ids, self.errors = socket, count(), []
+        self.send("session.new", capabilities={})
+        self.send("session.subscribe", events=["log.entryAdded"])
+        self.tab = self.send("browsingContext.getTree")["contexts"][0]["context"]
+        self.send("browsingContext.setViewport", context=self.tab, viewport={"width": 1300, "height": 900})
+
+    def send(self, method, **parameters):
+        number = next(self.ids)
+        self.socket.send(json.dumps({"id": number, "method": method, "params": parameters}))
+        while (message := json.loads(self.socket.recv(PATIENCE_SECONDS))).get("id") != number:
+            if message["params"].get("level") == "error":
+                self.errors.append(message["params"]["text"])
+        assert message["type"] == "success", message
+        return message["result"]
+
+    def open(self, address):
+        self.send("browsingContext.navigate", context=self.tab, url=address, wait="complete")
+
+    def evaluate(self, expression):
+        script = f"JSON.stringify({expression} ?? null)"
+        found = self.send(
+            "script.evaluate", expression=script, target={"context": self.tab}, awaitPromise=False
+        )
+        assert found["type"] == "success", found
+        return json.loads(found["result"]["value"])
+
+    def wait_for_text(self, selector, text):
+        deadline = time.monotonic() + PATIENCE_SECONDS / 2
+        while text not in (shown := self.evaluate(f"document.querySelector('{selector}')?.innerText") or ""):
+            assert time.monotonic() < deadline, (shown, self.errors)
+            time.sleep(0.05)
+
+    def drag(self, first, *path):
+        moves = [{"type": "pointerMove", "x": round(x), "y": round(y)} for x, y in (first, *path)]
+        press, release = ({"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp"))
+        mouse = {"type": "pointer", "id": "mouse", "actions": [moves[0], press, *moves[1:], release]}
+        self.send("input.performActions", context=self.tab, actions=[mouse])
+
+
+@contextmanager
+def firefox(profile):
+    command = [program("firefox-esr"), "--headless", "--profile", profile, "--remote-debugging-port", "0"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            address = next(found[0] for line in process.stderr if (found := re.search(r"ws://\S+", line)))
+            with connect(f"{address}/session", proxy=None, max_size=None, ping_interval=None) as socket:
+                yield (browser := Firefox(socket))
+            assert browser.errors == []
+        finally:
+            process.terminate()
+
+
+def settled(page):
+    expect(page.locator(".viewer")).to_have_attribute("aria-busy", "false")
+    return page
+
+
+def places(page, panel=1):
+    """Where on the screen each sample lies, by its id."""
+    element = settled(page).locator(f"#map{panel} dimred-map")
+    element.scroll_into_view_if_needed()
+    return element.evaluate(PLACES)
+
+
+def box_around(points):
+    (left, top), (right, bottom) = np.min(points, axis=0) - 6, np.max(points, axis=0) + 6
+    return [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+
+
+def drag(page, first, *path):
+    page.mouse.move(*first)
+    page.mouse.down()
+    for place in path:
+        page.mouse.move(*place)
+    page.mouse.up()
+
+
+def lasso(page, ids, panel=1):
+    found = places(page, panel)
+    drag(page, *box_around([found[name] for name in ids]))
+    return settled(page)
+
+
+def pixels(png):
+    return np.asarray(Image.open(BytesIO(png)).convert("RGB"), int)
+
+
+def near(picture, color):
+    """Which pixels have about this colour."""
+    return np.abs(picture - ImageColor.getrgb(color)).max(axis=2) < 40
