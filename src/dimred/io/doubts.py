@@ -20,6 +20,8 @@ TABLES = ("text", "excel", "arff", "parquet", "feather", "jsonl", "r")
 _ARRAYS = ("npy", "npz", "mat", "h5")
 _TARGET = re.compile(r"labels?|class|target", re.IGNORECASE)
 _MAX_CLASSES = 30
+_NARROW = 20
+"""Among more columns of counts than this, some look like class codes by chance."""
 _ROWS_JUDGED, _COLUMNS_JUDGED = 100_000, 200
 
 _NINES = [99, 999, 9999, 99999, 999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
@@ -165,28 +167,33 @@ def id_column(raw: Raw) -> str | None:
 def class_column(raw: Raw) -> str | None:
     """A first or last column of a few whole numbers that all repeat, unlike the columns between."""
     n, d = raw.X.shape
-    has_classes = any(
-        column.dtype == object and 2 * len(set(column)) <= n for column in raw.metadata.values()
-    )
-    if not raw.headless or has_classes or d < 2:
+    if not raw.headless or d < 2:
         return None
+    if any(column.dtype == object and 1 < len(set(column)) <= n / 2 for column in raw.metadata.values()):
+        return None  # the classes are given as text
     X = raw.X[:: 1 + n // _ROWS_JUDGED]
     for j in (d - 1, 1 if id_column(raw) else 0):
-        codes, sizes = np.unique(X[:, j], return_counts=True)
-        if not (2 <= len(codes) <= min(_MAX_CLASSES, len(X) / 3) and is_whole(codes) and sizes.min() > 1):
+        column, evenness = X[:, j], _evenness(X[:, j])
+        if not evenness:
             continue
         others = [X[:, other] for other in range(0, d, 1 + d // _COLUMNS_JUDGED) if other != j]
-        whole = [column for column in others if is_whole(column)]
-        alike = sum(abs(np.fmax.reduce(column) - codes[-1]) <= 1 for column in whole)
-        is_balanced = 4 * sizes.min() * len(codes) >= len(X)
-        is_sorted = np.count_nonzero(np.diff(X[:, j])) == len(codes) - 1 and len(X) >= 12
-        if (
-            2 * len(whole) < len(others)
-            or (4 * alike < len(others) and is_balanced)
-            or (is_sorted and is_balanced)
-        ):
+        whole = list(filter(is_whole, others))
+        if 2 * len(whole) < len(others):
+            return raw.names[j]
+        # Among counts or ratings, the classes must be of similar size, and in blocks or unlike the rest.
+        in_blocks = len(X) >= 12 and np.count_nonzero(np.diff(column)) == len(np.unique(column)) - 1
+        alike = sum(abs(np.fmax.reduce(other) - column.max()) <= 1 for other in whole)
+        stands_out = 4 * alike < len(others) and (d <= _NARROW or evenness > max(map(_evenness, whole)))
+        if evenness >= (0.25 if n >= 100 else 0.6) and (in_blocks or stands_out):
             return raw.names[j]
     return None
+
+
+def _evenness(column: Array) -> float:
+    """The smallest class over the mean class, or 0 if the values cannot be class codes."""
+    codes, sizes = np.unique(column, return_counts=True)
+    are_codes = 2 <= len(codes) <= min(_MAX_CLASSES, len(column) / 3) and is_whole(codes) and sizes.min() > 1
+    return sizes.min() / sizes.mean() if are_codes else 0
 
 
 def target_columns(raw: Raw) -> list[str]:

@@ -20,8 +20,10 @@ def read_wav(path: Path, request: Request) -> Raw:
         import soundfile
 
     with path.open("rb") as stream, soundfile.SoundFile(stream) as file:
-        announced = re.search(r"^data : (\d+) \(should be", file.extra_info, re.MULTILINE)
-        if announced and int(announced[1]) < _STREAMED_BYTES:
+        announced = re.search(
+            r"^(?:data|  Riff size) : (\d+) \(should be (\d+)", file.extra_info, re.MULTILINE
+        )
+        if announced and int(announced[2]) < int(announced[1]) < _STREAMED_BYTES:
             raise ValueError("it is shorter than its header says")
         X, rate = file.read(always_2d=True), file.samplerate
     return Raw(X, [f"channel{number + 1}" for number in range(X.shape[1])], sample_rate=rate)

@@ -30,6 +30,8 @@ _TO_PYTHON = {
     mark: str.maketrans(mark + "−", ".-", other + _GROUPING + _CURRENCIES + "%")
     for mark, other in _OTHER_MARK.items()
 }
+VECTOR = re.compile(r"\[\s*(?:[-+\d.e]+[\s,]+){2,}[-+\d.e]+\s*\]", re.IGNORECASE)
+"""A whole vector in one cell, as pandas writes lists and arrays."""
 _CODE = re.compile(r"0\d+|\d{16,}")
 """Digits that a float would change: leading zeros, or too many."""
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dimred.common.errors import UserError
-from dimred.io.tables.cells import is_number
+from dimred.io.tables.cells import VECTOR, is_number
 
 _DELIMITERS = "\t;,| "
 """In order of preference: commas and spaces also occur inside cells."""
@@ -94,7 +94,10 @@ class _Plausibility(NamedTuple):
 def _plausibility(rows: list[Row]) -> _Plausibility:
     width, data = usual_width(rows), lower_half(rows)
     regular = sum(len(row.cells) == width for row in data) / len(data)
-    numbers = [[cell for cell in map(str.strip, row.cells) if is_number(cell)] for row in data[:10]]
+    numbers = [
+        [cell for cell in map(str.strip, row.cells) if is_number(cell) or VECTOR.fullmatch(cell)]
+        for row in data[:10]
+    ]
     return _Plausibility(
         regular >= 0.5, sum(len(cell.strip(",")) for row in numbers for cell in row), regular
     )

@@ -11,7 +11,15 @@ import numpy as np
 from dimred.common.errors import UserError
 from dimred.common.text import count, listing
 from dimred.io.raw import Raw, as_words, distinct, numbered, text
-from dimred.io.tables.cells import holds_numbers, is_missing, is_number, is_word, to_metadata, to_numbers
+from dimred.io.tables.cells import (
+    VECTOR,
+    holds_numbers,
+    is_missing,
+    is_number,
+    is_word,
+    to_metadata,
+    to_numbers,
+)
 from dimred.io.tables.table import EXCLUDED, TEXT, Request, Settled, Table, column_names, settle
 from dimred.numerics.arrays import Array, is_whole
 
@@ -55,7 +63,8 @@ def numeric_columns(header: Sequence[str] | None, head: list[list[str]], settled
     return [
         j
         for j, cells in enumerate(head)
-        if names[j] in settled.features or (names[j] not in settled.aside and looks_numeric(j, cells))
+        if (names[j] in settled.features and not any(map(VECTOR.fullmatch, cells[:1])))
+        or (names[j] not in settled.aside and looks_numeric(j, cells))
     ]
 
 

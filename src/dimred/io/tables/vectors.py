@@ -8,10 +8,10 @@ import numpy as np
 from dimred.common.errors import UserError
 from dimred.common.text import count
 from dimred.io.raw import check_dense_size, distinct, numbered
+from dimred.io.tables.cells import VECTOR
 from dimred.io.tables.table import Request, Table, matches
 from dimred.numerics.arrays import Matrix
 
-_SPELLED_VECTOR = re.compile(r"\[\s*(?:[-+\d.e]+[\s,]+){2,}[-+\d.e]+\s*\]", re.IGNORECASE)
 _USUAL_NAME = re.compile(r"emb|vec", re.IGNORECASE)
 
 
@@ -19,9 +19,7 @@ def with_spelled_vectors(table: Table, request: Request) -> Table:
     """Read the columns whose cells are text such as `[0.1, 0.2, 0.3]`."""
     names, vectors = table.names, {}
     for j, cells in table.words.items():
-        if names[j] in request.spec.named_columns or not _SPELLED_VECTOR.fullmatch(
-            next(filter(None, cells), "")
-        ):
+        if names[j] in request.spec.named_columns or not VECTOR.fullmatch(next(filter(None, cells), "")):
             continue
         rows = [cell.strip("[]").replace(",", " ").split() for cell in cells[:100]]
         if len(widths := {len(row) for row in rows if row}) != 1:

@@ -1,0 +1,228 @@
+"""What is in doubt stops a config, `init` settles it, and ordinary tables pass."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+from scipy.spatial.distance import pdist, squareform
+from sklearn import datasets
+
+from dimred.cli.guess import guess_reading
+from dimred.common.errors import UserError
+from dimred.io import reading
+from dimred.io.reading import read_dataset
+
+RNG = np.random.default_rng(0)
+X = RNG.normal(5, 1, (30, 4)).round(3)
+FRAME = pd.DataFrame(X, columns=list("abcd"))
+CODES = np.arange(30) % 3 + 1
+COUNTS = RNG.poisson(200, (30, 4))
+DISTANCES = squareform(pdist(X))
+
+
+def bare(*columns):
+    return pd.concat(map(pd.DataFrame, columns), axis=1).to_csv(header=False, index=False)
+
+
+def by_row(names, title=None, columns="ABCD"):
+    return pd.DataFrame(COUNTS, names, list(columns)).to_csv(index_label=title)
+
+
+def coded(values, code):
+    return np.where(np.arange(30) % 10 == 3, code, values)
+
+
+def guessed(content, name="t.csv", **arguments):
+    Path(name).write_text(content)
+    guess, raw = guess_reading(Path(name), **arguments)
+    again = read_dataset(guess.spec)
+    assert_array_equal(again.X, raw.X)
+    assert (again.names, list(again.metadata), again.label) == (raw.names, list(raw.metadata), raw.label)
+    return {key: getattr(guess.spec, key) for key in guess.reasons}, raw
+
+
+LONG_IDS = RNG.choice(10**7, 30, replace=False)
+DOUBTS = {
+    "class first": (bare(CODES, X), "x1 looks like a class code", {"label": "x1"}, X),
+    "class beside counts": (bare(COUNTS, CODES), "x5 looks like a class code", {"label": "x5"}, COUNTS),
+    "long id": (bare(LONG_IDS, X), "x1 looks like an id", {"id": "x1"}, X),
+    "id and class": (
+        bare(100 + 3 * np.arange(30), CODES, X),
+        "an id.*class code",
+        {"id": "x1", "label": "x2"},
+        X,
+    ),
+    "target": (
+        FRAME.assign(Target=X[::-1, 0]).to_csv(index=False),
+        "Set label: Target",
+        {"label": "Target"},
+        X,
+    ),
+    "Ensembl": (by_row([f"ENSMUSG{j:011}" for j in range(30)]), "genes", {"transpose": True}, COUNTS.T),
+    "Entrez": (by_row(range(7, 37), "gene"), "genes", {"transpose": True, "id": "gene"}, COUNTS.T),
+    "symbols": (
+        by_row(["Actb", "Gapdh", "Xkr4", "Sox17", *"abcdefghijklmnopqrstuvwxyz"]),
+        "genes",
+        {"transpose": True},
+        COUNTS.T,
+    ),
+    "ASVs": (by_row([f"ASV_{j}" for j in range(30)]), "taxa", {"transpose": True}, COUNTS.T),
+    "HTSeq": (
+        by_row([f"q{j}" for j in range(29)] + ["__no_feature"]),
+        "genes",
+        {"transpose": True},
+        COUNTS[:-1].T,
+    ),
+    "distances": (
+        pd.DataFrame(DISTANCES).add_prefix("s").to_csv(),
+        "distance matrix",
+        {"distance": "precomputed"},
+        DISTANCES,
+    ),
+    "code": (
+        FRAME.assign(d=coded(X[:, 3], -200)).to_csv(index=False),
+        r"Set missing_codes: \[-200\], or missing_codes: \[\]",
+        {"missing_codes": (-200,), "missing": "drop"},
+        np.column_stack([X[:, :3], coded(X[:, 3], np.nan)]),
+    ),
+    "code that is also an age": (
+        pd.DataFrame({"answer": coded(CODES, 99), "age": range(99, 69, -1)}).to_csv(index=False),
+        r"Set missing_codes: \{answer: \[99\]\}",
+        {"missing_codes": {"answer": (99,)}, "missing": "drop"},
+        np.column_stack([coded(CODES, np.nan), range(99, 69, -1)]),
+    ),
+}
+
+
+@pytest.mark.parametrize("doubt", DOUBTS)
+def test_a_doubt_stops_a_config_and_is_settled_by_init_or_by_features(load, doubt):
+    content, message, keys, values = DOUBTS[doubt]
+    with pytest.raises(UserError, match=message):
+        load("t.csv", content)
+    found, raw = guessed(content)
+    assert found == keys
+    assert_array_equal(raw.X, values)
+    assert len(load("t.csv", features="*").X) == 30
+
+
+def test_a_doubt_can_be_settled_the_other_way(load):
+    assert load("t.csv", DOUBTS["code"][0], missing_codes=[]).X.min() == -200
+    assert_array_equal(load("t.csv", DOUBTS["Ensembl"][0], transpose=False).X, COUNTS)
+    assert_array_equal(load("t.csv", DOUBTS["Ensembl"][0], id="x1").X, COUNTS)
+    assert_array_equal(load("t.csv", DOUBTS["class first"][0], exclude="x1").X, X)
+
+
+ORDINARY = {
+    "wine": datasets.load_wine(as_frame=True).data.to_csv(index=False),
+    "diabetes": bare(datasets.load_diabetes(scaled=False).data),
+    "pixels": bare(datasets.load_digits().data[:300]),
+    "cylinders": FRAME.assign(cyl=2 + 2 * CODES).to_csv(index=False),
+    "Likert items": bare(RNG.integers(1, 6, (60, 8))),
+    "a scale about zero": bare(RNG.integers(-1, 4, (60, 8))),
+    "genotypes": bare(RNG.binomial(2, RNG.uniform(0.1, 0.5, 40), (60, 40))),
+    "counts": bare(RNG.poisson(RNG.lognormal(2, 2, 400), (40, 400))),
+    "percentages": FRAME.assign(a=coded(RNG.integers(20, 90, 30), 99)).to_csv(index=False),
+    "a perturbed gene per cell": FRAME.assign(gene=np.array(["TP53", "MYC", "PTEN"])[CODES - 1]).to_csv(
+        index=False
+    ),
+    "a square table": bare(X[:4]),
+}
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+def test_an_ordinary_table_raises_no_question(load, name):
+    shape = load("t.csv", ORDINARY[name]).X.shape
+    found, raw = guessed(ORDINARY[name])
+    assert (found.keys() - {"label"}, raw.X.shape) == (set(), shape)
+
+
+SPECTRA = pd.DataFrame(np.tile(X, 3), columns=range(900, 924, 2))
+TOTALS = pd.DataFrame(
+    [*COUNTS, COUNTS.sum(axis=0)], [*(f"land{i}" for i in range(30)), "Everywhere"], list("abcd")
+)
+HINTS = {
+    "design": (
+        FRAME.assign(year=2020, block=CODES, plot=range(30)),
+        {"exclude": ("year", "block", "plot")},
+        (30, 4),
+    ),
+    "quality": (FRAME.assign(quality=CODES + 4), {"label": "quality"}, (30, 4)),
+    "batch is no label": (FRAME.assign(batch=["u", "v"] * 15), {}, (30, 4)),
+    "spectra": (
+        SPECTRA.assign(sugar=X[:, 0], fat=X[:, 1]),
+        {"label": "sugar", "exclude": ("fat",)},
+        (30, 12),
+    ),
+    "spectra in columns": (
+        SPECTRA.T.add_prefix("s").reset_index(names="Wavelength"),
+        {"transpose": True, "id": "Wavelength"},
+        (30, 12),
+    ),
+    "mostly empty": (FRAME.assign(d=FRAME.d[:9]), {"max_missing": 0.5}, (30, 3)),
+    "total": (TOTALS.reset_index(names="land"), {"exclude_samples": ("Everywhere",)}, (30, 4)),
+    "a word for missing": (
+        FRAME.assign(d=["n.d.", *X[1:, 3]]),
+        {"missing_codes": ("n.d.",), "missing": "drop"},
+        (30, 4),
+    ),
+    "runs": (
+        FRAME.set_axis([f"SRR100000{j}" for j in range(4)], axis=1).rename("r{}".format).reset_index(),
+        {"transpose": True},
+        (4, 30),
+    ),
+}
+
+
+@pytest.mark.parametrize("hint", HINTS)
+def test_init_follows_weaker_hints(load, hint):
+    frame, keys, shape = HINTS[hint]
+    found, raw = guessed(frame.to_csv(index=False))
+    assert (found, raw.X.shape) == (keys, shape)
+
+
+def test_init_turns_a_table_whose_columns_are_in_the_sheet_and_parses_it_once(load, monkeypatch):
+    Path("s.csv").write_text("tube,dose\nD,high\nC,high\nB,low\nA,low\n")
+    Path("t.csv").write_text(by_row([f"q{j}" for j in range(30)]))
+    opened, read_file = [], reading._read_file
+    monkeypatch.setattr(
+        reading, "_read_file", lambda path, *rest: opened.append(path.name) or read_file(path, *rest)
+    )
+    guess, raw = guess_reading(Path("t.csv"), Path("s.csv"))
+    assert_array_equal(raw.X, COUNTS.T)
+    assert (guess.spec.label, raw.metadata["dose"].tolist()) == ("dose", ["low", "low", "high", "high"])
+    assert opened == ["t.csv", "s.csv"]
+
+
+def test_features_are_chosen_by_name_or_pattern(load):
+    table = "id,ASV1,depth,ASV2,x[1],note,plot_id\nu,1,<5,2,3,a,7\nv,4,9,5,6,a,8\n"
+    data = load("t.csv", table, features=["ASV*", "x[1]", "plot_id"])
+    assert (data.feature_names, list(data.metadata)) == (
+        ("ASV1", "ASV2", "x[1]", "plot_id"),
+        ["depth", "note"],
+    )
+    assert data.ids.tolist() == ["u", "v"]
+    with pytest.raises(UserError, match="no numeric column matches 'OTU"):
+        load("t.csv", features=["ASV*", "OTU*"])
+    with pytest.raises(UserError, match="column note: 'a' is not a number"):
+        load("t.csv", features=["ASV*", "note"])
+    data = load("t.csv", by_row([f"q{j}" for j in range(30)]), transpose=True, features="q?")
+    assert_array_equal(data.X, COUNTS[:10].T)
+    assert not data.metadata
+
+
+def test_excluded_samples_leave_a_distance_matrix_square(load):
+    names = [f"s{i}" for i in range(30)]
+    content = pd.DataFrame(DISTANCES, names, names).to_csv()
+    assert_array_equal(
+        load("t.csv", content, distance="precomputed", exclude_samples="s0").X, DISTANCES[1:, 1:]
+    )
+    with pytest.raises(UserError, match=r"no sample 'S0'\. Did you mean 's0'"):
+        load("t.csv", distance="precomputed", exclude_samples="S0")
+
+
+def test_mostly_missing_features_and_then_samples_are_dropped(load):
+    data = load("t.csv", "a,b,c\n1,2,\n3,,\n,,9\n5,6,\n", max_missing=0.5, missing="mean")
+    assert_array_equal(data.X, [[1, 2], [3, 4], [5, 6]])
+    assert (data.ids.tolist(), list(data.metadata)) == (["1", "2", "4"], ["c"])
