@@ -150,7 +150,7 @@ def test_matlab_files(load):
 def test_r_data_frames_and_matrices(load):
     import rdata
 
-    frame = FRAME.assign(plate=pd.Categorical(list("123123"))).set_axis(NAMES)
+    frame = FRAME.assign(plate=pd.Categorical(list("123123"))).set_axis(pd.Index(NAMES, object))
     rdata.write_rds("a.rds", frame)
     rdata.write_rda("a.RData", {"study": frame, "values": X})
     for data in (load("a.rds"), load("a.RData", layer="study")):
