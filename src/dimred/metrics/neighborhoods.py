@@ -9,10 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred.metrics.points import Points
-from dimred.metrics.ranks import as_keys, key_columns, key_squares, map_distances, sort_keys, survey
+from dimred.metrics.ranks import as_keys, key_columns, key_squares, map_distances, paired_squares, sort_keys, survey
 from dimred.metrics.sampling import Estimate, groups, mean
 from dimred.numerics.arrays import Array, Indices, Matrix, Vector
-from dimred.numerics.parallel import map_blocks
 
 SINGLE_RUNGS, BANDS = 128, 384
 """Rungs for large data. More shrink the error of interpolating between them, and grow the file."""
@@ -116,10 +115,7 @@ def _between_rungs(
     data: Points, queries: Indices, others: Indices, squares: Matrix, ladder: Ladder
 ) -> Matrix:
     """Ranks of points that are on no rung, from their distances. A level stretch counts at its middle."""
-    ranks, size = ladder.ranks, 1 + 2**20 // (others.shape[1] * data.width)
-    found = np.concatenate(
-        map_blocks(lambda part: data.paired(queries[part], others[part]), len(queries), size)
-    )
+    ranks, found = ladder.ranks, paired_squares(data, queries, others)
     estimates = [
         (np.interp(x * (1 - LEVEL), rungs, ranks) + np.interp(x * (1 + LEVEL), rungs, ranks)) / 2
         for x, rungs in zip(found.astype(float), squares, strict=True)

@@ -45,6 +45,12 @@ def nearest_rows(points: Points, queries: Indices, k: int) -> Indices:
     return np.concatenate([np.empty((0, k), np.int64), *map_distances(points, queries, nearest)])
 
 
+def paired_squares(points: Points, rows: Indices, others: Indices) -> Matrix:
+    """`points.paired`, a block of rows at a time."""
+    size = 1 + 2**20 // (others.shape[1] * points.width)
+    return np.concatenate(map_blocks(lambda part: points.paired(rows[part], others[part]), len(rows), size))
+
+
 def as_keys(squared: Array, columns: Indices) -> Array:
     """Turn squared distances, in place, into numbers that sort by distance and then by column.
 
