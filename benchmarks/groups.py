@@ -47,10 +47,14 @@ def main():
     parser.add_argument("sizes", nargs="*", type=int, default=SIZES, help="the numbers of points")
     table = pd.DataFrame(trials(parser.parse_args().sizes))
     table["wrong"], table["has_clusters"] = table["found"] != table["clusters"], table["clusters"] > 1
-    print(table[table["wrong"]][["shapes", "shape", "n", "method", "clusters", "found"]].to_string(index=False))
+    print(
+        table[table["wrong"]][["shapes", "shape", "n", "method", "clusters", "found"]].to_string(index=False)
+    )
     print("\nWrong counts (sum) among all maps (count):")
     print(
-        table.pivot_table("wrong", ["has_clusters", "shapes"], "n", ["sum", "count"], margins=True).to_string()
+        table.pivot_table(
+            "wrong", ["has_clusters", "shapes"], "n", ["sum", "count"], margins=True
+        ).to_string()
     )
     print("\nCPU seconds:")
     print(table.groupby(["n", "method"])[["fit_seconds", "groups_seconds"]].agg(["median", "max"]).round(2))

@@ -66,7 +66,9 @@ TUNED = {
     "coin flips": lambda rng, n: one(rng.integers(2, size=(n, 15)).astype(float)),
     "circle": lambda rng, n: one(np.exp(2j * np.pi * rng.uniform(size=(n, 1))).view(float)),
     "three clusters in a row, 5.5 SD apart": lambda rng, n: mixture(rng, n, [[0, 0], [5.5, 0], [11, 0]]),
-    "2 x 2 grid, 10 SD apart": lambda rng, n: mixture(rng, n, padded([[0, 0], [0, 10], [10, 0], [10, 10]], 5)),
+    "2 x 2 grid, 10 SD apart": lambda rng, n: mixture(
+        rng, n, padded([[0, 0], [0, 10], [10, 0], [10, 10]], 5)
+    ),
     "unequal densities": lambda rng, n: mixture(rng, n, simplex(3, 14, 10), spreads=[0.3, 1, 2.5]),
     "six clusters, 5 SD apart": lambda rng, n: mixture(rng, n, simplex(6, 5, 10)),
     "twenty clusters, 8 SD apart": lambda rng, n: mixture(rng, n, simplex(20, 8, 30)),

@@ -3,10 +3,10 @@ import json
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
-from scipy.spatial.distance import pdist, squareform
+from scipy.spatial.distance import cdist, pdist, squareform
 from scipy.stats import rankdata, spearmanr
 from sklearn.manifold import trustworthiness
-from sklearn.metrics import silhouette_score
+from sklearn.metrics import pairwise_distances, silhouette_score
 
 from dimred.common.errors import UserError
 from dimred.common.parameters import resolve
@@ -30,6 +30,10 @@ def clusters(n, classes=6, seed=0):
 
 def ranks_of(Z):
     return np.argsort(np.argsort(squareform(pdist(Z)) - np.eye(len(Z)), axis=1, kind="stable"), axis=1)
+
+
+def radii(Z, k):
+    return np.sort(squareform(pdist(Z, "sqeuclidean")), axis=1)[:, 1 : k + 1].mean(axis=1)
 
 
 def recall(in_data, in_map, k):
@@ -56,6 +60,7 @@ def test_small_data_gets_the_scores_of_their_definitions():
         "class_neighbors": recall(*means, 2),
         "knn_accuracy": np.mean([max(row, key=row.count) for row in ballots] == codes),
         "silhouette": silhouette_score(Y, codes),
+        "density_correlation": spearmanr(*(radii(Z, 9) for Z in (X, Y))).statistic,
         "score_sample": n,
     }
     assert {name: scores.columns[name] for name in expected} == pytest.approx(expected, abs=1e-7)
@@ -86,7 +91,7 @@ def test_sampled_scores_lie_within_their_standard_errors(large):
     exact, sampled = (scores.columns for scores in large)
     estimated = [name.removesuffix("_se") for name in sampled if name.endswith("_se")]
     deviations = np.array([(sampled[name] - exact[name]) / sampled[f"{name}_se"] for name in estimated])
-    assert (len(estimated), sampled["score_sample"]) == (8, 400)
+    assert (len(estimated), sampled["score_sample"]) == (9, 400)
     assert 0.3 < np.abs(deviations).max() < 3
 
 
@@ -192,8 +197,85 @@ def test_unlabelled_points_neither_vote_nor_count():
     columns = Scorer(X, codes).score(Y).columns
     assert columns["silhouette"] == pytest.approx(silhouette_score(Y[codes >= 0], codes[codes >= 0]))
     neighbors = np.array([[1, 2, 3], [0, 2, 3], [0, 1, 3], [1, 2, 0]])
-    assert votes_right(np.array([0, -1, -1, 0]), np.arange(4), neighbors).tolist() == [1, 1]
+    assert votes_right(few := np.array([0, 0, -1, 0]), few, neighbors).tolist() == [1, 1, 1]
     assert "silhouette" not in Scorer(X, np.zeros(120, int)).score(Y).columns
+
+
+def test_classes_smaller_than_the_neighbourhood_can_win_their_vote():
+    codes = np.repeat(np.arange(5), [2, 3, 4, 1, 40])
+    X = 100 * np.eye(5)[codes] + np.random.default_rng(0).normal(size=(50, 5))
+    assert Scorer(X, codes).score(X).columns["knn_accuracy"] == 1
+
+
+def test_batch_mixing_runs_from_separate_to_random_batches():
+    X, _, Y = clusters(600)
+    random = np.random.default_rng(0).choice(["a", "b", "c"], 600, p=[0.7, 0.2, 0.1])
+    apart = Y + 100 * (random[:, None] == ["a", "b"])
+    mixed, separate = (Scorer(X, batches=random).score(Z).columns["batch_mixing"] for Z in (Y, apart))
+    assert (mixed, separate) == (pytest.approx(1, abs=0.05), 0)
+
+
+def test_a_tear_lowers_local_continuity_but_not_local_trustworthiness():
+    X = np.c_[np.arange(200) ** 1.01, np.zeros(200)]
+    arrays = Scorer(X).score(X + [1000, 0] * (X[:, :1] > X[99, 0])).arrays
+    assert set(np.argsort(arrays["local_continuity"])[:2]) == {99, 100}
+    assert arrays["local_continuity"].min() < 0.8 < 0.98 < arrays["local_trustworthiness"].min()
+
+
+@pytest.mark.parametrize(
+    ("metric", "form"), [("euclidean", np.array), ("cosine", csr_array), ("manhattan", np.array)]
+)
+def test_held_out_rows_get_the_scores_of_their_definitions(metric, form):
+    (X, codes, Y), new = clusters(240), np.arange(240) % 4 == 0
+    scorer = Scorer(form(X[~new]), codes[~new], X[~new, :2], metric, ScoreSettings((9,)))
+    columns = scorer.score_holdout(Y[~new], form(X[new]), Y[new], codes[new], X[new, :2]).columns
+    nearest = np.argsort(cdist(Y[new], Y[~new]))[:, :9]
+    in_data = rankdata(pairwise_distances(X[new], X[~new], metric), axis=1)
+    found, ballots = np.take_along_axis(in_data, nearest, 1), codes[~new][nearest].tolist()
+    worst = sum(range(180 - 8, 181)) - 9 * 9
+    assert columns == pytest.approx(
+        {
+            "holdout_trustworthiness": 1 - np.maximum(found - 9, 0).sum(axis=1).mean() / worst,
+            "holdout_neighbor_recall": np.mean(found <= 9),
+            "holdout_knn_accuracy": np.mean([max(row, key=row.count) for row in ballots] == codes[new]),
+            "holdout_source_recovery": np.mean([np.corrcoef(X[new, i], Y[new, i])[0, 1] for i in range(2)]),
+        }
+    )
+
+
+def test_a_held_out_class_that_was_never_fitted_counts_as_wrong():
+    X, codes, Y = clusters(60, classes=2)
+    columns = Scorer(X, codes).score_holdout(Y, X[:2], Y[:2], np.array([7, -1])).columns
+    assert columns["holdout_knn_accuracy"] == 0
+
+
+USERS_SCORES = """
+def width(X, Y): return Y.std() / X.std()
+def classes(X, Y, labels): return len(set(labels))
+def undefined(X, Y): return float("nan")
+def several(X, Y): return Y[0]
+def meddling(X, Y): X[:] = 0
+"""
+
+
+def test_users_scores_become_columns_and_their_faults_are_named(tmp_path, monkeypatch):
+    (tmp_path / "own_scores.py").write_text(USERS_SCORES)
+    monkeypatch.syspath_prepend(tmp_path)
+    X, codes, Y = clusters(40, classes=3)
+
+    def score(*names, codes=None):
+        settings = ScoreSettings(custom=tuple(f"own_scores.{name}" for name in names))
+        columns = Scorer(X, codes, settings=settings).score(Y).columns
+        return {name: columns[name] for name in names if name in columns}
+
+    assert score("width", "classes", "undefined", codes=codes) == {"width": Y.std() / X.std(), "classes": 3}
+    assert score("classes") == {}
+    with pytest.raises(UserError, match="several must return one number"):
+        score("several")
+    with pytest.raises(UserError, match=r"meddling failed with ValueError.*read-only"):
+        score("meddling")
+    with pytest.raises(UserError, match="already has a column stress"):
+        score("stress")
 
 
 def test_source_scores_name_each_match_and_the_amari_distance():

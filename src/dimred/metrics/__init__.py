@@ -7,9 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dimred.metrics.public import continuity, source_recovery, trustworthiness
+    from dimred.metrics.public import continuity, source_recovery, supported_groups, trustworthiness
 
-__all__ = ["continuity", "source_recovery", "trustworthiness"]
+__all__ = ["continuity", "source_recovery", "supported_groups", "trustworthiness"]
 
 
 def __getattr__(name: str) -> Any:

@@ -35,7 +35,7 @@ def cross_ranks(chooser: Points, judge: Points, k: int) -> Indices:
     unsure = rows[~ranks.all(axis=1)]
 
     def exactly(part: slice, squared: Matrix) -> None:
-        ranks[unsure[part]] = _ranks(squared, neighbors[unsure[part]])
+        ranks[unsure[part]] = count_before(squared, neighbors[unsure[part]])
 
     map_distances(judge, unsure, exactly)
     return ranks
@@ -57,7 +57,7 @@ def _neighbors(points: Points, k: int) -> Indices:
 
 @kernel(locals={"below": numba.int32, "within": numba.int32})
 def _sure_ranks(squared: Matrix, columns: Indices, norms: Vector, rounding: float) -> Indices:
-    """As `_ranks`, but 0 where another value lies so close that rounding may have swapped the two."""
+    """As `count_before`, but 0 where another value lies so close that rounding may have swapped the two."""
     ranks = np.empty_like(columns)
     for row in range(len(squared)):
         values = squared[row]
@@ -77,7 +77,7 @@ def _sure_ranks(squared: Matrix, columns: Indices, norms: Vector, rounding: floa
 
 
 @kernel()
-def _ranks(squared: Matrix, columns: Indices) -> Indices:
+def count_before(squared: Matrix, columns: Indices) -> Indices:
     """How many values of its row come before each column's. The query's own -∞ makes that a rank."""
     ranks = np.empty_like(columns)
     for row in range(len(squared)):

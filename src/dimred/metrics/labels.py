@@ -4,7 +4,7 @@ import numpy as np
 
 from dimred.metrics.points import Points, centroids
 from dimred.metrics.ranks import nearest_rows
-from dimred.metrics.sampling import draw
+from dimred.metrics.sampling import Estimate, draw, mean
 from dimred.numerics.arrays import Indices, Vector
 from dimred.numerics.parallel import map_blocks
 
@@ -36,14 +36,29 @@ def overlap(first: Indices, second: Indices) -> Vector:
     return (both[:, 1:] == both[:, :-1]).sum(axis=1) / first.shape[1]
 
 
-def votes_right(codes: Indices, queries: Indices, neighbors: Indices) -> Vector:
-    """Per labelled query, whether its class wins its neighbours' vote. A draw goes to the nearest."""
-    labelled = codes[queries] >= 0
-    ballots = codes[neighbors[labelled]]
+def votes_right(codes: Indices, truth: Indices, neighbors: Indices, among_voters: bool = True) -> Vector:
+    """Per query with a known class `truth`, whether it wins its neighbours' vote. A draw goes to the nearest.
+
+    No more neighbours vote than the class has other members, or a small class could never win. A query
+    that is `among_voters` itself, and alone in its class, is left out.
+    """
+    classes = int(max(codes.max(), truth.max())) + 1
+    others = np.bincount(codes[codes >= 0], minlength=classes + 1)[truth] - among_voters
+    counted = (truth >= 0) & ((others > 0) | (not among_voters))
+    ballots = codes[neighbors[counted]]
+    ballots[np.arange(ballots.shape[1]) >= others[counted, None]] = -1
     rows = np.arange(len(ballots))
-    _, which, counts = np.unique(rows[:, None] * (int(codes.max()) + 2) + ballots, False, True, True)
+    _, which, counts = np.unique(rows[:, None] * (classes + 1) + ballots, False, True, True)
     winners = np.where(ballots >= 0, counts[which], 0).argmax(axis=1)
-    return (ballots[rows, winners] == codes[queries[labelled]]).astype(float)
+    return (ballots[rows, winners] == truth[counted]).astype(float)
+
+
+def batch_mixing(batches: Indices, queries: Indices, neighbors: Indices) -> Estimate:
+    """The share of neighbours from another batch, over that share among all points. At most 1."""
+    own = batches[queries]
+    by_chance = np.mean(len(batches) - np.bincount(batches)[own]) / (len(batches) - 1)
+    value, error = mean((batches[neighbors] != own[:, None]).mean(axis=1) / by_chance)
+    return Estimate(min(value, 1.0), error)
 
 
 def silhouettes(embedding: Points, codes: Indices, queries: Indices, exact: bool) -> Vector:

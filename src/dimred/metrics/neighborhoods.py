@@ -9,7 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimred.metrics.points import Points
-from dimred.metrics.ranks import as_keys, key_columns, key_squares, map_distances, paired_squares, sort_keys, survey
+from dimred.metrics.ranks import (
+    as_keys,
+    key_columns,
+    key_squares,
+    map_distances,
+    paired_squares,
+    sort_keys,
+    survey,
+)
 from dimred.metrics.sampling import Estimate, groups, mean
 from dimred.numerics.arrays import Array, Indices, Matrix, Vector
 

@@ -42,7 +42,7 @@ def pair_scores(data: Pairs, embedding: Pairs, queries: int) -> dict[str, Estima
 
     def correlation(group: slice) -> float:
         pairs = _within(group)
-        return _cosine(midranks(data.lengths[pairs]), midranks(embedding.lengths[pairs]))
+        return cosine(midranks(data.lengths[pairs]), midranks(embedding.lengths[pairs]))
 
     def stress(group: slice) -> float:
         return _stress(data.lengths[_within(group)], embedding.lengths[_within(group)])
@@ -50,7 +50,7 @@ def pair_scores(data: Pairs, embedding: Pairs, queries: int) -> dict[str, Estima
     scores = {}
     if data.ranks.any():
         error = error_by_groups(correlation, queries)
-        scores["distance_correlation"] = Estimate(_cosine(data.ranks, embedding.ranks), error)
+        scores["distance_correlation"] = Estimate(cosine(data.ranks, embedding.ranks), error)
     if data.lengths.any():
         error = error_by_groups(stress, queries)
         scores["stress"] = Estimate(_stress(data.lengths, embedding.lengths), error)
@@ -74,11 +74,11 @@ def _within(group: slice) -> Indices:
     return _before(later) + earlier
 
 
-def _cosine(a: Vector, b: Vector) -> float:
+def cosine(a: Vector, b: Vector) -> float:
     ab, aa, bb = (np.einsum("i,i", x, y, dtype=float) for x, y in ((a, b), (a, a), (b, b)))
     return float(np.clip(ab / np.sqrt(aa * bb), -1, 1)) if aa and bb else 0.0
 
 
 def _stress(data: Vector, embedding: Vector) -> float:
     """min over s of |data - s embedding| / |data|: the sine of the angle between the two."""
-    return float(np.sqrt(1 - _cosine(data, embedding) ** 2))
+    return float(np.sqrt(1 - cosine(data, embedding) ** 2))

@@ -11,16 +11,31 @@ from dimred.metrics.counting import cross_ranks
 from dimred.metrics.neighborhoods import rank_quality
 from dimred.metrics.points import as_points
 from dimred.metrics.sources import correlations, match
-from dimred.neighbors.metric import Metric
-from dimred.numerics.arrays import Data, dense, is_sparse
+from dimred.neighbors.metric import Metric, check_square
+from dimred.numerics.arrays import Data, Indices, dense, is_sparse
 from dimred.numerics.parallel import threads
 
 
 def trustworthiness(X: Any, Y: Any, n_neighbors: int = 10, *, metric: str = "euclidean") -> float:
-    """How far neighbours in the embedding Y are neighbours in the data X, from 0 to 1 (Venna and Kaski).
+    """How far neighbours in the embedding are neighbours in the data (Venna and Kaski).
 
-    It is exact, in memory linear in the samples. `metric` is the distance in X: euclidean, cosine or
-    correlation. Among equal distances the earlier row counts as nearer.
+    It is exact, in memory linear in the samples. Among equal distances the earlier row counts as nearer.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (samples, features)
+        The data, or with `metric="precomputed"` the square matrix of its distances.
+    Y : array-like of shape (samples, dimensions)
+        The embedding.
+    n_neighbors : int, default 10
+        The size of a neighbourhood, below half of the samples.
+    metric : str, default "euclidean"
+        The distance in X: euclidean, cosine, correlation, manhattan, braycurtis, jaccard or precomputed.
+
+    Returns
+    -------
+    float
+        From 0 to 1, where higher is better.
     """
     X, Y = _checked(X, Y, n_neighbors, metric)
     ranks = cross_ranks(as_points(Y), as_points(X, metric), n_neighbors)
@@ -28,16 +43,66 @@ def trustworthiness(X: Any, Y: Any, n_neighbors: int = 10, *, metric: str = "euc
 
 
 def continuity(X: Any, Y: Any, n_neighbors: int = 10, *, metric: str = "euclidean") -> float:
-    """How far neighbours in the data X stay neighbours in the embedding Y: trustworthiness, mirrored."""
+    """How far neighbours in the data stay neighbours in the embedding: trustworthiness, mirrored.
+
+    Parameters
+    ----------
+    X, Y, n_neighbors, metric
+        As for `trustworthiness`.
+
+    Returns
+    -------
+    float
+        From 0 to 1, where higher is better.
+    """
     X, Y = _checked(X, Y, n_neighbors, metric)
     ranks = cross_ranks(as_points(X, metric), as_points(Y), n_neighbors)
     return float(rank_quality(ranks, len(ranks)).mean())
 
 
-def source_recovery(S: Any, S_hat: Any) -> float:
-    """The mean absolute correlation of the true sources S with their best one-to-one matches in S_hat.
+def supported_groups(X: Any, Y: Any, *, metric: str = "euclidean") -> Indices:
+    """The groups of a map that the data supports.
 
-    A source that is left without a match counts 0.
+    Parts of the map are in different groups only if the data's density has a gap between them, so islands
+    that the method made up share a group. Up to 10,000 seeded rows are examined, and equal rows count once.
+    Every other sample gets the group of the nearest examined one in the map.
+
+    Parameters
+    ----------
+    X : array-like or sparse matrix of shape (samples, features)
+        The data, or with `metric="precomputed"` the square matrix of its distances.
+    Y : array-like of shape (samples, dimensions)
+        The embedding.
+    metric : str, default "euclidean"
+        The distance in X: euclidean, cosine, correlation, manhattan, braycurtis, jaccard or precomputed.
+
+    Returns
+    -------
+    ndarray of shape (samples,)
+        Each sample's group, counted from 0 and from the largest. All are 0 if no gap is supported.
+    """
+    from dimred.metrics.groups import find_groups  # it loads SciPy, which the other scores do without
+
+    X, Y = _matrices(X=X, Y=Y)
+    coerce(Metric, metric, "metric")
+    check_square(metric, *X.shape)
+    return find_groups(X, dense(Y), metric).groups
+
+
+def source_recovery(S: Any, S_hat: Any) -> float:
+    """The mean absolute correlation of the true sources with their best one-to-one matches.
+
+    Parameters
+    ----------
+    S : array-like of shape (samples, sources)
+        The true sources. One that is left without a match counts 0.
+    S_hat : array-like of shape (samples, components)
+        The estimated sources.
+
+    Returns
+    -------
+    float
+        From 0 to 1, where higher is better.
     """
     S, S_hat = map(dense, _matrices(S=S, S_hat=S_hat))
     with threads():

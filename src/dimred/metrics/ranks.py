@@ -36,13 +36,15 @@ def map_distances(points: Points, queries: Indices, work: Callable[[slice, Matri
 
 def nearest_rows(points: Points, queries: Indices, k: int) -> Indices:
     """Each query's k nearest other points, nearest first."""
+    found = map_distances(points, queries, lambda _, squared: nearest_columns(squared, k))
+    return np.concatenate([np.empty((0, k), np.int64), *found])
 
-    def nearest(part: slice, squared: Matrix) -> Indices:
-        keys = as_keys(squared, np.arange(squared.shape[1]))
-        keys.partition(k - 1)
-        return key_columns(np.sort(keys[:, :k]))
 
-    return np.concatenate([np.empty((0, k), np.int64), *map_distances(points, queries, nearest)])
+def nearest_columns(squared: Matrix, k: int) -> Indices:
+    """Per row, the columns of its k least values, the least first. The matrix is overwritten."""
+    keys = as_keys(squared, np.arange(squared.shape[1]))
+    keys.partition(k - 1)
+    return key_columns(np.sort(keys[:, :k]))
 
 
 def paired_squares(points: Points, rows: Indices, others: Indices) -> Matrix:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dimred.metrics.sampling import Estimate
 from dimred.numerics.arrays import Indices, Matrix, Vector
 from dimred.numerics.parallel import sum_blocks
 
@@ -16,6 +17,15 @@ class Matching:
     """Per source, the component matched to it; -1 if there are too few."""
     correlations: Vector
     """Per source, the signed correlation with that component; 0 without one."""
+
+    @classmethod
+    def of(cls, r: Matrix, components: Indices) -> "Matching":
+        """From the correlations of sources (in rows) with components."""
+        return cls(components, np.where(components >= 0, r[np.arange(len(r)), components], 0))
+
+    def estimate(self, n: int) -> Estimate:
+        """The recovery, with its standard error in a sample of n rows."""
+        return Estimate(self.recovery, float(np.mean(1 - self.correlations**2) / np.sqrt(n)))
 
     @property
     def recovery(self) -> float:
@@ -48,7 +58,7 @@ def match(r: Matrix) -> Matching:
         rows, columns = linear_sum_assignment(np.abs(r), maximize=True)
         best = np.full(len(r), -1)
         best[rows] = columns
-    return Matching(best, np.where(best >= 0, r[np.arange(len(r)), best], 0))
+    return Matching.of(r, best)
 
 
 def amari_distance(among_sources: Matrix, with_components: Matrix) -> float | None:

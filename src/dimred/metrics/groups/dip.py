@@ -61,7 +61,9 @@ def dip_evidence(first: Vector, second: Vector) -> float:
 def _against_peak(places: Vector, starts: Indices, stops: Indices) -> Vector:
     """Per window, the best evidence that it is sparser than some window to its left that touches 0."""
     ordered = np.sort(places)
-    lows, highs = (ends.ravel()[1:, None] for ends in np.meshgrid(-np.arange(STEPS // 2), np.arange(STEPS // 2)))
+    lows, highs = (
+        ends.ravel()[1:, None] for ends in np.meshgrid(-np.arange(STEPS // 2), np.arange(STEPS // 2))
+    )
     in_dip = np.searchsorted(ordered, stops) - np.searchsorted(ordered, starts)
     in_peak = np.searchsorted(ordered, highs) - np.searchsorted(ordered, lows)
     share = DEPTH * (stops - starts) / (DEPTH * (stops - starts) + highs - lows)

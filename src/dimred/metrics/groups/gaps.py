@@ -20,7 +20,7 @@ from dimred.metrics.ranks import nearest_rows, paired_squares
 from dimred.numerics.arrays import Array, Indices, Matrix, Vector
 
 LEAST_SIZE = 6
-"""Fewer points are never a group, unless no neighbour links them to any other point."""
+"""Fewer points are never a group."""
 NEIGHBORS_PER_LOG = 4
 """Times ln n. The widest chance gap in a curve of n points spans about ln n of them, and must be bridged."""
 NEIGHBORS_PER_POINT = 0.7

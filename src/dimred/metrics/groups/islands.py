@@ -13,7 +13,7 @@ SMOOTHING, CLIMB = 10, 6
 and purer pieces."""
 VISIBLE_DIMENSIONS = 3
 """Nobody sees islands in a map of more dimensions, so there each group counts as one."""
-VISIBLE_GAP = 0.02
+VISIBLE_GAP = 0.025
 """The least space between islands, as a share of the map's width. Where points are sparse it is more."""
 LEAST_POINTS, LEAST_SHARE = 6, 0.01
 """A speck with fewer points, or a smaller share of all, belongs to the nearest island of its group."""
