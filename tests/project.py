@@ -37,10 +37,12 @@ class Fragile:
         self.k, self.fate = n_components, fate
 
     def fit_transform(self, X):
-        if self.fate == "crash" and not pathlib.Path("mended").exists():
+        if self.fate == "crash" and not pathlib.Path("fixed").exists():
             raise RuntimeError("the solver blew up")
-        if self.fate == "killed" and not pathlib.Path("mended").exists():
+        if self.fate == "killed" and not pathlib.Path("fixed").exists():
             os.kill(os.getpid(), signal.SIGKILL)
+        if self.fate == "segfault":
+            os.kill(os.getpid(), signal.SIGSEGV)
         return X[:, : self.k] * (float("nan") if self.fate == "nan" else 1)
 """
 
@@ -56,6 +58,12 @@ class Outcome:
         """How many jobs of each rule finished."""
         rules = re.findall(r"Finished jobid: \d+ \(Rule: (\w+)\)", self.log + self.text * (not self.log))
         return Counter(rule for rule in rules if rule != "all")
+
+    @property
+    def work(self):
+        """The same, without the rules that only read, copy or gather."""
+        rules = ("space", "neighbors", "reduce", "reference", "evaluate", "draw")
+        return {rule: count for rule, count in self.jobs.items() if rule in rules}
 
 
 class Project:

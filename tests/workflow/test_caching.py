@@ -10,19 +10,30 @@ import pytest
 from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
-from tests.project import SMALL, Project, append
+import dimred
+from dimred.common.errors import UserError
+from tests.project import SMALL, TABLE, Project, append
 
 
-def test_a_second_run_does_nothing(kept):
-    outcome = kept.table()
+def test_a_second_run_does_nothing(finished):
+    outcome = finished.table()
     assert "Nothing to be done" in outcome.text
-    assert f"Results are in {kept.results}" in outcome.text
+    assert f"Results are in {finished.results}" in outcome.text
+
+
+def test_touching_and_copying_files_computes_nothing(small, tmp_path):
+    copy = small.copy(tmp_path / "copy")
+    assert not copy.table().work
+    (copy.folder / "a.npy").touch()
+    assert not copy.table().work
+    assert copy.contents() == small.contents()
 
 
 def test_one_more_seed_fits_only_the_new_run_and_leaves_the_other_rows_alone(kept):
     before = kept.rows()
-    jobs = kept.configure(SMALL | {"seeds": [0, 1]}).table().jobs
-    assert (jobs["reduce"], jobs["standardize"]) == (1, 0)
+    listed = kept.configure(SMALL | {"seeds": [0, 1]}).table("--dry-run").text
+    assert re.search(r"reduce +1\n", listed) and "Missing output files: results/fits/ica-" in listed
+    assert kept.table().work == {"reduce": 1, "evaluate": 1}
     assert [row for row in kept.rows() if row["seed"] != "1"] == before
     assert len(kept.rows()) == len(before) + 1
 
@@ -36,14 +47,12 @@ def test_one_more_perplexity_fits_one_run_and_seeds_share_a_graph(project):
     first = project.configure(config(5)).table().jobs
     assert (first["neighbors"], first["reduce"], first["reference"]) == (1, 2, 1)
     before = project.rows()
-    second = project.configure(config(20, 5.0)).table().jobs
-    assert second == {"neighbors": 1, "reduce": 2, "evaluate": 2, "collect": 1}
+    second = project.configure(config(20, 5.0)).table().work
+    assert second == {"neighbors": 1, "reduce": 2, "evaluate": 2}
     assert project.rows(perplexity="5") == before
 
     shutil.rmtree(project.results / "cache")
-    assert not project.table().jobs
-    third = project.configure(config(5) | {"seeds": [0, 1, 2]}).table().jobs
-    assert third == {"neighbors": 1, "reduce": 1, "reference": 1, "evaluate": 1, "collect": 1}
+    assert not project.table().work
 
 
 def test_config_a_then_b_then_a_refits_nothing(kept):
@@ -52,37 +61,64 @@ def test_config_a_then_b_then_a_refits_nothing(kept):
     assert kept.configure(b).table().jobs["reduce"] == 1
     expected = PCA(2).fit_transform(np.load(kept.folder / "a.npy"))
     np.testing.assert_allclose(abs(kept.embedding()), abs(expected), atol=1e-9)
-    assert kept.configure(SMALL).table().jobs == {"collect": 1}
+    assert not kept.configure(SMALL).table().work
     assert kept.contents("metrics.csv") == table_of_a
 
 
 def test_a_changed_file_reruns_only_its_runs_even_with_the_same_size_and_an_older_time(kept):
     X = kept.save("b.npy", seed=3)
     os.utime(kept.folder / "b.npy", (1e9, 1e9))
-    assert kept.table().jobs == {"standardize": 1, "reduce": 1, "evaluate": 1, "collect": 1}
+    assert kept.table().work == {"space": 1, "reduce": 1, "evaluate": 1}
     np.testing.assert_allclose(
         abs(kept.embedding(dataset="b")), abs(PCA(2).fit_transform(scale(X))), atol=1e-9
     )
 
 
-def test_a_changed_method_refits_only_its_runs_and_plot_code_refits_nothing(kept):
-    package = kept.own_source()
-    append(package / "figures" / "palette.py", "# edited\n")
-    append(package / "methods" / "ica" / "__init__.py", "# edited\n")
-    before = kept.rows(method="pca")
-    assert kept.table().jobs == {"reduce": 1, "evaluate": 1, "collect": 1}
-    assert kept.rows(method="pca") == before
+def test_a_changed_method_refits_only_its_runs_and_comments_readers_and_plot_code_refit_nothing(finished):
+    package = finished.own_source()
+    for edited in ("figures/palette.py", "methods/ica/__init__.py", "io/readers/matrices.py"):
+        append(package / edited, "EDITED = 1\n")
+    append(package / "methods" / "pca.py", '# a comment\n"""A docstring."""\n')
+    before = finished.embedding(method="pca", dataset="a")
+    assert finished.table().work == {"reduce": 1, "evaluate": 1}
+    np.testing.assert_array_equal(finished.embedding(method="pca", dataset="a"), before)
 
 
-def test_a_new_library_version_reruns_what_uses_it(kept, tmp_path):
+def test_scoring_code_refits_nothing(finished):
+    append(finished.own_source() / "metrics" / "scorer.py", "EDITED = 1\n")
+    assert finished.table().work == {"evaluate": 2}
+
+
+def test_annotations_and_names_refit_nothing_and_show_in_the_runs(project):
+    def run(name, label, site):
+        rows = (f"s{i},{'uv'[i % 2]},{site}{i % 3},{','.join(map(str, x))}" for i, x in enumerate(X))
+        (project.folder / "t.csv").write_text("\n".join(["id,kind,site,a,b,c,d", *rows]))
+        datasets = {name: {"path": "t.csv", "label": label}}
+        return project.configure({"datasets": datasets, "experiments": [{"method": "kernel_pca"}]}).table()
+
+    X = project.save("unused.npy")
+    run("t", "kind", "north")
+    (before,) = project.rows()
+    assert not run("renamed", "kind", "south").work
+    (renamed,) = project.rows(dataset="renamed")
+    assert "south2" in (project.results / renamed["path"] / "embedding.csv").read_text()
+    assert run("renamed", "site", "south").work == {"evaluate": 1}
+    assert project.rows()[0]["silhouette"] != before["silhouette"]
+    assert len(list(project.results.glob("values/*"))) == 1
+
+
+def test_a_new_library_version_reruns_what_uses_it(finished, tmp_path):
+    kept = finished
+
     def upgrade(library):
         record = tmp_path / "site" / f"{library}-99.0.dist-info"
         record.mkdir(parents=True)
         (record / "METADATA").write_text(f"Name: {library}\nVersion: {version(library)}.post1\n")
         kept.import_from(record.parent)
 
-    upgrade("matplotlib"), upgrade("scikit-learn")  # neither has a part in the table of two files
-    assert not kept.table().jobs
+    for library in ("matplotlib", "scikit-learn", "pyarrow", "pydantic"):
+        upgrade(library)
+    assert not kept.table().work
     upgrade("numpy")
     assert kept.table().jobs["reduce"] == 3
 
@@ -92,37 +128,62 @@ def test_deleted_and_truncated_results_are_rebuilt(kept):
     ica, pca, _ = (kept.results / row["path"] for row in kept.rows())
     shutil.rmtree(ica)
     (pca / "embedding.csv").unlink()
-    assert kept.table().jobs["reduce"] == 2
+    assert kept.table().jobs["publish"] == 2
     assert kept.contents() == before
-    os.truncate(pca / "embedding.npy", 100)
-    assert kept.table().jobs["reduce"] == 1
+    os.truncate(next(kept.results.glob("fits/ica*/embedding.npy")), 100)
+    os.truncate(next(kept.results.glob("values/*/X.npy")), 100)
+    os.truncate(kept.folder / TABLE, 100)
+    assert kept.table().work == {"reduce": 1, "evaluate": 1}
     assert kept.contents() == before
+
+
+@pytest.mark.parametrize("folder", ["runs/a/ica*", "fits/ica*"])
+def test_an_embedding_overwritten_with_other_values_is_not_trusted(finished, small, folder):
+    (file,) = finished.results.glob(f"{folder}/embedding.npy")
+    np.save(file, np.load(file)[::-1])
+    if folder.startswith("runs"):
+        with pytest.raises(UserError, match="was changed after dimred made it"):
+            dimred.load(finished.results).run(method="ica").embedding()
+    finished.configure(SMALL | {"scores": {"sample": 500}}).table()
+    assert finished.contents("runs/*/*/*") == small.contents("runs/*/*/*")
+    assert [row["trustworthiness"] for row in finished.rows()] == [
+        row["trustworthiness"] for row in small.rows()
+    ]
 
 
 def test_scores_follow_an_outside_method_and_the_code_that_it_imports(project):
     project.save("a.npy")
     (project.folder / "helper.py").write_text("import numpy\nnoise = numpy.random.default_rng().normal\n")
     (project.folder / "moody.py").write_text(
-        "from helper import noise\nclass Moody:\n    def fit_transform(self, X): return noise(X[:, :2])\n"
+        "import os, helper\nclass Moody:\n    def fit_transform(self, X): return helper.noise(X[:, :2])\n"
     )
-    project.configure({"datasets": {"a": {"path": "a.npy"}}, "experiments": [{"method": "moody.Moody"}]})
+    experiment = {"method": "moody.Moody", "reads": "weights.txt"}
+    (project.folder / "weights.txt").write_text("1")
+    project.configure({"datasets": {"a": {"path": "a.npy"}}, "experiments": [experiment]})
     project.table()
     (before,) = project.rows()
-    shutil.rmtree(project.results / before["path"])
-    project.snakemake(f"results/{before['path']}")
-    assert project.table().jobs == {"evaluate": 1, "collect": 1}
+    shutil.rmtree(project.results / "fits")
+    project.table("--until", "reduce")
+    assert project.table().work == {"evaluate": 1}
     assert project.rows()[0]["stress"] != before["stress"]
-    append(project.folder / "helper.py", "# edited\n")
+    (project.folder / "weights.txt").write_text("2")
+    assert project.table().work["reduce"] == 1
+    append(project.folder / "helper.py", "EDITED = 1\n")
     assert re.search(r"reduce +1", project.table("--dry-run").text)
 
 
 def test_forcing_a_rule_reruns_what_follows_it(finished):
-    assert finished.table("--forcerun", "evaluate").jobs == {"evaluate": 2, "collect": 1}
+    assert finished.table("--forcerun", "reduce").jobs == {
+        "reduce": 3,
+        "publish": 3,
+        "evaluate": 2,
+        "collect": 1,
+    }
 
 
 def test_score_settings_refit_nothing(finished):
-    jobs = finished.configure(SMALL | {"scores": {"n_neighbors": [10, 5]}}).table().jobs
-    assert jobs == {"evaluate": 2, "collect": 1}
+    jobs = finished.configure(SMALL | {"scores": {"n_neighbors": [10, 5]}}).table().work
+    assert jobs == {"evaluate": 2}
     assert all(row["trustworthiness_5"] for row in finished.rows())
 
 
@@ -148,29 +209,31 @@ def test_a_dry_run_of_another_config_changes_no_result(finished):
 @pytest.mark.parametrize("shift", [0, 1e6], ids=["as copied", "from a clock that is ahead"])
 def test_the_table_follows_the_config_whatever_its_timestamp(small, tmp_path, shift):
     copy = small.copy(tmp_path / "copy")
-    for file in copy.results.glob("*.*"):
+    for file in copy.results.rglob("*.*"):
         os.utime(file, (file.stat().st_mtime + shift,) * 2)
     copy.configure(SMALL | {"experiments": [{"method": "pca", "datasets": ["b"]}]})
-    assert copy.table().jobs == {"collect": 1}
+    assert not copy.table().work
     assert [row["dataset"] for row in copy.rows()] == ["b"]
 
 
-def test_figures_and_report_follow_the_config_and_the_plot_code(showcase_project, tmp_path):
+def test_figures_and_report_follow_the_config_and_the_plot_code_and_leave_users_files(
+    showcase_project, tmp_path
+):
     copy: Project = showcase_project.copy(tmp_path / "copy")
-    append(copy.own_source() / "figures" / "palette.py", "# edited\n")
+    append(copy.own_source() / "figures" / "palette.py", "EDITED = 1\n")
+    mine = [
+        copy.results / name for name in ("figures/party/mine.svg", "figures/.notes", "recommended/party.txt")
+    ]
+    for file in mine:
+        file.write_text("mine")
     config = {
         "seeds": [0, 1],
         "controls": True,
         "datasets": {"party": {"generator": "mixed_signals", "n": 1000}},
         "experiments": [{"method": ["pca", "ica"], "k": 3}],
     }
-    assert copy.configure(config).snakemake().jobs.keys() == {
-        "collect",
-        "advise",
-        "draw",
-        "figures",
-        "report",
-    }
+    assert copy.configure(config).snakemake().work.keys() == {"draw"}
+    assert all(file.read_text() == "mine" for file in mine)
     assert [folder.name for folder in (copy.results / "figures").iterdir() if folder.is_dir()] == ["party"]
     assert all(file.name.startswith("party") for file in (copy.results / "recommended").glob("[!.]*"))
     assert "touch hacked" not in (copy.results / "report.html").read_text()

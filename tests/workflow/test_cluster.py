@@ -1,7 +1,6 @@
 """The shipped profiles, on a real one-node Slurm."""
 
 import csv
-import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.project import FRAGILE, SMALL, TABLE, Project
+from tests.workflow.composed import check_composed, compose
 
 pytestmark = pytest.mark.system
 
@@ -31,7 +31,7 @@ def on_cluster(project, *options):
         command, cwd=project.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
     assert done.returncode == 0, done.stdout
-    return done.stdout
+    return "".join(log.read_text() for log in project.folder.glob(".snakemake/log/*"))
 
 
 def test_two_hundred_small_runs_take_few_submissions_and_equal_a_local_run(tmp_path):
@@ -45,7 +45,7 @@ def test_two_hundred_small_runs_take_few_submissions_and_equal_a_local_run(tmp_p
     here, there = (Project(tmp_path / name).configure(config) for name in ("here", "there"))
     here.save("my data.npy"), there.save("my data.npy")
     here.dimred("run")
-    submissions = len(re.findall("submitted with SLURM jobid", on_cluster(there, *SLURM)))
+    submissions = on_cluster(there, *SLURM).count("submitted with SLURM jobid")
     assert len(there.rows(status="ok")) == 200
     assert 0 < submissions <= 20
     everything = ("metrics.csv", "summary.csv", "report.html", "runs/*/*/[!.]*", "figures/**/*.png")
@@ -65,6 +65,12 @@ def test_partial_finishes_the_group_mates_of_a_failing_run(project):
         "fine": "ok",
         "killed": "failed",
     }
+
+
+def test_a_users_rules_run_before_and_after_ours(project):
+    compose(project, "include")
+    on_cluster(project, *SLURM)
+    check_composed(project, scale=1)
 
 
 def test_the_generic_profile_works_with_another_submit_command(project, small):

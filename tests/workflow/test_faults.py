@@ -1,8 +1,10 @@
 """Bad input, crashes and kills lose nothing, and leave nothing that passes for a result."""
 
+import fcntl
 import os
 import random
 import resource
+import shutil
 import signal
 import time
 from contextlib import suppress
@@ -10,7 +12,8 @@ from contextlib import suppress
 import pytest
 
 import dimred
-from tests.project import FRAGILE, SMALL, TABLE, Project
+from dimred.store.manifest import is_there
+from tests.project import FRAGILE, SMALL, TABLE, Project, append
 
 
 def test_a_mistake_in_the_config_is_one_line_before_any_job(project):
@@ -54,7 +57,7 @@ def test_failing_runs_fail_the_workflow_and_partial_reports_the_rest(finished):
     assert len(dimred.load(finished.results).select()) == 4
     assert "4 identical, 0 equal in scores, 0 different" in finished.dimred("verify").text
 
-    (finished.folder / "mended").touch()
+    (finished.folder / "fixed").touch()
     fragile["fate"].remove("nan")
     finished.configure(SMALL | {"experiments": [*SMALL["experiments"], fragile]})
     assert finished.table().jobs["reduce"] == 2
@@ -71,25 +74,54 @@ def test_a_full_disk_leaves_no_result_behind(project):
     process = project.start("dimred", "run", TABLE, preexec_fn=small_files)
     assert "File too large" in process.communicate()[0]
     assert process.returncode == 1
-    assert not list(project.results.rglob("embedding.*"))
+    assert not list(project.results.glob("runs/**/embedding.*"))
     project.dimred("run", TABLE)
     assert project.embedding().shape == (3000, 2)
 
 
-def test_results_folder_of_somebody_else_is_refused(project):
+def test_a_file_that_a_run_would_replace_is_refused(project):
     project.save("a.npy"), project.save("b.npy")
-    (theirs := project.results / "figures" / "thesis.png").parent.mkdir(parents=True)
-    theirs.write_text("mine")
-    assert "was not made by dimred" in project.configure(SMALL).snakemake(ok=False).text
+    project.results.mkdir()
+    (theirs := project.results / "summary.csv").write_text("mine")
+    assert "summary.csv was not made by dimred" in project.configure(SMALL).snakemake(ok=False).text
     assert theirs.read_text() == "mine"
 
 
-def test_a_file_saved_among_the_figures_is_never_deleted(showcase_project, tmp_path):
-    copy = showcase_project.copy(tmp_path / "copy")
-    (mine := copy.results / "figures" / "party" / "mine.svg").write_text("mine")
-    text = copy.table("--config", "seeds=[0]", ok=False).text
-    assert "mine.svg was not made by dimred" in text and "Traceback" not in text
-    assert mine.read_text() == "mine"
+def test_results_in_the_working_directory_leave_its_files_alone(project):
+    project.save("a.npy"), project.save("b.npy")
+    mine = [project.folder / name for name in ("logs/collect.log", "data/notes.txt", "runs/a/notes.txt")]
+    for file in mine:
+        file.parent.mkdir(parents=True)
+        file.write_text("mine")
+    project.configure(SMALL | {"results": "."}).snakemake("metrics.csv")
+    assert len(project.rows(".")) == 3
+    assert all(file.read_text() == "mine" for file in mine)
+
+
+def test_a_missing_file_is_named_with_its_key_before_any_job(project):
+    text = project.configure(SMALL).table(ok=False).text
+    assert "datasets.a.path: there is no file 'a.npy'" in text and "Traceback" not in text
+    assert not list(project.results.rglob("*.log"))
+
+
+def test_a_folder_name_that_looks_like_a_number_stays_as_written(finished):
+    text = finished.snakemake("--dry-run", "--config", "results=2023023902_2").text
+    assert "2023023902_2/metrics.csv" in text
+    append(finished.folder / "config.yaml", "results: 010\n")
+    assert "010/metrics.csv" in finished.snakemake("--dry-run").text
+
+
+def test_a_second_working_folder_waits_for_the_results_folder(finished, tmp_path):
+    other = Project(shutil.copytree(finished.folder, tmp_path / "other"))
+    other.configure(SMALL | {"seeds": [7], "results": str(finished.results)})
+    before = finished.contents()
+    with (finished.results / "manifests" / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        process = other.start("dimred", "run", finished.folder / TABLE)
+        assert any("Waiting for it to end" in line for line in process.stdout)
+        assert finished.contents() == before
+    assert "Results are in" in process.communicate()[0]
+    assert finished.rows(seed="7")
 
 
 def test_code_that_is_edited_during_a_run_makes_no_result(project):
@@ -105,7 +137,7 @@ def kill_and_resume(project, moments, target):
     """Kill the whole process group at each moment, and check that no finished run is fitted again."""
     finished = {}
     for moment in moments:
-        process = project.start("dimred", "run", *target, start_new_session=True)
+        process = project.start("dimred", "run", *target, "--verbose", start_new_session=True)
         for line in process.stdout:  # count from the first job, however slowly the machine starts
             if line.startswith(("Execute", "Nothing to be done")):
                 break
@@ -114,10 +146,10 @@ def kill_and_resume(project, moments, target):
             os.killpg(process.pid, signal.SIGKILL)
         said = process.communicate()[0]
         assert "Error" not in said, said
-        for manifest in project.results.glob("manifests/reduce/*/[!.]*.json"):
-            run = project.results / "runs" / manifest.parent.name / manifest.stem / "run.json"
-            if run.exists():
-                finished.setdefault(run, run.stat().st_mtime_ns)
+        for manifest in project.results.glob("manifests/reduce/[!.]*.json"):
+            if is_there(project.results, "reduce", manifest.stem):
+                fit = project.results / "fits" / manifest.stem / "fit.json"
+                finished.setdefault(fit, fit.stat().st_mtime_ns)
     project.dimred("run", *target)
     assert finished
     assert {run: run.stat().st_mtime_ns for run in finished} == finished

@@ -27,7 +27,7 @@ def test_the_same_bytes_for_any_cores_and_folder_on_the_approximate_paths(tmp_pa
     for cores in (1, 2, 8):
         project = Project(tmp_path / f"{cores} cores").configure(config)
         np.save(project.folder / "blobs.npy", X)
-        steps = ("standardize", "neighbors", "reduce", "reference", "evaluate", "components", "advise")
+        steps = ("prepare", "space", "neighbors", "reduce", "reference", "evaluate", "components", "advise")
         project.snakemake("--set-threads", *(f"{step}={cores}" for step in steps), cores=cores)
         found.append(
             project.contents(
@@ -78,9 +78,11 @@ def test_clean_removes_the_unused_runs_on_request_and_nothing_else(finished):
     (unused,) = (finished.results / row["path"] for row in finished.rows(method="ica"))
     shutil.copytree(unused, mine := unused.with_name("my-copy"))
     finished.configure(SMALL | {"experiments": [{"method": "pca"}]}).table()
+    (notes := unused / "notes.txt").write_text("mine")
     before = finished.contents("**/*")
     assert unused.name in finished.dimred("clean").text
     assert finished.contents("**/*") == before
     finished.dimred("clean", "--remove")
-    assert not unused.exists() and mine.exists()
+    assert list(unused.iterdir()) == [notes] and (mine / "run.json").exists()
+    assert not list(finished.results.glob("fits/ica*"))
     assert "Nothing to be done" in finished.table().text

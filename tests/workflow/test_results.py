@@ -20,7 +20,7 @@ from tests.project import SMALL
 
 
 def test_a_run_ends_with_what_was_skipped_and_where_the_results_are(showcase_project):
-    ending = showcase_project.said.partition("\nRuns: ")[2]
+    ending = showcase_project.said.partition("Runs: ")[2]
     assert "skipped" in ending and "k = 9" in ending
     assert "results/report.html" in ending
 
