@@ -18,6 +18,7 @@ OURS = {
 use rule * from embed as embed_*
 pipeline = embed.pipeline""",
 }
+MAKE = "import numpy as np; np.save('made.npy', np.load('seed.npy') * np.loadtxt('scale.txt'))"
 SNAKEFILE = """
 import dimred
 {ours}
@@ -29,7 +30,7 @@ rule all:
 rule make_data:
     input: "seed.npy", "scale.txt"
     output: "made.npy"
-    shell: "{python} -c 'import numpy as n; n.save(\\"made.npy\\", n.load(\\"seed.npy\\") * n.loadtxt(\\"scale.txt\\"))'"
+    shell: "{python} make.py"
 
 rule use_embedding:
     input: pipeline.embedding(dataset="made", method="pca", k=2)
@@ -43,6 +44,7 @@ rule among_the_runs:
 
 def compose(project, way):
     project.configure(CONFIG).save("seed.npy")
+    (project.folder / "make.py").write_text(MAKE)
     (project.folder / "scale.txt").write_text("1")
     (project.folder / "Snakefile").write_text(SNAKEFILE.format(ours=OURS[way], python=sys.executable))
 

@@ -43,7 +43,7 @@ def test_one_more_perplexity_fits_one_run_and_seeds_share_a_graph(project):
         experiment = {"method": "tsne", "perplexity": list(perplexities)}
         return {"seeds": [0, 1], "datasets": {"wide": {"path": "wide.npy"}}, "experiments": [experiment]}
 
-    project.save("wide.npy", shape=(200, 400))
+    project.save("wide.npy", shape=(200, 1600))
     first = project.configure(config(5)).table().jobs
     assert (first["neighbors"], first["reduce"], first["reference"]) == (1, 2, 1)
     before = project.rows()

@@ -68,7 +68,7 @@ def test_a_fit_ends_with_the_run(misbehaving, ending):
 
 
 def test_a_folder_made_by_init_is_quiet_under_plain_snakemake(project):
-    project.save("a.npy"), project.save("b.npy")
+    project.save("a.npy"), project.save("b.npy", seed=1)
     project.dimred("init", "a.npy")
     outcome = project.configure(SMALL).call("snakemake", TABLE, "--cores", 2)
     assert len(outcome.text.splitlines()) < 15 and "Results are in" in outcome.text

@@ -70,6 +70,8 @@ def run(options: list[str], profile: str, directory: Path, partial: bool) -> int
         if snakefile.read_bytes() == SNAKEFILE.read_bytes():
             # Snakemake would redo jobs that ended just before the kill. Ours are whole or absent.
             shutil.rmtree(directory / ".snakemake" / "incomplete", ignore_errors=True)
+    if {"--until", "-U"} & set(options):  # the later jobs are known only once the data has been read
+        subprocess.run([*command, "--until", "prepare"], check=False, capture_output=True)
     if not partial:
         os.execv(sys.executable, command)
     return run_partially(command, directory)

@@ -9,7 +9,14 @@ from dimred.config.load import Config
 from dimred.planning.study import Study
 from dimred.planning.task import Task, Tasks
 from dimred.store.layout import CACHED, DONE, PROBLEM, PUBLISHED, log_path
-from dimred.store.manifest import embeddings_digest, is_intact, read_manifest, refuse_to_replace, uninstall
+from dimred.store.manifest import (
+    Manifest,
+    embeddings_digest,
+    is_intact,
+    read_manifest,
+    refuse_to_replace,
+    uninstall,
+)
 
 _MEANS = {"digest", "fetch", "neighbors", "reference"}
 """Only means to an end: what was made from them stays good when they are deleted."""
@@ -17,20 +24,24 @@ NO_MESSAGE = "The job ended without a message; it may have run out of memory or 
 
 
 def not_intact(tasks: Tasks, root: Path) -> list[Task]:
-    """The tasks whose results are missing or damaged, or describe another embedding than is stored."""
-    manifests, found = {where: read_manifest(root, *where) for where in tasks}, []
+    """The tasks whose results are missing or damaged, or were made from such results."""
+    manifests, found = {}, dict[Task, None]()
     for where, task in tasks.items():
-        manifest = manifests[where]
+        manifests[where] = manifest = read_manifest(root, *where)
         if (
             not manifest
+            or any(need in found and need.step not in _MEANS for need in task.all_needs)
             or not is_intact(manifest, root, *where)
-            or (
-                task.fits
-                and manifest.embeddings != embeddings_digest(manifests["reduce", fit] for fit in task.fits)
-            )
+            or (task.fits and manifest.embeddings != _embeddings(task, manifests, root))
         ):
-            found.append(task)
-    return found
+            found[task] = None
+    return list(found)
+
+
+def _embeddings(task: Task, known: dict[tuple[str, str], Manifest | None], root: Path) -> str:
+    return embeddings_digest(
+        known.get(("reduce", fit)) or read_manifest(root, "reduce", fit) for fit in task.fits
+    )
 
 
 def discard(tasks: Iterable[Task], root: Path) -> None:
@@ -55,13 +66,7 @@ def remove_remains(tasks: Tasks, root: Path) -> None:
 def has_lost_results(study: Study, broken: set[Task]) -> bool:
     """Whether a published file is damaged, or stands on a result that is missing or damaged."""
     shown = [step for step in study.steps if any((study.root / file).exists() for file in PUBLISHED[step])]
-    if study.plan is None:
-        return bool(shown)
-    affected = set(broken)
-    for task in study.plan.tasks.values():
-        if any(need in affected and need.step not in _MEANS for need in task.all_needs):
-            affected.add(task)
-    return any(study.plan.tasks[step, step] in affected for step in shown)
+    return any(study.plan is None or study.plan.tasks[step, step] in broken for step in shown)
 
 
 def problem(task: Task, root: Path, since: float = 0) -> str | None:

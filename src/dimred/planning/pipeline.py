@@ -14,6 +14,7 @@ from snakemake.io import ancient
 from snakemake.logging import logger
 
 from dimred.common.errors import UserError
+from dimred.common.text import listing
 from dimred.config.load import check_keys_differ, missing_file, read_config, results_as_written
 from dimred.planning import closing, integrity, resources
 from dimred.planning.commands import command
@@ -65,7 +66,7 @@ class Pipeline:
         return results_as_written(list(files), self.workflow.config_settings.config_args or ())
 
     def path(self, relative: str) -> str:
-        return f"{self.root}/{relative}"
+        return f"{self.root}/{relative}".removeprefix("./")
 
     def embedding(self, **wanted: Any) -> InputFunction:
         """A run's `embedding.npy`, for the `input:` of your own rule.
@@ -121,8 +122,14 @@ class Pipeline:
             if leads:
                 schedule.begin()
                 self.workflow.iocache.clear()  # damaged files may have been removed
-                for task in schedule.damaged:
-                    logger.warning(f"{self.path(task.folder)} is damaged, and a run will make it again.")
+                if damaged := [self.path(task.folder) for task in schedule.damaged]:
+                    logger.warning(
+                        f"A run will make these again, because a result is damaged: {listing(damaged, 3)}"
+                    )
+                if study.plan is None and set(self.workflow.dag_settings.until) - {"prepare"}:
+                    logger.warning(
+                        "Later jobs are known once the data is read: run with `--until prepare` first."
+                    )
             else:
                 schedule.update(check=False)
             gc.freeze()
@@ -147,11 +154,15 @@ class Pipeline:
     def planned(self, name: str) -> Schedule:
         """The schedule once its checkpoints have run. Until then, Snakemake is told to ask again."""
         schedule = self.schedule(name)
-        if self.workflow.is_main_process:
+        if not self.workflow.is_main_process:  # a cluster job is started only after them
+            return schedule
+        if (
+            not self.workflow.dag_settings.until
+        ):  # Snakemake loses the jobs that it meets only after a checkpoint
             sources = schedule.study.sources
             for task in (*sources.digest, *(sources.prepare[entry] for entry in schedule.study.awaited)):
                 getattr(self._checkpoints, task.step).get(name=task.name)
-            schedule.update()
+        schedule.update()
         return schedule
 
     def prepared(self, name: str) -> list[Any]:
@@ -227,15 +238,20 @@ class Step:
             schedule, task = self._find(wildcards)
             needs = task.needs.get(role, [])
             paths = [self._pipeline.path(f"{need.folder}/{file}" if file else need.output) for need in needs]
-            # A cached result's path holds the keys of its inputs, so their timestamps say nothing.
-            is_keyed = self._step in CACHED and self._step != "withdraw" and task not in schedule.forced
-            return [ancient(path) for path in paths] if is_keyed else paths
+            # The keys of cached inputs are in the job's own key or request, so their timestamps say nothing.
+            is_keyed = self._step != "withdraw" and all(need.step in CACHED for need in needs)
+            return [ancient(path) for path in paths] if is_keyed and task not in schedule.forced else paths
 
         return inputs
 
-    def files(self, wildcards: Any) -> list[str]:
-        """The user's own files."""
-        return self._task(wildcards).spec
+    def files(self, wildcards: Any) -> list[Any]:
+        """The user's own files. Their digests are in the request, so a change is noticed in any case."""
+        files = [
+            Path(file) for file in self._task(wildcards).spec if not set(file) & set("{}<>")
+        ]  # no wildcards
+        # Snakemake fails a job whose input is dated later than its output.
+        is_ahead = {file: file.exists() and file.stat().st_mtime > time.time() for file in files}
+        return [ancient(str(file)) if is_ahead[file] else str(file) for file in files]
 
     def request(self, wildcards: Any) -> str:
         return str(request_file(self._find(wildcards)[0].study))

@@ -41,7 +41,11 @@ def write_request(study: Study, has_lost_results: bool) -> tuple[Request, bool]:
 
 def dated_ahead(study: Study) -> list[Path]:
     """Published files from a machine whose clock is ahead. To Snakemake, no request is newer."""
-    names = [output_path("withdraw", study.name), *(file for step in study.steps for file in PUBLISHED[step])]
+    names = [
+        output_path("withdraw", study.name),
+        *(task.output for task in study.sources.digest),
+        *(file for step in study.steps for file in PUBLISHED[step]),
+    ]
     paths = (study.root / name for name in names)
     return [path for path in paths if path.exists() and path.stat().st_mtime > time.time()]
 

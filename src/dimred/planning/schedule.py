@@ -9,6 +9,7 @@ from dimred.planning.commands import write_orders
 from dimred.planning.request import dated_ahead, write_request
 from dimred.planning.study import Study
 from dimred.planning.task import Task, Tasks
+from dimred.store.layout import CACHED
 
 
 class Schedule:
@@ -61,14 +62,11 @@ class Schedule:
         self._stages.append(stage)
         self.tasks.update(stage)
         for task in stage.values() if self._forced else ():
-            is_named = task.step in self._forced or f"{self.study.root}/{task.output}" in self._forced
+            is_named = task.step in self._forced or str(self.study.root / task.output) in self._forced
             if is_named or not self.forced.isdisjoint(task.all_needs):
                 self.forced.add(task)
         if check:
-            fits = {
-                ("reduce", fit): self.tasks["reduce", fit] for task in stage.values() for fit in task.fits
-            }
-            broken = integrity.not_intact(Tasks(fits | stage), self.study.root)
+            broken = integrity.not_intact(stage, self.study.root)
             self._broken.update(broken)
             self._discard(broken)
         return True
@@ -77,7 +75,9 @@ class Schedule:
         if self._may_write:
             integrity.discard(tasks, self.study.root)
         else:
-            self.damaged += [task for task in tasks if (self.study.root / task.output).exists()]
+            self.damaged += [
+                task for task in tasks if task.step in CACHED and (self.study.root / task.output).exists()
+            ]
 
     def orders(self, task: Task) -> Path:
         """The file in which this task's job finds what to do."""
