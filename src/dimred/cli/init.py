@@ -22,9 +22,14 @@ _OFFERS = {
     "exclude": "exclude: [NAME]  # columns to keep as metadata, not as features",
     "metadata": "metadata: samples.csv  # a sample sheet, joined by id",
 }
-_TABLE_OFFERS = {
-    "transpose": "transpose: true  # if the file has features in rows",
-    "standardize": "standardize: false  # if all features share one scale",
+_OFFERS_OF_KIND = {
+    "table": {
+        "transpose": "transpose: true  # if the file has features in rows",
+        "standardize": "standardize: false  # if all features share one scale",
+    },
+    "bulk-rna": {"most_variable": "most_variable: 500  # the genes that DESeq2's plotPCA would use"},
+    "single-cell": {"filter": 'filter: ["doublet == false"]  # conditions on the metadata'},
+    "cytometry": {"subsample": "subsample: 50000  # for a quick first look"},
 }
 _AUDIO_OFFERS = {
     "sources": "sources: voices.wav  # the true sources, if you have them, to score the recovery"
@@ -70,6 +75,10 @@ def _config_for(file: Path, kind: str | None, metadata: Path | None, label: str 
         "# Also run a random projection, and each setting on shuffled data, as baselines for the scores.",
         f"controls: {_yaml(n < LARGE and not found.sound and not spec.why_no_controls)}",
         "",
+        "report:",
+        "  # Lets readers of report.html colour by any feature, and so read the values. false keeps them out.",
+        "  feature_values: true",
+        "",
         "datasets:",
         *_dataset(slug(file.resolve().name.partition(".")[0], 40), found),
         "",
@@ -86,7 +95,7 @@ def _config_for(file: Path, kind: str | None, metadata: Path | None, label: str 
 def _dataset(name: str, found: "Configured") -> list[str]:
     guess = found.guess
     keys = sorted(guess.reasons, key=list(declared(type(guess.spec))).index)
-    offers = _AUDIO_OFFERS if found.sound else _OFFERS | (_TABLE_OFFERS if found.kind == "table" else {})
+    offers = _AUDIO_OFFERS if found.sound else _OFFERS | _OFFERS_OF_KIND.get(found.kind, {})
     if found.batch and not guess.spec.why_no_batch:
         offers = offers | {"batch": f"batch: {_yaml(found.batch)}  # remove the differences between these"}
     return [

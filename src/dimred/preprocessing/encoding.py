@@ -8,9 +8,11 @@ import numpy as np
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import listing, natural_order
 from dimred.io.raw import Raw, as_column, as_words, check_dense_size, distinct
+from dimred.io.tables.table import EXCLUDED
 from dimred.numerics.arrays import Array, Indices, dense
 from dimred.preprocessing.dataset import NO_LABEL
 from dimred.preprocessing.log import Log
+from dimred.preprocessing.settings import DatasetSpec
 
 MAX_CATEGORIES = 1000
 
@@ -28,7 +30,7 @@ def as_metadata(raw: Raw, names: Iterable[str], key: str) -> Raw:
         raw = replace(
             raw.take_columns(others),
             metadata=raw.metadata | {name: column},
-            aside=raw.aside | {name: "excluded"},
+            aside=raw.aside | {name: EXCLUDED},
         )
     return raw
 
@@ -38,11 +40,13 @@ def answer_key(answer: str) -> str:
     return " ".join(answer.casefold().split())
 
 
-def with_ordered(raw: Raw, ordered: Mapping[str, Sequence[str]], log: Log) -> Raw:
-    """Answers become their rank, from 1. An empty one is a missing value."""
-    ranks = {}
+def with_ordered(raw: Raw, spec: DatasetSpec, log: Log) -> Raw:
+    """Answers become their rank, from 1. An empty one, or one of `missing_codes`, is a missing value."""
+    ranks, ordered = {}, spec.ordered or {}
+    codes = spec.missing_codes if isinstance(spec.missing_codes, tuple) else ()
+    no_answer = [*NO_LABEL, *(code if isinstance(code, str) else f"{code:g}" for code in codes)]
     for name, levels in ordered.items():
-        rank_of = {answer_key(word): np.nan for word in NO_LABEL}
+        rank_of = {answer_key(word): np.nan for word in no_answer}
         rank_of |= {answer_key(level): rank for rank, level in enumerate(levels, start=1)}
         answers = as_words(raw.metadata[name]).tolist()
         found = {answer: rank_of.get(answer_key(answer)) for answer in dict.fromkeys(answers)}

@@ -50,7 +50,7 @@ def fit_preparation(steps: Preparation, rows: Rows, ids: Array, spec: DatasetSpe
         log.summary.append(f"{count(constant.sum(), 'constant column')}: {listing(names[constant])}.")
 
     size = len(rows) * len(names)
-    keeps_zeros = not (spec.vst or spec.clr or spec.snv or spec.distance == "precomputed")
+    keeps_zeros = not (spec.vst or spec.clr or spec.snv or spec.is_distance_matrix)
     sparse = is_sparse(rows.X) and keeps_zeros and (not spec.standardize or size > STORED_DENSE)
     if spec.standardize:
         factor = 1 / np.where(constant, np.inf, deviation)

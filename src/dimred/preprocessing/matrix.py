@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from dimred.common.errors import UserError
-from dimred.io.raw import Raw, check_dense_size, text
+from dimred.io.raw import Raw, check_dense_size
 from dimred.numerics.arrays import Array, dense, is_sparse
 
 _ROUNDING = 1e-4
@@ -22,8 +22,6 @@ def as_distance_matrix(raw: Raw) -> Raw:
         )
     if is_sparse(raw.X):
         check_dense_size(n, d, "Use fewer samples.")
-    if raw.ids is None and raw.named:
-        raw = replace(raw, ids=text(raw.names))
     if raw.ids is not None and raw.named and set(raw.ids) == set(raw.names):
         place = {name: j for j, name in enumerate(raw.names)}
         raw = raw.take_columns([place[name] for name in raw.ids])

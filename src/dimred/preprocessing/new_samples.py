@@ -33,14 +33,14 @@ def prepare_like(training: Prepared, path: Path) -> Prepared:
     with about(path):
         raw = as_metadata(raw, spec.encoded, "encoding the answers")
         raw = (_by_name if steps.named and raw.named else _by_position)(raw, numeric)
-        raw = with_ordered(raw, spec.ordered or {}, Log())
+        raw = with_ordered(raw, spec, Log())
         # New samples need not have the metadata that the training samples were chosen by.
         known = (each for each in spec.filter if condition_column(raw, parse_condition(each)[0]) is not None)
         rows = select_rows(raw, replace(spec, filter=tuple(known)), log)
         if not len(rows):
             raise UserError(" ".join(["no sample is left to place.", *log.summary]))
         new = prepared_rows(with_indicators(raw, steps.categories, Log()), rows, steps)
-    return replace(new, label=None, summary=(*raw.notes, *log.summary), dropped=log.dropped)
+    return replace(new, label=None, summary=(*raw.notes, *log.summary), dropped=raw.dropped | log.dropped)
 
 
 def _by_name(raw: Raw, wanted: tuple[str, ...]) -> Raw:

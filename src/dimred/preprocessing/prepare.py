@@ -41,7 +41,7 @@ def prepare_raw(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepare
     log = Log()
     with about(title(spec)):
         raw = encoding.as_metadata(raw, [spec.batch] if spec.batch else [], "batch")
-        raw = as_distance_matrix(raw) if spec.distance == "precomputed" else _with_answers(raw, spec, log)
+        raw = as_distance_matrix(raw) if spec.is_distance_matrix else _with_answers(raw, spec, log)
         chosen, held = hold_out(select_rows(raw, spec, log), spec, log)
         if len(chosen) < 2:
             raise UserError(" ".join([f"{count(len(chosen), 'sample')} is too few to embed.", *log.summary]))
@@ -51,7 +51,7 @@ def prepare_raw(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepare
             raise UserError("there is no column of numbers to use as a feature.")
 
         assert raw.ids is not None
-        kept = chosen if spec.distance == "precomputed" else None
+        kept = chosen if spec.is_distance_matrix else None
         start = Preparation(tuple(raw.names), raw.named, categories, kept=kept)
         steps = fit_preparation(start, Rows(raw.X, chosen), raw.ids[chosen], spec, log)
         held_out = replace(prepared_rows(raw, held, steps), batch=spec.batch) if len(held) else None
@@ -64,7 +64,7 @@ def prepare_raw(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepare
         summary=(*_describe(prepared, raw), *log.summary),
         reading={key: value for key, value in spec.given().items() if key in _FOR_NEW_SAMPLES},
         steps=tuple(log.steps),
-        dropped=log.dropped,
+        dropped=raw.dropped | log.dropped,
         held_out=held_out,
     )
 
@@ -73,7 +73,7 @@ def _with_answers(raw: Raw, spec: DatasetSpec, log: Log) -> Raw:
     """Ordered answers as features, and categorical columns as metadata until their categories are known."""
     raw = encoding.as_metadata(raw, spec.categorical, "categorical")
     raw = encoding.as_metadata(raw, spec.ordered or (), "ordered")
-    return encoding.with_ordered(raw, spec.ordered or {}, log)
+    return encoding.with_ordered(raw, spec, log)
 
 
 def prepared_rows(raw: Raw, rows: Indices, steps: Preparation, overwrite: bool = False) -> Prepared:

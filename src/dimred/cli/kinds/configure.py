@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dimred.cli.guess import Guess, guess_reading
 from dimred.cli.kinds.answers import answer_columns, text_columns
-from dimred.cli.kinds.keys import BATCH, set_keys, unset
+from dimred.cli.kinds.keys import BATCH, set_keys
 from dimred.cli.kinds.recognize import Evidence, recognize
 from dimred.common.errors import UserError
 from dimred.io.raw import Raw
@@ -55,9 +55,9 @@ def _reconsider_label(guess: Guess, raw: Raw, kind: str) -> None:
     label, answers = guess.spec.label, answer_columns(raw) if kind == "survey" else {}
     if label is None or not (BATCH.fullmatch(label) or len(answers.get(label, ())) > 2):
         return
-    reason = guess.reasons["label"]
-    unset(guess, "label")
+    reason = guess.reasons.pop("label")
+    guess.spec = replace(guess.spec, label=None)
     if label not in answers and label in raw.aside:  # it may be a number, which would become a feature
-        guess.exclude(label)
+        guess.add("exclude", [label], "a batch")
     if others := [name for name in text_columns(raw) if name not in answers and not BATCH.fullmatch(name)]:
         guess.set("label", others[0], reason)

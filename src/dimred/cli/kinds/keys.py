@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
+from dimred.cli import hints
 from dimred.cli.guess import Guess
 from dimred.cli.kinds.answers import NO_ANSWER, answer_columns, levels_of, text_columns
-from dimred.cli.kinds.recognize import METAL, NOT_A_MARKER, Evidence
+from dimred.cli.kinds.recognize import METAL, Evidence
 from dimred.common.errors import UserError
 from dimred.numerics.arrays import dense, is_sparse
 from dimred.preprocessing.dataset import NO_LABEL
@@ -20,8 +22,7 @@ BATCH = re.compile(
 """Columns that usually record how samples were collected, and not what they are."""
 
 _COMPONENT = re.compile(r"(pca?|harmony)[ _.]?\d+", re.IGNORECASE)
-_CELL_GENES, _BULK_GENES = 2000, 500
-"""How many variable genes are kept: the defaults of Seurat, and of DESeq2's plotPCA."""
+_VARIABLE_GENES = 2000
 _MIN_GENES, _MAX_MITOCHONDRIAL = 200, 0.2
 _COMMON_GENES = 0.05
 """Size factors are used if at least this share of the genes is counted in every sample."""
@@ -39,7 +40,7 @@ def _table(guess: Guess, seen: Evidence) -> None:
     elif seen.mostly_named(_COMPONENT):
         guess.set("standardize", False, "principal components are already weighted by their variance")
     elif is_sparse(raw.X):
-        _most_variable(guess, seen, _CELL_GENES)
+        _most_variable(guess, seen)
 
 
 def _single_cell(guess: Guess, seen: Evidence) -> None:
@@ -51,13 +52,13 @@ def _single_cell(guess: Guess, seen: Evidence) -> None:
         guess.set("min_samples", 3, "drop genes that are seen in fewer cells")
     if seen.counts or seen.largest > _LARGEST_LOG:
         guess.set("normalize", True, "scale each cell to the median total")
-        if seen.raw.X.shape[1] > _CELL_GENES:
+        if seen.raw.X.shape[1] > _VARIABLE_GENES:
             guess.set(
-                "highly_variable", _CELL_GENES, "the genes that vary most above the mean-variance trend"
+                "highly_variable", _VARIABLE_GENES, "the genes that vary most above the mean-variance trend"
             )
         guess.set("log1p", True, "then take log(1 + x)")
     else:
-        _most_variable(guess, seen, _CELL_GENES)
+        _most_variable(guess, seen)
     guess.set("clip", 10, "after standardizing, so that no rare gene dominates a cell")
 
 
@@ -90,7 +91,6 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
         else:
             guess.set("normalize", True, "too few genes are counted in every sample for size_factors")
         guess.set("vst", True, "DESeq2's variance-stabilizing transform")
-    _most_variable(guess, seen, _BULK_GENES)
     guess.set("standardize", False, "on a log scale, a gene that varies more should count more")
 
 
@@ -112,8 +112,7 @@ def _embeddings(guess: Guess, seen: Evidence) -> None:
 
 
 def _cytometry(guess: Guess, seen: Evidence) -> None:
-    for name in seen.named(NOT_A_MARKER):
-        guess.exclude(name)
+    guess.add("exclude", hints.instrument_channels(replace(seen.raw, holds="cytometry")), "no marker")
     if seen.largest > _LARGEST_LOG:
         # A mass cytometer counts ions, so many values are exactly zero.
         mass = bool(seen.named(METAL)) or (seen.zero_share > 0.2 and seen.largest < 50_000)
@@ -130,41 +129,32 @@ def _spectra(guess: Guess, seen: Evidence) -> None:
 
 def _survey(guess: Guess, seen: Evidence) -> None:
     raw, spec = seen.raw, guess.spec
-    for name, column in zip(raw.names, dense(raw.X).T, strict=True):
-        if len(column) > 20 and (np.diff(column) == 1).all():  # the respondent's number
-            guess.exclude(name)
+    numbering = hints.design_columns(raw) if raw.X.shape[1] else []
+    guess.add("exclude", numbering, "no answer")
     ordered = {name: levels for name, levels in answer_columns(raw).items() if name != spec.label}
     others = [name for name in text_columns(raw) if name not in (*ordered, spec.label)]
     if ordered:
         guess.set("ordered", ordered, "the levels of each answer, from low to high")
     categorical = tuple(name for name in others if not BATCH.fullmatch(name))
-    if categorical and len(ordered) + raw.X.shape[1] < max(_ITEMS, 2 * len(others)):
+    if categorical and len(ordered) + raw.X.shape[1] - len(numbering) < max(_ITEMS, 2 * len(others)):
         guess.set("categorical", categorical, "each category becomes a 0/1 feature")
 
     given = {answer for name in ordered for answer in levels_of(raw, name)}
-    if declined := sorted(answer for answer in given if answer_key(answer) in NO_ANSWER):
-        codes = spec.missing_codes if isinstance(spec.missing_codes, tuple) else ()
-        guess.set("missing_codes", (*codes, *declined), "these are no answers")
+    declined = sorted(answer for answer in given if answer_key(answer) in NO_ANSWER)
+    if declined and isinstance(spec.missing_codes, dict):  # words can be given only for all columns
+        codes = sorted({code for each in spec.missing_codes.values() for code in each})
+        guess.set("missing_codes", tuple(codes), guess.reasons["missing_codes"])
+    guess.add("missing_codes", declined, "no answer")
     empty = any(not NO_LABEL.keys().isdisjoint(raw.metadata[name].tolist()) for name in ordered)
-    if (declined or empty) and spec.missing is None:
+    drops_unlisted = spec.metadata and spec.missing == "drop"
+    if (declined or empty) and not drops_unlisted:
         guess.set("missing", "median", "some answers are missing; choose drop, mean or median")
     guess.set("distance", "gower", "gives each question the same weight, whatever its type")
 
 
-def _distances(guess: Guess, seen: Evidence) -> None:
-    if guess.spec.distance != "precomputed":
-        guess.set("distance", "precomputed", "the file is a matrix of distances between the samples")
-    unset(guess, "missing")  # the empty half of a triangle
-
-
-def unset(guess: Guess, key: str) -> None:
-    guess.set(key, None, "")
-    del guess.reasons[key]
-
-
-def _most_variable(guess: Guess, seen: Evidence, number: int) -> None:
-    if seen.raw.X.shape[1] > number:
-        guess.set("most_variable", number, f"of {seen.raw.X.shape[1]:,} features")
+def _most_variable(guess: Guess, seen: Evidence) -> None:
+    if seen.raw.X.shape[1] > _VARIABLE_GENES:
+        guess.set("most_variable", _VARIABLE_GENES, f"of {seen.raw.X.shape[1]:,} features")
 
 
 _RULES: dict[str, Callable[[Guess, Evidence], None]] = {
@@ -176,7 +166,7 @@ _RULES: dict[str, Callable[[Guess, Evidence], None]] = {
     "cytometry": _cytometry,
     "spectra": _spectra,
     "survey": _survey,
-    "distances": _distances,
+    "distances": lambda guess, seen: None,  # reading has set the key already
 }
 
 

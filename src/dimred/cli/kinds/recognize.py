@@ -14,15 +14,9 @@ from dimred.preprocessing.blocks import stored
 from dimred.preprocessing.settings import DatasetSpec
 
 SAMPLE_VALUES = 500_000
-NOT_A_MARKER = re.compile(
-    r"time|[fs]sc([ _.-].*)?|event[ _.-]?(length|number|#)?|cell[ _.]length|center|offset|width|residual",
-    re.IGNORECASE,
-)
-"""The channels of a cytometer that describe the event, not the cell's markers."""
 METAL = re.compile(r".*([A-Z][a-z]?\d{2,3}\)?D[id]|\b1[0-9]{2}(?:Nd|Sm|Eu|Gd|Dy|Er|Yb)).*")
 """A channel of a mass cytometer, such as Nd142Di or 142Nd_CD19."""
 
-_SCATTER = re.compile(r"[fs]sc[ _.-][ahw]", re.IGNORECASE)
 _TAXON = re.compile(r"(z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[dkpcofgs]__.*", re.IGNORECASE)
 _GENE = re.compile(r"ENS[A-Z]*[GT]\d{6,}.*")
 _BY_CONTENT = {
@@ -91,14 +85,14 @@ class Evidence:
 def recognize(seen: Evidence, spec: DatasetSpec) -> str:
     raw = seen.raw
     n, d = raw.X.shape
-    if spec.distance == "precomputed":
+    if spec.is_distance_matrix:
         return "distances"
     if raw.holds in _BY_CONTENT:
         return _BY_CONTENT[raw.holds]
     answers = len(answer_columns(raw))
     if not d or (answers >= 2 and 4 * answers >= d):
         return "survey"
-    if len(seen.named(_SCATTER)) >= 2 or seen.mostly_named(METAL):
+    if seen.mostly_named(METAL):
         return "cytometry"
     if seen.non_negative and seen.mostly_named(_TAXON):
         return "microbiome"
@@ -106,7 +100,7 @@ def recognize(seen: Evidence, spec: DatasetSpec) -> str:
     mostly_zero = seen.zero_share > _MOSTLY_ZERO
     genes = raw.holds in ("counts", "genes") or seen.mostly_named(_GENE)
     wide_counts = seen.counts and raw.named and d >= _MANY_GENES and (mostly_zero or seen.largest > 1000)
-    if spec.file_format in ("h5ad", "10x") or (seen.counts and is_sparse(raw.X)):
+    if spec.file_format in ("h5ad", "10x", "h5") or (seen.counts and is_sparse(raw.X)):
         return "bulk-rna" if seen.counts and not mostly_zero and seen.largest > 10_000 else "single-cell"
     if genes or wide_counts or (seen.counts and spec.transpose):
         if mostly_zero and n >= _MANY_CELLS:
