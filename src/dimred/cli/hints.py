@@ -14,7 +14,7 @@ def _names(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_LABELS = (
+LABELS = (
     _names(r"labels?|class(es)?|target|y|gnd"),
     _names(
         r"(.*[ _.])?cell[ _.]?types?|species|diagnosis|condition|(.*[ _.])?(labels?|class)|sample[ _.]?type"
@@ -62,8 +62,8 @@ _ROWS_JUDGED = 100_000
 
 def label_column(raw: Raw) -> str | None:
     """A column called a label; else the first text that repeats, unless it names batches."""
-    codes = {name: column for name, column in _whole_features(raw, *_LABELS).items() if name.lower() != "y"}
-    for rank, pattern in enumerate(_LABELS):
+    codes = {name: column for name, column in _whole_features(raw, *LABELS).items() if name.lower() != "y"}
+    for rank, pattern in enumerate(LABELS):
         for name, column in (raw.metadata | codes).items():
             if pattern.fullmatch(name) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
                 return name
@@ -95,7 +95,7 @@ def _whole_features(raw: Raw, *patterns: re.Pattern[str]) -> dict[str, Array]:
 
 def design_columns(raw: Raw) -> list[str]:
     """Numbers that say where, when and on whom a sample was measured, or that count the rows."""
-    found = list(_whole_features(raw, _DESIGN, *_LABELS[2:]))
+    found = list(_whole_features(raw, _DESIGN, *LABELS[2:]))
     if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8 and raw.X.shape[1]:
         steps = np.diff(raw.X[:_ROWS_JUDGED, 0].astype(float))
         if (steps == 1).all() or (_TIME.fullmatch(raw.names[0]) and (steps >= 0).all()):

@@ -76,7 +76,7 @@ def _config_for(file: Path, kind: str | None, metadata: Path | None, label: str 
         f"controls: {_yaml(n < LARGE and not found.sound and not spec.why_no_controls)}",
         "",
         "report:",
-        "  # Lets readers of report.html colour by any feature, and so read the values. false keeps them out.",
+        "  # Lets readers of report.html colour by feature, and so read the values. false keeps them out.",
         "  feature_values: true",
         "",
         "datasets:",

@@ -37,7 +37,7 @@ def as_metadata(raw: Raw, names: Iterable[str], key: str) -> Raw:
 
 def answer_key(answer: str) -> str:
     """Answers that differ only in case and spacing are the same."""
-    return " ".join(answer.casefold().split())
+    return " ".join(answer.casefold().replace("_", " ").split())
 
 
 def with_ordered(raw: Raw, spec: DatasetSpec, log: Log) -> Raw:

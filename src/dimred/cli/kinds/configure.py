@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from dimred.cli import hints
 from dimred.cli.guess import Guess, guess_reading
-from dimred.cli.kinds.answers import answer_columns, text_columns
+from dimred.cli.kinds.answers import answer_columns
 from dimred.cli.kinds.keys import BATCH, set_keys
 from dimred.cli.kinds.recognize import Evidence, recognize
 from dimred.common.errors import UserError
@@ -53,11 +54,16 @@ def configure(file: Path, kind: str | None, metadata: Path | None, label: str | 
 def _reconsider_label(guess: Guess, raw: Raw, kind: str) -> None:
     """Label scores would reward a map for showing a batch, and an answer is a feature."""
     label, answers = guess.spec.label, answer_columns(raw) if kind == "survey" else {}
-    if label is None or not (BATCH.fullmatch(label) or len(answers.get(label, ())) > 2):
+    if label is None or any(pattern.fullmatch(label) for pattern in hints.LABELS):
+        return
+    if label not in answers and not BATCH.fullmatch(label):
         return
     reason = guess.reasons.pop("label")
     guess.spec = replace(guess.spec, label=None)
     if label not in answers and label in raw.aside:  # it may be a number, which would become a feature
         guess.add("exclude", [label], "a batch")
-    if others := [name for name in text_columns(raw) if name not in answers and not BATCH.fullmatch(name)]:
-        guess.set("label", others[0], reason)
+    others = {
+        name: raw.metadata[name] for name in raw.metadata if not (name in answers or BATCH.fullmatch(name))
+    }
+    if other := hints.label_column(replace(raw, metadata=others)):
+        guess.set("label", other, reason)

@@ -17,6 +17,8 @@ def first_grid(kind: str, distance: str, n: int, d: int, sound: bool) -> list[di
         return [{"method": "ica", "contrast": ["logcosh", "kurtosis"]}, {"method": "pca", "k": d}]
     dimensions = [k for k in (2, 3) if k <= min(n - 1, d)] or 1
     grid: list[dict[str, Any]] = [{"method": "pca" if distance in EUCLIDEAN else "pcoa", "k": dimensions}]
+    if kind == "survey":  # for its loadings, which say what the axes mean
+        grid.append({"method": "pca", "k": dimensions})
     if n < FEW:
         return grid
     if kind in _WITH_KERNEL_PCA and distance in EUCLIDEAN:

@@ -9,7 +9,7 @@ import numpy as np
 from dimred.cli import hints
 from dimred.cli.guess import Guess
 from dimred.cli.kinds.answers import NO_ANSWER, answer_columns, levels_of, text_columns
-from dimred.cli.kinds.recognize import METAL, Evidence
+from dimred.cli.kinds.recognize import BAND, METAL, Evidence
 from dimred.common.errors import UserError
 from dimred.numerics.arrays import dense, is_sparse
 from dimred.preprocessing.dataset import NO_LABEL
@@ -23,11 +23,14 @@ BATCH = re.compile(
 
 _COMPONENT = re.compile(r"(pca?|harmony)[ _.]?\d+", re.IGNORECASE)
 _VARIABLE_GENES = 2000
+_SHORT_LIST = 100
+"""So few genes were chosen on purpose, and are not filtered."""
 _MIN_GENES, _MAX_MITOCHONDRIAL = 200, 0.2
 _COMMON_GENES = 0.05
 """Size factors are used if at least this share of the genes is counted in every sample."""
 _LARGEST_LOG = 40
 """No logarithm of an expression value is larger."""
+_FOUR_DECADES = 10_000
 _ITEMS = 5
 """Beside this many ordered or numeric answers, a few unordered columns describe the respondents."""
 
@@ -49,7 +52,8 @@ def _single_cell(guess: Guess, seen: Evidence) -> None:
         return
     if seen.counts:
         _filter_cells(guess, seen)
-        guess.set("min_samples", 3, "drop genes that are seen in fewer cells")
+        if seen.raw.X.shape[1] > _SHORT_LIST:
+            guess.set("min_samples", 3, "drop genes that are seen in fewer cells")
     if seen.counts or seen.largest > _LARGEST_LOG:
         guess.set("normalize", True, "scale each cell to the median total")
         if seen.raw.X.shape[1] > _VARIABLE_GENES:
@@ -63,7 +67,10 @@ def _single_cell(guess: Guess, seen: Evidence) -> None:
 
 
 def _filter_cells(guess: Guess, seen: Evidence) -> None:
-    # Weighted, so that empty droplets do not pass for typical cells. A small panel gets a lower limit.
+    if seen.raw.X.shape[1] <= _VARIABLE_GENES:  # a panel, to which the usual limits do not apply
+        guess.set("min_features", 1, "drop empty cells")
+        return
+    # Weighted, so that empty droplets do not pass for typical cells. Shallow data gets a lower limit.
     typical = np.quantile(seen.detected, 0.5, weights=seen.totals, method="inverted_cdf")
     guess.set("min_features", int(np.clip(typical // 3, 1, _MIN_GENES)), "drop cells with fewer genes")
     if len(genes := mitochondrial_genes(seen.raw)):
@@ -83,7 +90,7 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
         if not seen.totals.all():
             guess.set("min_total", 1, "drop empty samples")
         rows, least = dense(seen.rows)[seen.totals > 0], min(3, n // 2)
-        if np.count_nonzero((rows >= 10).sum(axis=0) >= least) >= min(100, rows.shape[1] / 2):
+        if np.count_nonzero((rows >= 10).sum(axis=0) >= least) > _SHORT_LIST:
             guess.set("min_samples", max(least, 1), "keep the genes that have, in this many samples,")
             guess.set("min_count", 10, "at least this count")
         if rows.all(axis=0).mean() >= _COMMON_GENES:
@@ -114,15 +121,17 @@ def _embeddings(guess: Guess, seen: Evidence) -> None:
 def _cytometry(guess: Guess, seen: Evidence) -> None:
     guess.add("exclude", hints.instrument_channels(replace(seen.raw, holds="cytometry")), "no marker")
     if seen.largest > _LARGEST_LOG:
-        # A mass cytometer counts ions, so many values are exactly zero.
-        mass = bool(seen.named(METAL)) or (seen.zero_share > 0.2 and seen.largest < 50_000)
-        guess.set(
-            "arcsinh", 5 if mass else 150, f"the usual cofactor in {'mass' if mass else 'flow'} cytometry"
-        )
+        if seen.named(METAL) or seen.largest <= _FOUR_DECADES:
+            guess.set("arcsinh", 5, "the usual cofactor for mass cytometry, and for a range of four decades")
+        else:
+            guess.set("arcsinh", 150, "the usual cofactor for flow cytometry; spectral needs some thousands")
     guess.set("standardize", False, "scaling would amplify the noise of unstained channels")
 
 
 def _spectra(guess: Guess, seen: Evidence) -> None:
+    if seen.mostly_named(BAND):
+        others = [name for name in seen.raw.names if not BAND.fullmatch(name)]
+        guess.add("exclude", others, "no part of the spectrum")
     guess.set("snv", True, "removes the offset and gain of each spectrum, as from scattering")
     guess.set("standardize", False, "scaling would amplify the noise between the bands")
 

@@ -16,6 +16,8 @@ from dimred.preprocessing.settings import DatasetSpec
 SAMPLE_VALUES = 500_000
 METAL = re.compile(r".*([A-Z][a-z]?\d{2,3}\)?D[id]|\b1[0-9]{2}(?:Nd|Sm|Eu|Gd|Dy|Er|Yb)).*")
 """A channel of a mass cytometer, such as Nd142Di or 142Nd_CD19."""
+BAND = re.compile(r"\D{0,12}\d[\d.,]*\D{0,3}(-1)?")
+"""A column named by its number or wavelength."""
 
 _TAXON = re.compile(r"(z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[dkpcofgs]__.*", re.IGNORECASE)
 _GENE = re.compile(r"ENS[A-Z]*[GT]\d{6,}.*")
@@ -30,7 +32,9 @@ _BY_CONTENT = {
 }
 _MOSTLY_ZERO = 0.7
 """Single cells and microbiomes have a larger share of zeros than this, and bulk RNA-seq a smaller one."""
-_MANY_CELLS, _MANY_GENES, _EMBEDDING_WIDTH = 100, 1000, 128
+_SMOOTH = 0.02
+"""The most that the steps along a spectrum vary, as a share of its variance. Images are far above it."""
+_MANY_CELLS, _MANY_GENES, _MANY_BANDS, _EMBEDDING_WIDTH = 100, 1000, 100, 128
 
 
 @dataclass(frozen=True)
@@ -106,7 +110,18 @@ def recognize(seen: Evidence, spec: DatasetSpec) -> str:
         if mostly_zero and n >= _MANY_CELLS:
             return "single-cell"
         return "microbiome" if mostly_zero and seen.counts and not genes else "bulk-rna"
+    if _are_spectra(seen):
+        return "spectra"
     return "embeddings" if _are_embeddings(seen) else "table"
+
+
+def _are_spectra(seen: Evidence) -> bool:
+    """Many numbered columns, along which every row is a smooth curve."""
+    bands = [j for j, name in enumerate(seen.raw.names) if BAND.fullmatch(name)]
+    if len(bands) < max(_MANY_BANDS, 0.9 * len(seen.raw.names)) or is_sparse(seen.rows):
+        return False
+    curves = seen.rows[:, bands]
+    return bool(np.mean(np.diff(curves).var(axis=1) < _SMOOTH * curves.var(axis=1)) > 0.9)
 
 
 def _are_embeddings(seen: Evidence) -> bool:

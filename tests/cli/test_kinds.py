@@ -1,0 +1,147 @@
+"""`dimred init` recognizes each kind of data, and the config that it writes prepares it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.spatial.distance import pdist, squareform
+
+from benchmarks.cells import write_cells
+from dimred.cli.kinds import configure
+from dimred.cli.kinds.answers import answer_columns
+from dimred.cli.main import main
+from dimred.config.load import load_config
+from dimred.io.raw import Raw, text
+from dimred.preprocessing.prepare import prepare
+
+RNG = np.random.default_rng(0)
+AGREEMENT = ["Strongly disagree", "Disagree", "Neither agree nor disagree", "Agree", "Strongly agree"]
+
+
+@pytest.fixture
+def init(tmp_path, monkeypatch, capsys):
+    """Run init, check the kind that it reports, and give the keys, the prepared data and the methods."""
+    monkeypatch.chdir(tmp_path)
+
+    def init(kind, *arguments):
+        assert main(["init", *arguments]) == 0
+        assert capsys.readouterr().out.startswith(f"Kind: {kind}.")
+        config = load_config(Path("config.yaml"))
+        (spec,) = config.datasets.values()
+        return spec, prepare(spec), {run.method for run in config.runs if not run.control}
+
+    return init
+
+
+@pytest.mark.parametrize("tried", [0, 10**7], ids=["large", "small"])
+def test_single_cells(init, monkeypatch, tried):
+    monkeypatch.setattr(configure, "_TRIED_VALUES", tried)
+    write_cells(Path("cells.h5ad"), 100)
+    spec, data, methods = init("single-cell", "cells.h5ad", "--label", "cell_type")
+    assert (spec.min_features, spec.max_mitochondrial, spec.normalize, spec.log1p) == (200, 0.2, True, True)
+    assert data.X.shape == (100, 2000) and methods == {"pca", "tsne", "umap"}
+    assert ("100 samples x 2,000 features" in Path("config.yaml").read_text()) == bool(tried)
+
+
+def test_eight_bulk_samples_get_no_neighbour_maps_and_no_batch_as_label(init):
+    samples = list("ABCDEFGH")
+    counts = RNG.poisson(RNG.gamma(10, np.geomspace(0.01, 500, 300)[:, None], (300, 8)))
+    pd.DataFrame(counts, [f"ENSG{j:011}" for j in range(300)], samples).to_csv("counts.csv")
+    sheet = {"id": samples, "seq_batch": list("uvuvuvuv"), "drug": list("aaaabbbb")}
+    pd.DataFrame(sheet).to_csv("sheet.csv", index=False)
+    spec, data, methods = init("bulk-rna", "counts.csv", "--metadata", "sheet.csv")
+    assert (spec.size_factors, spec.vst, spec.standardize, spec.label) == (True, True, False, "drug")
+    assert data.ids.tolist() == samples and methods == {"pca"}
+    assert data.X.shape[1] == np.count_nonzero((counts >= 10).sum(axis=1) >= 3)
+    assert "    # batch: seq_batch" in Path("config.yaml").read_text()
+
+
+def test_taxa_become_proportions_under_bray_curtis(init):
+    counts = RNG.poisson(2, (12, 30))
+    pd.DataFrame(counts, columns=[f"ASV{j}" for j in range(30)]).to_csv("gut.csv", index=False)
+    spec, data, methods = init("microbiome", "gut.csv")
+    assert (spec.distance, methods) == ("braycurtis", {"pcoa"})
+    assert_allclose(data.X, counts / counts.sum(axis=1, keepdims=True))
+
+
+@pytest.mark.parametrize(("width", "unit"), [(32, True), (384, False)])
+def test_embeddings_are_compared_by_cosine_as_they_are(init, width, unit):
+    X = RNG.normal(size=(50, width))
+    np.save("vectors.npy", X := X / np.linalg.norm(X, axis=1, keepdims=True) if unit else X)
+    spec, data, _ = init("embeddings", "vectors.npy")
+    assert spec.distance == "cosine" and (data.X == X).all()
+
+
+@pytest.mark.parametrize(
+    ("channels", "cofactor"),
+    [
+        (["Time", "FSC-A", "SSC-A", "CD3", "CD4"], 150),
+        (["Time", "Event_length", "Er170Di", "Nd145Di", "Sm147Di"], 5),
+    ],
+)
+def test_cytometry_keeps_only_markers_on_the_arcsinh_scale(init, channels, cofactor):
+    events = pd.DataFrame(RNG.lognormal(8, 1, (200, 5)), columns=channels)
+    events.to_csv("events.csv", index=False)
+    _, data, _ = init("cytometry", "events.csv")
+    markers = [name for name in channels if name.startswith("CD") or name.endswith("Di")]
+    assert_allclose(data.X, np.arcsinh(events[markers] / cofactor))
+
+
+def test_smooth_curves_are_spectra_without_the_columns_beside_them(init):
+    curves = np.exp(-(((np.arange(120) - RNG.uniform(40, 80, (20, 1))) / 20) ** 2))
+    table = pd.DataFrame(curves, columns=[f"x_{j:03}" for j in range(120)]).assign(fat=RNG.random(20))
+    table.to_csv("meat.csv", index=False)
+    spec, data, _ = init("spectra", "meat.csv")
+    assert (spec.snv, data.X.shape, list(data.metadata)) == (True, (20, 120), ["fat"])
+
+
+def test_answers_and_booleans_are_features_and_the_respondent_is_not(init):
+    ranks, owns = RNG.integers(0, 5, (40, 4)), RNG.random(40) < 0.5
+    table = pd.DataFrame(np.array(AGREEMENT, object)[ranks], columns=["Q1: a #b", "Q2", "Q3", "Q4"])
+    table = table.assign(owns=owns, region=["north", "south"] * 20)
+    table.insert(0, "respondent", range(1, 41))
+    table.loc[0, "Q2"], table.loc[1, "Q3"] = "Don't know", None
+    table.to_csv("poll.csv", index=False)
+    spec, data, methods = init("survey", "poll.csv")
+    assert (spec.distance, spec.label, methods) == ("gower", "region", {"pcoa", "pca", "tsne", "umap"})
+    expected = np.column_stack([ranks, owns]).astype(float)
+    expected[0, 1], expected[1, 2] = np.median(ranks[1:, 1]), np.median(np.delete(ranks[:, 2], 1))
+    assert_allclose(data.X, (expected - expected.mean(axis=0)) / expected.std(axis=0))
+
+
+def test_a_table_of_categories_alone_is_encoded(init):
+    columns = {name: RNG.choice(["red", "green", "blue"], 30) for name in ("class", "cap", "stem")}
+    pd.DataFrame(columns).to_csv("fungi.csv", index=False)
+    spec, data, _ = init("survey", "fungi.csv")
+    assert (spec.label, spec.categorical, data.X.shape) == ("class", ("cap", "stem"), (30, 6))
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ["Very dissatisfied", "Somewhat dissatisfied", "Neutral", "Satisfied", "Extremely satisfied"],
+        ["Not at all important", "Slightly important", "Very important"],
+        ["never", "RARELY", "Very_often"],
+        ["1 - nie", "2", "10 - immer"],
+    ],
+)
+def test_levels_are_put_in_order(levels):
+    columns = {"q": text(sorted(levels)), "city": text(["Rome", "Oslo"])}
+    raw = Raw(np.empty((0, 0)), metadata=columns, aside=dict.fromkeys(columns, "text"))
+    assert answer_columns(raw) == {"q": tuple(levels)}
+
+
+def test_a_distance_matrix_gets_no_method_or_control_that_needs_features(init):
+    names = [f"s{i}" for i in range(40)]
+    pd.DataFrame(squareform(pdist(RNG.normal(size=(40, 3)))), names, names).to_csv("d.csv")
+    spec, _, methods = init("distances", "d.csv")
+    assert (spec.distance, methods) == ("precomputed", {"pcoa", "tsne", "umap"})
+    assert not load_config(Path("config.yaml")).controls
+
+
+def test_a_given_kind_overrides_the_evidence(init):
+    np.save("a.npy", RNG.normal(size=(10, 200)))
+    spec, *_ = init("table", "a.npy", "--kind", "table")
+    assert (spec.distance, spec.standardize) == ("euclidean", True)
