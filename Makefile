@@ -1,38 +1,43 @@
-# Needs only git, make and Python 3.11 or later. uv and the locked environment stay inside this folder.
+# Needs only git, make and Python 3.11 or later. uv and the environments stay inside this folder.
 PYTHON ?= python3
-CORES ?= 8
+CORES ?= all
+VENV ?= .venv
 UV := .tools/bin/uv
-export PATH := $(CURDIR)/.venv/bin:$(PATH)
+SYNC := $(UV) sync --locked --inexact --python $(PYTHON)
+PYTEST := $(VENV)/bin/pytest -n auto --maxprocesses 8 --dist worksteal
+export UV_PROJECT_ENVIRONMENT := $(VENV)
+export PATH := $(abspath $(VENV))/bin:$(PATH)
 
-.PHONY: run setup test test-system lint docs benchmark
+.PHONY: run setup test test-system test-oldest test-newest lint docs benchmark
 
-run: setup
-	.venv/bin/snakemake --cores $(CORES)
+run: $(UV)
+	$(SYNC) --quiet --no-default-groups
+	$(VENV)/bin/dimred run --cores $(CORES)
 
 setup: $(UV)
-	$(UV) sync --locked --inexact --python $(PYTHON)
+	$(SYNC)
 
 test: setup
-	.venv/bin/pytest -n auto --maxprocesses 8 --dist worksteal -m "not system"
+	$(PYTEST) -m "not system" $(TESTS)
 
 # Slurm, clean installs and twenty kills. It needs root and the Debian packages that .ci/run installs.
 test-system: $(UV)
-	$(UV) sync --locked --inexact --python $(PYTHON) --extra slurm --extra cluster
-	.venv/bin/pytest -m system
+	$(SYNC) --extra slurm --extra cluster
+	$(VENV)/bin/pytest -m system
 
 lint: setup
-	.venv/bin/ruff check .
-	.venv/bin/ruff format --check .
-	.venv/bin/mypy
-	.venv/bin/lint-imports
-	.venv/bin/snakefmt --check Snakefile src/dimred/workflow benchmarks/plain
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+	$(VENV)/bin/lint-imports
+	$(VENV)/bin/snakefmt --check Snakefile src/dimred/workflow benchmarks/plain
 
 docs: setup
-	.venv/bin/python -m tools.generate
+	$(VENV)/bin/python -m tools.generate
 
 benchmark: $(UV)
 	$(UV) sync --locked --group peers --python $(PYTHON)
-	.venv/bin/python -m benchmarks $(CASES)
+	$(VENV)/bin/python -m benchmarks $(CASES)
 
 $(UV):
 	$(PYTHON) -m venv .tools

@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from dimred.neighbors.metric import Norm
 from dimred.numerics.arrays import Array, Indices, Matrix, aligned_zeros
 from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import map_blocks
-from dimred.numerics.simd import LANES, absolute, below, load, splat, store
+from dimred.numerics.simd import LANES, absolute, below, load, splat, store, trailing_zeros
 
 ROWS, WIDTH = 6, 2 * LANES  # a tile of queries by points, whose sums stay in vector registers
 BLOCK_VALUES = 2**19  # that a thread puts into panels at a time

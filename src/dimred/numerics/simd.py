@@ -10,7 +10,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import extending, types
-from numba.core import cgutils
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 LANES = 16
@@ -109,7 +108,7 @@ def prefetch(typing: Any, array: Any, at: Any) -> Any:
     def build(builder: Any, data: Any, at: Any) -> None:
         address = _address(builder, data, at, ir.IntType(8))
         kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # for reading, all levels, as data
 
     return _emit(types.void(array, at), build)
@@ -169,9 +168,10 @@ def gather_pairs(typing: Any, array: Any, width: Any, column: Any, rows: Any, at
             pair = _address(builder, data, builder.add(builder.mul(row, width), column), _LONG)
             packed = builder.insert_element(packed, builder.load(pair, align=4), _INT(lane))
         both = builder.bitcast(packed, ir.VectorType(_FLOAT, 2 * LANES))
-        return cgutils.pack_array(
-            builder, [_pick(builder, both, both, range(c, 2 * LANES, 2)) for c in (0, 1)]
-        )
+        columns = ir.ArrayType(_VECTOR, 2)(None)
+        for c in (0, 1):
+            columns = builder.insert_value(columns, _pick(builder, both, both, range(c, 2 * LANES, 2)), c)
+        return columns
 
     return _emit(types.UniTuple(_lanes, 2)(array, width, column, rows, at), build)
 
@@ -213,6 +213,12 @@ def below(typing: Any, value: Any, limit: Any) -> Any:
 
 
 @intrinsic
+def trailing_zeros(typing: Any, bits: Any) -> Any:
+    """The place of the lowest set bit, such as the first lane that `below` found."""
+    return _emit(types.int64(bits), lambda b, bits: b.cttz(bits, ir.IntType(1)(0)))
+
+
+@intrinsic
 def clip(typing: Any, value: Any, low: Any, high: Any) -> Any:
     def build(builder: Any, value: Any, *limits: Any) -> Any:
         for comparison, limit in zip("><", (_splat(builder, limit) for limit in limits), strict=True):
@@ -226,7 +232,7 @@ def clip(typing: Any, value: Any, low: Any, high: Any) -> Any:
 def floor(typing: Any, value: Any) -> Any:
     def build(builder: Any, value: Any) -> Any:
         kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.floor.v{LANES}f32"
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [value])
+        return builder.call(builder.module.declare_intrinsic(name, fnty=kind), [value])
 
     return _emit(_lanes(value), build)
 

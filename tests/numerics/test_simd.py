@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+from numba import njit
+from numpy.testing import assert_allclose, assert_array_equal
+
+from dimred.numerics import simd
+from dimred.numerics.simd import LANES, load, store
+
+RNG = np.random.default_rng(0)
+A, B = RNG.normal(0, 3, (2, LANES)).astype(np.float32)
+GRID = RNG.normal(size=(9, 7)).astype(np.float32)
+BITS = np.abs(A).view(np.int32).astype(np.float32)
+
+EXPECTED = {
+    "a + b": A + B,
+    "a - 2": A - 2,
+    "0.5 * b": 0.5 * B,
+    "a / b": A / B,
+    "splat": np.full(LANES, 7),
+    "first": np.where(np.arange(LANES) < 5, A, 0),
+    "positive": np.maximum(A, 0),
+    "absolute": np.abs(A),
+    "clip": np.clip(A, -1, 2.5),
+    "floor": np.floor(A),
+    "to_bits": BITS,
+    "from_bits": BITS.astype(np.int32).view(np.float32),
+}
+
+
+@pytest.fixture(scope="module")
+def lanewise():
+    @njit
+    def compute(A, B, BITS, out):
+        a, b = load(A, 0), load(B, 0)
+        results = (
+            a + b,
+            a - 2,
+            0.5 * b,
+            a / b,
+            simd.splat(7),
+            simd.first(a, 5),
+            simd.positive(a),
+            simd.absolute(a),
+            simd.clip(a, -1, 2.5),
+            simd.floor(a),
+            simd.to_bits(simd.absolute(a)),
+            simd.from_bits(load(BITS, 0)),
+        )
+        for row, result in enumerate(results):
+            store(out, LANES * row, result)
+
+    out = np.empty((len(EXPECTED), LANES), np.float32)
+    compute(A, B, BITS, out)
+    return dict(zip(EXPECTED, out, strict=True))
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_each_lane_is_what_numpy_gives(lanewise, name):
+    assert_array_equal(lanewise[name], EXPECTED[name])
+
+
+def test_sums_and_comparisons_across_lanes():
+    @njit
+    def compute(A, limit):
+        mask = simd.below(load(A, 0), limit)
+        return simd.total(load(A, 0)), mask, simd.trailing_zeros(mask)
+
+    limit = np.sort(A)[3]
+    total, mask, lowest = compute(A, limit)
+    assert_allclose(total, A.sum(dtype=float), atol=1e-5)
+    assert (mask, lowest) == ((limit > A) @ 2 ** np.arange(LANES), np.argmax(limit > A))
+
+
+def test_unaligned_loads_gathers_and_patches_touch_the_right_places():
+    @njit
+    def compute(grid, rows, out, target):
+        simd.prefetch(grid, 10**6)
+        left, right = simd.gather_pairs(grid, 7, 3, rows, 1)
+        patch = simd.load_patch(grid, 2 * 7 + 1, 7)
+        for row, result in enumerate((load(grid, 3), left, right, patch)):
+            store(out, LANES * row, result)
+        simd.store_patch(target, 2 * 7 + 1, 7, patch)
+
+    rows = RNG.integers(9, size=LANES + 1, dtype=np.uint32)
+    out, target, expected = np.empty((4, LANES), np.float32), np.zeros_like(GRID), np.zeros_like(GRID)
+    compute(GRID, rows, out, target)
+    expected[2:6, 1:5] = GRID[2:6, 1:5]
+    assert_array_equal(
+        out, [GRID.ravel()[3:19], GRID[rows[1:], 3], GRID[rows[1:], 4], GRID[2:6, 1:5].ravel()]
+    )
+    assert_array_equal(target, expected)
