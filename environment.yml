@@ -9,7 +9,7 @@ dependencies:
   - charset-normalizer>=3.4
   - jinja2>=3.1
   - matplotlib-base>=3.10
-  - numba>=0.68,<0.69
+  - numba>=0.63,<0.69
   - numpy>=2.1
   - pandas>=2.2
   - pillow>=10
