@@ -11,12 +11,13 @@ from dimred.explorer.workspace import Workspace
 from dimred.methods import get_method
 from dimred.methods.base import Fit
 from dimred.methods.naming import axis_titles
-from dimred.metrics.catalogue import find_score, score_columns
+from dimred.metrics.catalogue import Score, find_score, score_columns
+from dimred.metrics.groups import find_groups
 from dimred.preprocessing.method_input import method_input
 from dimred.preprocessing.space import Space
 from dimred.report.packing import pack
 from dimred.report.runs import LEADING_SCORES
-from dimred.report.samples import AXES, describe_axes, describe_scores
+from dimred.report.samples import AXES, describe_axes, describe_groups, describe_scores
 from dimred.report.words import explained, score_text
 
 LONGEST_FIT_SECONDS = 300
@@ -67,17 +68,20 @@ def trial_events(workspace: Workspace, trial: Trial) -> Iterator[Event]:
     scores = scorer.score(Y)
     metrics = {
         "points": describe_scores(scores.arrays, rows),
-        "table": list(_score_rows({**fit.facts, **scores.columns})),
+        "table": list(_score_rows({**fit.facts, **scores.columns}, workspace.scores.custom_scores)),
         "spectrum": spectrum(fit),
         "corner": fit.traces["kernel_corner"].tolist() if "kernel_corner" in fit.traces else [],
         "space": space.summary,
     }
     yield {"scores": pack(metrics)}
 
+    advance("Finding the supported groups", 0, 0)
+    yield {"groups": pack(describe_groups(find_groups(scorer.X, Y, space.metric).groups, rows, "this map"))}
 
-def _score_rows(columns: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    for column in score_columns(columns):
-        if score := find_score(column):
+
+def _score_rows(columns: Mapping[str, Any], custom: Mapping[str, Score]) -> Iterator[dict[str, Any]]:
+    for column in [*score_columns(columns), *(name for name in custom if name in columns)]:
+        if score := custom.get(column) or find_score(column):
             value, leading = score_text(columns[column]), column in LEADING_SCORES
             yield {"title": score.title, "value": value, "meaning": explained(score), "leading": leading}
 

@@ -7,6 +7,7 @@ import numpy as np
 import dimred.explorer.processes  # noqa: F401
 from dimred.methods import MODULES, get_method
 from dimred.methods.graph import build_graph
+from dimred.metrics.groups import find_groups
 from dimred.metrics.scorer import Scorer
 from dimred.numerics.parallel import threads
 
@@ -18,3 +19,4 @@ with threads(1):  # threads do not survive a fork
         settings = method.settings(k=2)
         fit = method.run(X, settings, 0, build_graph(X, method.graph(settings)) if method.graph else None)
     Scorer(X, np.arange(len(X)) % 2).score(fit.embedding)
+    find_groups(X, fit.embedding)

@@ -69,6 +69,8 @@ class Workspace:
         data = self.data
         codes = data.classes.codes if data.classes else None
         scorer = Scorer(space.coordinates(data.X), codes, data.sources, space.metric, self.scores)
+        labels = data.metadata[data.label] if data.label else None
+        scorer = replace(scorer, batches=data.batches, labels=labels)
         if len(data.ids) < MIN_ROWS:
             return scorer
         return replace(
