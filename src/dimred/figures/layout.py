@@ -1,12 +1,13 @@
 """Charts as the lettered panels of a sheet."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
 import numpy as np
 
 from dimred.config.figures import in_rows
-from dimred.figures import palette, style
+from dimred.figures import style
 from dimred.figures.canvas import Box
 from dimred.figures.frame import draw_chart, room_below, room_left
 from dimred.figures.keys import Key, Legend
@@ -86,20 +87,29 @@ def _draw_row(
 
 
 def _draw_keys(sheet: Sheet, keys: list[tuple[Key, ...]], cells: list[Box]) -> None:
-    """Each below its panels. A key for all of them, or a long one, gets the whole width."""
-
-    def is_wide(key: Key) -> bool:
-        is_long = isinstance(key, Legend) and len(key.entries) > len(palette.DISTINCT) + 1
-        return is_long or all(key in own for own in keys)
-
-    height = 0.0
+    """Each below its panels. But one for all of them, or a long or repeated legend, gets the whole width."""
+    spaces = []
     for own, group in groupby(zip(keys, cells, strict=True), key=lambda pair: pair[0]):
-        under, taken = [cell for _, cell in group], 0.0
-        for key in (key for key in own if not is_wide(key)):
-            space = Box(under[0].left + 2, sheet.used + taken, under[-1].right - under[0].left - 2, 0)
-            taken += draw_key(sheet, space, key)
+        under = [cell for _, cell in group]
+        spaces.append((own, Box(under[0].left + 2, sheet.used, under[-1].right - under[0].left - 2, 0)))
+    uses = Counter(key for own, _ in spaces for key in own)
+    wide = [key for key in uses if uses[key] == len(spaces) or (uses[key] > 1 and isinstance(key, Legend))]
+    wide += [key for own, space in spaces for key in own if key not in wide and _is_long(key, space)]
+    height = 0.0
+    for own, space in spaces:
+        taken = 0.0
+        for key in (key for key in own if key not in wide):
+            taken += draw_key(sheet, space.inset(top=taken), key)
         height = max(height, taken)
     sheet.row(height)
-    for key in filter(is_wide, dict.fromkeys(key for own in keys for key in own)):
+    for key in wide:
         add_key(sheet, key)
     sheet.row(1.5)
+
+
+def _is_long(key: Key, space: Box) -> bool:
+    """A legend without a title stays by its panel longer, as nothing else says whose it is."""
+    if not isinstance(key, Legend):
+        return False
+    lines = sum(style.text_width(entry.name, style.LABEL) + 5 for entry in key.entries) / space.width
+    return lines > (2.5 if key.title else 8)

@@ -59,9 +59,8 @@ def _scree(found: Components, samples: int, kept: int | None = None) -> Chart:
 
     entries = [Entry("above chance", _DARK, "s"), Entry("chance (parallel analysis)", style.CONTRAST, SOLID)]
     caption = (
-        f"The variance of each principal component. The line is what a component reaches by chance, in "
-        f"{found.permutations} copies of the data with shuffled columns: "
-        f"{count(found.significant, 'component')} above it."
+        f"The variance of each principal component. The line is what a component reaches by chance, when "
+        f"the columns are shuffled (parallel analysis). Above it: {count(found.significant, 'component')}."
     )
     if found.parallel_rows < samples:
         caption += f" This test used {found.parallel_rows:,} of the samples."
@@ -109,7 +108,7 @@ def variance_kept(found: Components) -> Chart:
         Axis(0, 104, "Variance (%)"),
         draw,
         (Legend((Entry("95% of the variance", style.RULE, DASHED),)),),
-        f"The variance of the first components together. Keeping 95% takes {needed} of them.",
+        f"The variance of the first components together. Keeping 95% takes {needed} components.",
     )
 
 

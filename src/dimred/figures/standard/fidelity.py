@@ -66,6 +66,8 @@ def shepard(study: Study) -> Iterator[Picture]:
     caption = (
         f"{charts[0].caption} Each panel shows the best setting of one method for k = {best[0].first.k}."
     )
+    if kept := study.results.space(best[0].first).components:
+        caption += f" Distances in the data are measured among its first {kept} principal components."
     yield Picture(
         "shepard", "Shepard diagrams", caption + sample_note(len(charts), len(best), "methods"), sheet
     )
