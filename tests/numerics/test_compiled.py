@@ -1,8 +1,6 @@
 import numba
 import pytest
 
-from dimred.numerics.compiled import compile_time
-
 SOURCE = (
     "from dimred.numerics.compiled import kernel\n"
     "@kernel()\ndef shift(x):\n    return x + STEP\n\nSTEP = {}\n"
@@ -60,13 +58,3 @@ def test_kernels_work_where_no_cache_can_be_written(define, tmp_path, monkeypatc
         monkeypatch.setenv(variable, str(tmp_path / "home"))
     assert define(1)(1) == 2
     assert not list(tmp_path.rglob("*.nbc"))
-
-
-def test_compile_time_counts_compiling_and_loading_but_not_running(define):
-    compiled, loaded = define(1), define()
-    measured = []
-    for shift in (compiled, loaded, loaded):
-        with compile_time() as spent:
-            shift(1)
-        measured.append(spent.seconds > 0)
-    assert measured == [True, True, False]

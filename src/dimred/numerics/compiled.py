@@ -6,16 +6,14 @@ two alone, so anything else would leave stale machine code behind when it is edi
 
 import hashlib
 import pickle
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache  # noqa: TID251
-from numba.core.event import install_timer  # noqa: TID251
 from numba.core.runtime import rtsys  # noqa: TID251
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,21 +30,6 @@ def kernel(**options: Any) -> Callable[[F], F]:
         return cast(F, compiled)
 
     return compile_lazily
-
-
-@dataclass
-class CompileTime:
-    """What `compile_time` measured. It is filled in when the block ends."""
-
-    seconds: float = 0.0
-
-
-@contextmanager
-def compile_time() -> Iterator[CompileTime]:
-    """Measure the wall time that a block spends compiling kernels or loading them, on any thread."""
-    measured = CompileTime()
-    with install_timer("numba:compiler_lock", lambda seconds: setattr(measured, "seconds", seconds)):
-        yield measured
 
 
 @cache
