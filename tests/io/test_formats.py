@@ -118,13 +118,14 @@ def test_partitioned_parquet(load):
     assert len(Source(path="parts").files()["path"]) == 3
 
 
-@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl", "a.csv"])
+@pytest.mark.parametrize("name", ["a.parquet", "a.jsonl", "a.json", "a.csv"])
 def test_a_column_of_vectors_holds_the_features(load, name):
     frame = pd.DataFrame({"text": NAMES, "stars": [1, 5] * 3, "embedding": X.tolist()})
     frame["tokens"] = [[7] * (3 + row) for row in range(6)]
     frame.to_parquet("a.parquet")
     frame.to_csv("a.csv", index=False)
     Path("a.jsonl").write_text("\n".join(map(json.dumps, frame.to_dict("records"))))
+    Path("a.json").write_text(json.dumps(frame.to_dict("records"), indent=1))
     data = load(name)
     assert_array_equal(data.X, X)
     assert (data.ids.tolist(), data.metadata["stars"].tolist()) == (NAMES, [1, 5] * 3)

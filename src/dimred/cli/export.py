@@ -163,7 +163,7 @@ def _write_h5ad(path: Path, source: Path, data: Prepared, maps: list[_Map]) -> l
             full[rows] = values
             return full
 
-        written = []
+        written, order = [], list(obs.attrs["column-order"])
         for each in maps:
             key = free_name(f"X_dimred_{each.name}", file["obsm"])
             prefix = key.removeprefix("X_")
@@ -177,8 +177,9 @@ def _write_h5ad(path: Path, source: Path, data: Prepared, maps: list[_Map]) -> l
                 else:
                     stored = spread(values, np.nan)
                 write_elem(obs, name := free_name(f"{prefix}_{column}", obs), stored)
-                obs.attrs["column-order"] = [*obs.attrs["column-order"], name]
+                order.append(name)
             written.append(f"obsm[{key!r}] and obs[{prefix + '_*'!r}]")
+        obs.attrs["column-order"] = order
     return written
 
 

@@ -88,6 +88,11 @@ class _Reading:
             self._last = self.guess.spec, arrange(self.parsed, self.guess.spec)
         return self._last[1]
 
+    @property
+    def raw_without_sheet(self) -> Raw:
+        """A sheet can be joined only once the samples are known."""
+        return arrange(replace(self.parsed, sheet=None), self.guess.spec) if self.parsed.sheet else self.raw
+
 
 def _parse(guess: Guess) -> Parsed:
     """Text among numbers is a missing value, or describes samples, or gets its column excluded."""
@@ -130,7 +135,7 @@ def _with_sample_rows(guess: Guess) -> Parsed | None:
 def _guess_orientation(reading: _Reading, kind: str | None) -> Content | None:
     """Whether rows are features, or the table is a distance matrix. Returns what that says of the values."""
     guess, parsed = reading.guess, reading.parsed
-    raw = arrange(replace(parsed, sheet=None), guess.spec) if parsed.sheet else reading.raw
+    raw = reading.raw_without_sheet
     if kind == "distances" or (kind is None and doubts.is_distance_matrix(raw)):
         guess.set("distance", "precomputed", "the table holds the distances between the samples")
         return "distances"
@@ -141,7 +146,7 @@ def _guess_orientation(reading: _Reading, kind: str | None) -> Content | None:
     if axis := doubts.features_in_rows(raw):
         column, holds = axis
         guess.set("transpose", True, f"column {column} lists {holds}, so the other columns are the samples")
-        if column in raw.names:
+        if column in reading.raw_without_sheet.ignored[1:] or column in raw.names:
             guess.set("id", column, f"names the {holds}")
         return holds
     if bands := hints.spectral_axis(raw):
@@ -203,6 +208,10 @@ def _guess_roles(reading: _Reading, holds: Content | None) -> Content | None:
     guess.add("exclude", channels, "no marker")
     if raw.is_transposed:
         guess.add("exclude", hints.gene_annotations(raw), "describes the features")
+    if measured := hints.numbers_with_units(raw):
+        guess.warnings.append(
+            f"{listing(measured)}: numbers with units are text. Remove the units to use them."
+        )
     if name := hints.total_row(reading.raw):
         guess.add("exclude_samples", [name], "a total of the others")
     return "cytometry" if channels else holds

@@ -53,6 +53,7 @@ _ABOUT_GENES = _names(
     r"(gene|effective|transcript)?[ _.]?(length|start|end|width)|chr|chrom(osome)?|strand|gc([ _.]content)?"
     r"|entrez.*|(ncbi_)?tax(on)?[ _.]?id|basemean|log2?_?f(old)?c(hange)?|p[ _.]?(val(ue)?|adj)|fdr|m/?z|rt"
 )
+_WITH_UNIT = re.compile(r"-?\d[\d.,]* ?([^\d\s.,]{1,8})")
 _TOTAL = _names(r"(grand )?totals?|sum|world|all( \w+)?|overall")
 MISSING_WORD = _names(r"n\.? ?[ad]\.?|n/d|missing|unknown|not available|[-–—.*?:_]+|#[A-Z/0]+[!?]|filtered")
 _MAX_CLASSES = 50
@@ -101,6 +102,21 @@ def design_columns(raw: Raw) -> list[str]:
         if (steps == 1).all() or (_TIME.fullmatch(raw.names[0]) and (steps >= 0).all()):
             found.insert(0, raw.names[0])
     return list(dict.fromkeys(found))
+
+
+def numbers_with_units(raw: Raw) -> list[str]:
+    """Columns of text such as `39.1 mm`, with one unit and too many values to be the levels of a factor."""
+    found = []
+    for name, column in raw.metadata.items():
+        cells = set(column[:100]) if column.dtype == object else set()
+        units = {
+            unit[1] if (unit := _WITH_UNIT.fullmatch(cell)) else None
+            for cell in cells
+            if not is_missing(cell)
+        }
+        if len(cells) >= 10 and len(units) == 1 and None not in units:
+            found.append(name)
+    return found
 
 
 def gene_annotations(raw: Raw) -> list[str]:

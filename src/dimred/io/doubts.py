@@ -160,7 +160,10 @@ def id_column(raw: Raw) -> str | None:
     if not (np.isfinite(first).all() and is_whole(first) and first.min() >= 0):
         return None
     rises = (np.diff(first) > 0).all() and not (np.diff(others, axis=0) > 0).all(axis=0).any()
-    is_long = np.median(first) >= 10_000 and np.mean(np.abs(others) > np.median(first) / 10) < 0.001
+    is_long = (
+        np.median(first) >= 10_000
+        and np.mean(np.abs(others[np.isfinite(others)]) > np.median(first) / 10) < 0.001
+    )
     return "x1" if rises or (is_long and len(np.unique(first)) >= 0.8 * len(first)) else None
 
 

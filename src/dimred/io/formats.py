@@ -26,7 +26,7 @@ FORMATS: dict[Format, Traits] = {
     "arff": Traits((".arff",), ("charset-normalizer", "pyarrow"), 2),
     "parquet": Traits((".parquet", ".pq"), ("pyarrow",), 2),
     "feather": Traits((".feather", ".arrow", ".ipc"), ("pyarrow",), 2),
-    "jsonl": Traits((".jsonl", ".ndjson"), ("pyarrow",), 4),
+    "jsonl": Traits((".jsonl", ".ndjson", ".json"), ("pyarrow",), 4),
     "r": Traits((".rds", ".rda", ".rdata"), ("pandas", "pyarrow", "rdata", "scipy", "xarray"), 1),
     "npy": Traits((".npy",), (), 4),
     "npz": Traits((".npz",), ("scipy",), 1),

@@ -34,7 +34,7 @@ _KNOWN = {
     rb".{257}ustar|7z\xbc\xaf|Rar!\x1a": ("an archive", "Unpack it, and name a file or folder in it."),
     rb"version https://git-lfs": ("a Git LFS pointer", "Fetch the data with git lfs pull."),
     rb"\s*<(?i:!doctype|html|\?xml)": ("a web page or XML", "If you downloaded it, check the address."),
-    rb"\s*(\[\s*)?\{\s*\"[^\"]*\"\s*:": ("JSON", "With one record per line, set format: jsonl."),
+    rb"\s*(\[\s*)?\{\s*\"[^\"]*\"\s*:": ("JSON", "If it holds a record per sample, set format: jsonl."),
 }
 _BY_ENDING = {
     ".loom": ("a Loom file", "Convert it to .h5ad."),

@@ -49,11 +49,17 @@ def read_feather(path: Path, request: Request) -> Table:
 
 
 def read_jsonl(path: Path, request: Request) -> Table:
-    from pyarrow import json
+    """A record per line, or one list of records."""
+    import pyarrow
+    from pyarrow.json import ReadOptions, read_json
 
     with utf8_pieces(path, request.spec.encoding) as pieces:
-        longest = max(piece.stop - piece.start for piece in pieces)
-        stored = json.read_json(pieces[0].path, json.ReadOptions(use_threads=False, block_size=longest + 1))
+        if pieces[0].read().lstrip().startswith(b"["):
+            records = pyarrow.array(json.loads(pieces[0].path.read_bytes()))
+            stored = pyarrow.Table.from_struct_array(records)
+        else:
+            longest = max(piece.stop - piece.start for piece in pieces)
+            stored = read_json(pieces[0].path, ReadOptions(use_threads=False, block_size=longest + 1))
     return from_arrow(stored, request)
 
 

@@ -110,7 +110,7 @@ def _is_word_list(text: str, delimiter: str) -> bool:
         is_number(cell.strip()) for cells in lines for cell in cells[:20] if cell.strip()
     ):
         return False
-    quoted = re.findall(r'^".*', text, re.MULTILINE)
+    quoted = [line for line in text.splitlines() if line.startswith('"')]
     if not quoted:
         return delimiter == " " and '"' not in text
     return not all(re.match(rf'"([^"]|"")*"{re.escape(delimiter)}', line) for line in quoted)

@@ -64,7 +64,7 @@ SIGNATURES = (
     Signature("QIIME 2 metadata", r"\A(?P<header>.+)\n#q2:types\t.*\n", id=".*"),
     Signature(
         "a mothur shared file",
-        r"\A(?P<header>label\tGroup\tnum(Otus|ASVs)\t.+)\n",
+        r"^(?P<header>label\tGroup\tnum(Otus|ASVs)\t.+)\n",
         holds="taxa", id="Group", annotations="label|num(Otus|ASVs)",
     ),
     Signature(
@@ -91,7 +91,7 @@ SIGNATURES = (
     *(
         Signature(
             f"MaxQuant output, by {quantity}",
-            rf"\A(?P<header>Protein IDs\t(.*\t)?{quantity} .+)\n",
+            rf"^(?P<header>Protein IDs\t(.*\t)?{quantity} .+)\n",
             holds="genes", features_in_rows=True, id="Protein IDs", annotations=f"(?!{quantity} ).*",
             flags="Reverse|(Potential )?contaminant|Only identified by site", prefix=f"{quantity} ",
             note="It writes 0 where a protein was not measured; missing_codes: [0] reads that as missing.",
@@ -100,12 +100,13 @@ SIGNATURES = (
     ),
     Signature(
         "PLINK genotypes",
-        r"\A(?P<header>#?FID\tIID\tPAT\tMAT\tSEX\tPHENOTYPE\t.+)\n",
+        r"^(?P<header>#?FID\tIID\tPAT\tMAT\tSEX\tPHENOTYPE\t.+)\n",
         id="IID", label="PHENOTYPE", annotations="#?FID|PAT|MAT|SEX", erased="^-9$",
     ),
     Signature(
         "a Qualtrics export",
-        r'^(?P<header>StartDate\t(.*\t)?ResponseId\t.+)\n(.+\n\{"ImportId".*\n|Start Date\t.*\n)?',
+        r'^(?P<header>(.*\t)?ResponseId\t.+)\n'
+        r'(.+\n\{"ImportId".*\n|(.*\t)?Response ID\t.*\n|(?=\d{4}-\d\d-\d\d ))',
         holds="survey", id="ResponseId",
         annotations="(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration.*|Finished|Recipient.*"
         "|External(Data)?Reference|Location.*itude|DistributionChannel|UserLanguage|Q_(?-i:[A-Z][a-zA-Z]+)"
@@ -113,7 +114,7 @@ SIGNATURES = (
     ),
     Signature(
         "a Eurostat table",
-        r"\A(?P<header>[^\t\n]*\\(time|TIME_PERIOD|geo)\t.+)\n",
+        r"^(?P<header>[^\t\n]*\\(time|TIME_PERIOD|geo)\t.+)\n",
         id=".*", erased=r"^:.*|(?<=\d) +[a-z]+$", note="Flags after the numbers are ignored.",
     ),
     Signature(

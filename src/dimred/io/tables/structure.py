@@ -121,7 +121,7 @@ def _declared_layout(
     leading = int(groups.get("columns", 0))
     declared = signature.declare(column_names(header, width), leading)
     if header:
-        header = [name.removeprefix(signature.prefix) for name in header]
+        header = [re.sub(f"(?i)^{signature.prefix}", "", name) for name in header]
     about = _split_characteristics([line.split("\t") for line in groups.get("about", "").splitlines()], width)
     about = [[name.removeprefix(signature.prefix), *cells] for name, *cells in about if len(set(cells)) > 1]
     return Layout(
