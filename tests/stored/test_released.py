@@ -14,6 +14,7 @@ import dimred
 from dimred.advice.record import load_advice
 from dimred.cli.transform import transform
 from dimred.store.runs import open_run
+from tests.project import Project
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
@@ -41,3 +42,16 @@ def test_models_place_new_rows_as_they_did(folder):
         expected = pd.read_csv(folder / "placed" / f"{Path(run.path).name}.csv")
         pd.testing.assert_frame_equal(pd.read_csv(placed), expected, atol=1e-2)
         placed.unlink()
+
+
+def test_a_folder_verifies_survives_clean_and_can_be_run_again(folder):
+    project, before = Project(folder), dimred.load(folder / "results")
+    assert " 0 different" in project.dimred("verify", "--tolerance", "0.2").text
+    project.dimred("clean", "--remove")
+    pca = before.run(method="pca").embedding()
+    assert all(run.model().transform(before.data(run).X[:2]).shape == (2, 2) for run in before.select())
+    project.table()
+    project.dimred("clean", "--remove")
+    after = dimred.load(folder / "results")
+    np.testing.assert_allclose(after.run(method="pca").embedding(), pca, atol=1e-6)
+    assert len(list(after.root.glob("runs/*/*"))) == len(after.runs)

@@ -6,6 +6,8 @@ import random
 import resource
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
 
@@ -177,3 +179,28 @@ def test_twenty_kills_at_random_moments(tmp_path):
     everything = ("metrics.csv", "summary.csv", "report.html", "runs/*/*/[!.]*", "figures/**/*.png")
     assert stormy.contents(*everything) == calm.contents(*everything)
     assert not list(stormy.results.glob("cache/unfinished/*"))
+
+
+@pytest.mark.system
+def test_a_second_user_continues_in_a_group_writable_folder(project, tmp_path):
+    os.chown(project.folder, -1, 4000)
+    project.folder.chmod(0o2775)
+    project.save("a.npy", seed=1)
+    project.save("b.npy", seed=2)
+    for user, seeds in ((4001, [0]), (4002, [0, 1]), (4001, [0])):
+        project.configure(SMALL | {"seeds": seeds})
+        (home := tmp_path / f"home{user}").mkdir(exist_ok=True)
+        os.chown(home, user, 4000)
+        may_read = ["--inh-caps", "+dac_read_search", "--ambient-caps", "+dac_read_search"]  # root's Python
+        become = ["setpriv", f"--reuid={user}", "--regid=4000", "--clear-groups", *may_read]
+        done = subprocess.run(
+            [*become, sys.executable, "-m", "dimred", "run"],
+            cwd=project.folder,
+            env=os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(home), "USER": f"user{user}"},
+            umask=0o002,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        assert len(project.rows(method="ica")) == len(seeds)
+    assert {fit.stat().st_uid for fit in project.results.glob("fits/*/embedding.npy")} == {4001, 4002}

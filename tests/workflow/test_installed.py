@@ -37,8 +37,9 @@ def init_and_run(dimred, project, *wrapper, **environment):
     assert "Recommend" in (project.results / "report.html").read_text()
 
 
-def test_from_a_git_url_with_many_jobs_on_a_cold_numba_cache(project, tmp_path):
-    init_and_run(install(f"git+file://{REPOSITORY}", tmp_path / "env"), project)
+def test_from_a_source_zip_with_many_jobs_on_a_cold_numba_cache(project, tmp_path):
+    call("git", "archive", "--prefix=dimred-main/", "--output", tmp_path / "main.zip", "HEAD", cwd=REPOSITORY)
+    init_and_run(install(tmp_path / "main.zip", tmp_path / "env"), project)
 
 
 def test_from_a_wheel_in_a_read_only_install_with_no_writable_home(project, tmp_path):

@@ -20,7 +20,7 @@ def all_scores(results: Results) -> dict[str, Score]:
     scores |= {name: score for name, score in custom_scores(results).items() if name in columns}
     for run in results.runs:
         if run.method not in MODULES:
-            for name, value in run.record["facts"].items():
+            for name, value in run.outcome.facts.items():
                 if isinstance(value, Real) and name not in scores:
                     scores[name] = Score(name, f"Reported by {run.method}.", (None, None), needs="method")
     return scores

@@ -20,7 +20,8 @@ from dimred.common.npz import read_npz, write_npz
 
 T = TypeVar("T")
 
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2
+"""Format 2 has further fields, whose defaults give format 1 its meaning."""
 
 
 def to_json(record: Any) -> Any:

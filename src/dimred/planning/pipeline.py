@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ from dimred.common.text import listing
 from dimred.config.load import check_keys_differ, missing_file, read_config, results_as_written
 from dimred.planning import closing, integrity, resources
 from dimred.planning.commands import command
-from dimred.planning.request import request_file
+from dimred.planning.request import is_dated_ahead, request_file
 from dimred.planning.runs import choose_run
 from dimred.planning.schedule import Schedule
 from dimred.planning.study import Study, paper_study
@@ -170,7 +170,7 @@ class Pipeline:
         schedule = self.schedule(name)
         schedule.update(check=self.workflow.is_main_process)
         tasks = (schedule.study.sources.prepare[entry] for entry in schedule.study.awaited)
-        return [ancient(self.path(task.output)) for task in tasks]
+        return list(map(ancient, _not_dated_ahead(self.path(task.output) for task in tasks)))
 
     def find(self, step: str, name: str) -> tuple[Schedule, Task]:
         if step in PUBLISHED:
@@ -211,6 +211,11 @@ class Pipeline:
             print(closing.places(self.root), file=sys.stderr)
 
 
+def _not_dated_ahead(paths: Iterable[str]) -> list[str]:
+    """Snakemake fails a job with an input dated ahead, even an ancient one. It exists, so it is left out."""
+    return [path for path in paths if not is_dated_ahead(path)]
+
+
 class Step:
     """One rule's directives. Those that differ from job to job are functions of its wildcards."""
 
@@ -240,18 +245,18 @@ class Step:
             paths = [self._pipeline.path(f"{need.folder}/{file}" if file else need.output) for need in needs]
             # The keys of cached inputs are in the job's own key or request, so their timestamps say nothing.
             is_keyed = self._step != "withdraw" and all(need.step in CACHED for need in needs)
-            return [ancient(path) for path in paths] if is_keyed and task not in schedule.forced else paths
+            if is_keyed and task not in schedule.forced:
+                return list(map(ancient, _not_dated_ahead(paths)))
+            return paths
 
         return inputs
 
     def files(self, wildcards: Any) -> list[Any]:
         """The user's own files. Their digests are in the request, so a change is noticed in any case."""
-        files = [
-            Path(file) for file in self._task(wildcards).spec if not set(file) & set("{}<>")
-        ]  # no wildcards
-        # Snakemake fails a job whose input is dated later than its output.
-        is_ahead = {file: file.exists() and file.stat().st_mtime > time.time() for file in files}
-        return [ancient(str(file)) if is_ahead[file] else str(file) for file in files]
+        wildcard_signs = set("{}<>")
+        return _not_dated_ahead(
+            file for file in self._task(wildcards).spec if wildcard_signs.isdisjoint(file)
+        )
 
     def request(self, wildcards: Any) -> str:
         return str(request_file(self._find(wildcards)[0].study))

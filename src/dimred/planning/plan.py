@@ -146,6 +146,7 @@ def _entry(run: PlannedRun) -> Json:
     places = {
         "path": run.folder.folder,
         "scores_path": scores,
+        "graph": next((graph.name for graph in run.fit.needs.get("graph", ())), None) if run.fit else None,
         "scored_in": to_json(run.scored_in and run.scored_in.view),
     }
     return run.folder.spec.run | places | {"name": run.spec.name}

@@ -4,6 +4,7 @@ They have fixed names, so their paths cannot hold a key. This file names what th
 only when that does. The rule `withdraw` keeps a copy in the results folder.
 """
 
+import os
 import shutil
 import time
 from contextlib import suppress
@@ -27,14 +28,15 @@ def request_file(study: Study) -> Path:
 def write_request(study: Study, has_lost_results: bool) -> tuple[Request, bool]:
     """The request, and whether it differs from the one behind the published files."""
     file, kept = request_file(study), study.root / output_path("withdraw", study.name)
-    earlier = _read(kept) or _read(file)
-    request = replace(study.request(), revision=earlier.revision if earlier else 0)
-    if request == earlier and kept.exists() and not has_lost_results:
+    published, written = _read(kept), _read(file)
+    request = replace(study.request(), revision=published.revision if published else 0)
+    if request == published and not has_lost_results:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
         shutil.copy2(kept, file)
         return request, False
-    request = replace(request, revision=request.revision + 1)
+    # Snakemake compares the checksums of small inputs, and `--touch` may have recorded that of `written`.
+    request = replace(request, revision=1 + max(request.revision, written.revision if written else 0))
     write_atomically(file, json_text(request, REQUEST_FORMAT))
     return request, True
 
@@ -46,8 +48,14 @@ def dated_ahead(study: Study) -> list[Path]:
         *(task.output for task in study.sources.digest),
         *(file for step in study.steps for file in PUBLISHED[step]),
     ]
-    paths = (study.root / name for name in names)
-    return [path for path in paths if path.exists() and path.stat().st_mtime > time.time()]
+    return list(filter(is_dated_ahead, (study.root / name for name in names)))
+
+
+def is_dated_ahead(path: str | Path) -> bool:
+    try:
+        return os.stat(path).st_mtime > time.time()  # noqa: PTH116
+    except OSError:
+        return False
 
 
 def _read(path: Path) -> Request | None:

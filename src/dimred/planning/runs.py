@@ -7,6 +7,7 @@ from operator import or_
 from pathlib import Path
 from typing import Any
 
+from dimred.common.hashing import remembered
 from dimred.common.parameters import resolve
 from dimred.common.records import to_json
 from dimred.common.text import slug
@@ -17,6 +18,7 @@ from dimred.config.methods import Outside, Parameters
 from dimred.config.variants import REPLICATE, Variant
 from dimred.io.source import local
 from dimred.methods.base import Cost
+from dimred.metrics.custom import import_score
 from dimred.metrics.settings import ScoreSettings, scoring_cost
 from dimred.planning import costs
 from dimred.planning.sources import Digests
@@ -41,6 +43,8 @@ class Samples:
     prepared: PreparedVariant
     values: Task
     space: Task | None
+    batched: PreparedVariant | None
+    """The variant that names the batches: this one, or the corrected one beside it."""
 
     @cached_property
     def view(self) -> DataView:
@@ -97,7 +101,9 @@ class RunPlanner:
     def _plan_samples(self, variant: Variant, shuffled: bool, distance: str | None) -> Samples:
         prepared = self._prepared[variant]
         if distance is None:
-            real = Samples(prepared, self.tasks.add(Task("values", prepared.values)), None)
+            real = Samples(
+                prepared, self.tasks.add(Task("values", prepared.values)), None, self._batched(variant)
+            )
             if not shuffled:
                 return real
             name, cost = keyed("shuffled", real.key, step_code("shuffle").key), costs.shuffle(*real.shape)
@@ -123,6 +129,13 @@ class RunPlanner:
             plain,
             space=self.tasks.add(Task("space", name, spec, plain.holding(costs.space(*plain.shape)), needs)),
         )
+
+    def _batched(self, variant: Variant) -> PreparedVariant | None:
+        if variant.spec.batch:
+            return self._prepared[variant]
+        others = self._config.variants[variant.entry] if "batch" in variant.axes else []
+        corrected = (self._prepared[other] for other in others if other.spec.batch)
+        return next((other for other in corrected if other.ids == self._prepared[variant].ids), None)
 
     def plan(self, run: RunSpec) -> PlannedRun:
         kind, data, shuffled = self._config.kinds[run.method], run.data.spec, run.control == SHUFFLED
@@ -183,13 +196,18 @@ class RunPlanner:
                 alike.setdefault(run.scored_in, {}).setdefault(run.fit, []).append(run)
         settings, code = ScoreSettings(**self._config.scores.measuring()), score_code(self._config).key
         for samples, by_fit in alike.items():
-            decided_by = samples.key, samples.prepared.labels, asdict(settings), code
-            spec, needs, size, fits = (
-                ScoreSpec(samples.view, settings),
-                samples.needs,
-                RUNS_PER_BATCH,
-                list(by_fit),
+            batched = samples.batched
+            decided_by = (
+                samples.key,
+                samples.prepared.labels,
+                batched and batched.batches,
+                asdict(settings),
+                code,
             )
+            spec = ScoreSpec(
+                samples.view, settings, DataView(folder_path("data", batched.name)) if batched else None
+            )
+            needs, size, fits = samples.needs, RUNS_PER_BATCH, list(by_fit)
             if not samples.is_small:
                 cost = samples.holding(scoring_cost(settings, *samples.shape, runs=0))
                 reference = self.tasks.add(
@@ -229,8 +247,14 @@ def fit_code(config: Config, method: str) -> Identity:
 
 
 def score_code(config: Config) -> Identity:
-    custom = (users_code(path, "scores.custom") for path in config.scores.custom)
-    return reduce(or_, custom, step_code("evaluate"))
+    return reduce(or_, map(_custom_score_code, config.scores.custom), step_code("evaluate"))
+
+
+def _custom_score_code(path: str) -> Identity:
+    """It is imported once per version of its code, so that a wrong name is an error of the config."""
+    code = users_code(path, "scores.custom")
+    remembered(["score", path, code.key], lambda: callable(import_score(path)))
+    return code
 
 
 def describe(config: Config, run: RunSpec) -> dict[str, Any]:

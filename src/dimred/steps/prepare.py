@@ -68,9 +68,7 @@ def _save(job: Job[PrepareSpec], name: str, prepared: Prepared) -> PreparedVaria
         megabytes=sum(file.stat().st_size for file in files) / 1e6,
         ids=key_of([part.ids.tolist() for part in parts]),
         batches=key_of(to_json(prepared.batches)),
-        labels=key_of(
-            to_json([(part.metadata.get(part.label or ""), part.sources, part.batches) for part in parts])
-        ),
+        labels=key_of(to_json([(part.metadata.get(part.label or ""), part.sources) for part in parts])),
     )
     write_json(data / _SUMMARY, to_json(variant))
     job.further["values", digest], job.further["data", name] = values, data

@@ -30,5 +30,7 @@ def load_scorer(root: Path, spec: ScoreSpec) -> tuple[Scorer, Prepared, Space]:
         metric=space.metric,
         settings=spec.settings,
         stored=load_record(root / spec.reference, Reference) if spec.reference else None,
+        batches=spec.batches.load_data(root).batches if spec.batches else None,
+        labels=data.metadata[data.label] if data.label else None,
     )
     return scorer, data, space

@@ -52,7 +52,7 @@ class PreparedVariant:
     ids: str
     batches: str
     labels: str
-    """Of all the annotations that scores read."""
+    """Of the label and the true sources."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,8 @@ class PublishSpec:
 class ScoreSpec:
     view: DataView
     settings: ScoreSettings
+    batches: DataView | None = None
+    """The data whose batches are to be mixed."""
     fits: list[str] = field(default_factory=list)
     reference: str | None = None
 

@@ -23,6 +23,8 @@ class Usage:
     seconds: float
     peak_mb: int
     cpu: str
+    work_seconds: float | None = None
+    """`seconds` less imports and compilation. Format 1 has none."""
 
 
 @dataclass(frozen=True)

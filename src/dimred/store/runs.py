@@ -96,6 +96,8 @@ class Run:
     variant: dict[str, Any] = field(default_factory=dict)
     fit: str | None = field(default=None, repr=False)
     """The name of the cached fit. Like the two views, it is absent in format 1."""
+    graph: str | None = field(default=None, repr=False)
+    """The name of the shared neighbour graph, if it has one."""
     fitted_in: DataView | None = field(default=None, repr=False)
     scored_in: DataView | None = field(default=None, repr=False)
 
@@ -104,10 +106,6 @@ class Run:
         if self.failure:
             return Outcome("failed", self.failure)
         return load_json(self.root / self.path / "run.json", Outcome, RUN_FORMAT)
-
-    @property
-    def record(self) -> dict[str, Any]:
-        return vars(self.outcome)
 
     @property
     def status(self) -> str:
@@ -129,11 +127,19 @@ class Run:
 
     @cached_property
     def usage(self) -> dict[str, float]:
-        """`fit_seconds` and `fit_peak_mb`. Unlike everything else about a run, they differ between reruns."""
+        """`fit_seconds` and `fit_peak_mb`, with the search for a neighbour graph that runs share.
+
+        Unlike everything else about a run, they differ between reruns.
+        """
         manifest = read_manifest(self.root, "reduce", self.fit or self._folder_name)
         if manifest is None or self.status != "ok":
             return {}
-        return {"fit_seconds": manifest.usage.seconds, "fit_peak_mb": manifest.usage.peak_mb}
+        graph = read_manifest(self.root, "neighbors", self.graph) if self.graph else None
+        jobs = [job.usage for job in (manifest, graph) if job]
+        return {
+            "fit_seconds": round(sum(job.work_seconds or job.seconds for job in jobs), 4),
+            "fit_peak_mb": max(job.peak_mb for job in jobs),
+        }
 
     @property
     def data_columns(self) -> dict[str, Any]:
