@@ -24,5 +24,6 @@ def test_imports_and_compilation_are_not_work(tmp_path, monkeypatch):
         clock[0] += 1
         import slow_import  # noqa: F401
 
-        clock[0] += numba.njit(lambda: slow_to_compile())()
+        numba.njit(lambda: slow_to_compile())()
+        clock[0] += 1
     assert clock[0] > 200 and work.seconds == 2

@@ -66,7 +66,7 @@ def test_score_in_scores_every_variant_in_the_named_space(run):
 
 
 def test_nothing_learned_sees_the_held_out_rows(run):
-    experiments = [{"method": "pca"}, {"method": "sklearn.manifold.SpectralEmbedding"}, {"method": "umap"}]
+    experiments = [{"method": ["pca", "umap", "sklearn.manifold.SpectralEmbedding"]}]
     results = run({"builtin": "wine", "holdout": 0.25}, *experiments, controls=True)
     fitted = results.run(method="pca")
     data, placed = results.data(fitted), np.load(results.root / fitted.path / "holdout.npy")

@@ -36,7 +36,8 @@ class Variant:
     """The data set's name in the config."""
     axes: dict[str, Any]
     spec: DatasetSpec
-    score_in: "Variant | None" = None
+    score_in: dict[str, Any] | None = None
+    """The axes of the variant in whose space it is scored."""
 
     @property
     def name(self) -> str:
@@ -82,8 +83,7 @@ def _scored_in(
         fixed[key] = coerce(declared(DatasetSpec)[key].type, value, f"{where}.{key}")
         if repr(fixed[key]) not in map(repr, axes[key]):
             raise UserError(f"{where}.{key}: the axis has no value {value!r}.")
-    by_point = {repr(variant.axes): variant for variant in variants}
-    return [replace(variant, score_in=by_point[repr(variant.axes | fixed)]) for variant in variants]
+    return [replace(variant, score_in=variant.axes | fixed) for variant in variants]
 
 
 def as_entry(variants: list[Variant]) -> dict[str, Any]:
@@ -92,7 +92,7 @@ def as_entry(variants: list[Variant]) -> dict[str, Any]:
     entry = {key: value for key, value in specs[0].items() if all(spec[key] == value for spec in specs)}
     for key in first.axes:
         entry[key] = list({repr(each.axes[key]): each.axes[key] for each in variants}.values())
-    if targets := [variant.score_in.axes for variant in variants if variant.score_in]:
+    if targets := [variant.score_in for variant in variants if variant.score_in]:
         fixed = (key for key in first.axes if len({repr(axes[key]) for axes in targets}) == 1)
         entry["score_in"] = {key: targets[0][key] for key in fixed if key != REPLICATE}
     return entry

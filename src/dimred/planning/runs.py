@@ -90,6 +90,7 @@ class RunPlanner:
     def __init__(self, config: Config, prepared: dict[Variant, PreparedVariant], digests: Digests) -> None:
         self.tasks, self._config, self._prepared, self._digests = Tasks(), config, prepared, digests
         self._samples: dict[tuple[Variant, bool, str | None], Samples] = {}
+        self._by_axes = {(variant.entry, repr(variant.axes)): variant for variant in prepared}
         self._fit_code = {name: fit_code(config, name) for name in config.kinds}
 
     def samples(self, variant: Variant, shuffled: bool, distance: str | None) -> Samples:
@@ -146,14 +147,16 @@ class RunPlanner:
             )
         reads_space = kind.step != "adopt" and (not kind.linear or data.batch or distance == "precomputed")
         fitted_in = self.samples(run.data, shuffled, distance if reads_space else None)
-        fit, judge = self._fit(run, fitted_in), run.data
-        if (other := run.data.score_in) and self._prepared[other].ids == self._prepared[run.data].ids:
-            judge = other
+        fit, judge = self._fit(run, fitted_in), self._scoring_variant(run.data)
         # An explicit metric keeps its space apart, also where the variants' own distances give way.
         scored_in = self.samples(
             judge, shuffled, judge.spec.distance if distance == data.distance else distance
         )
         return PlannedRun(run, self._publish(run, fitted_in, fit, None), fit, scored_in)
+
+    def _scoring_variant(self, variant: Variant) -> Variant:
+        other = self._by_axes[variant.entry, repr(variant.score_in or variant.axes)]
+        return other if self._prepared[other].ids == self._prepared[variant].ids else variant
 
     def _fit(self, run: RunSpec, samples: Samples) -> Task:
         kind, parameters = self._config.kinds[run.method], run.parameters
