@@ -1,63 +1,52 @@
-"""The scoring and advising steps together, on data whose answer is known, without Snakemake."""
+"""The advice on data whose answer is known, from the real steps but without Snakemake."""
 
 import csv
 from itertools import count
 
 import numpy as np
+import pandas as pd
 import pytest
 
-from dimred.advice.record import load_advice
+from dimred.advice.record import ADVICE_FORMAT, load_advice, load_groups
+from dimred.advice.terminal import closing_lines
 from dimred.common.errors import UserError
 from dimred.common.files import read_json, write_json
-from dimred.steps import advise, components, evaluate, reduce, reference, shuffle, standardize
+from dimred.steps import advise
 from dimred.steps.job import Job
-from dimred.store.results import Results
+from dimred.steps.specs import ShowSpec
+from dimred.store.results import load
+from tests.project import make_results
+
+PCA = {"method": "pca"}
 
 
 class Study:
-    def __init__(self, root):
-        self.root, self.numbers = root, count()
-        self.index = {"config": {"scores": {}}, "datasets": {}, "runs": []}
+    def __init__(self, folder):
+        self.folder, self.numbers = folder, count()
 
-    def step(self, step, spec=None, **inputs):
-        path = f"job{next(self.numbers)}"
-        (self.root / path).mkdir()
-        step.run(Job(self.root, {k: self.root / v for k, v in inputs.items()}, spec or {}, self.root / path))
-        return path
+    def data(self, X, **keys):
+        """A data set from an array or a table."""
+        path = self.folder / f"{next(self.numbers)}.{'npy' if isinstance(X, np.ndarray) else 'csv'}"
+        np.save(path, X) if isinstance(X, np.ndarray) else X.to_csv(path, index=False)
+        return {"path": str(path), "standardize": False} | keys
 
-    def data(self, X=None, name="d", **spec):
-        if X is not None:
-            np.save(self.root / "X.npy", X)
-            spec["path"] = str(self.root / "X.npy")
-        self.name, self.prepared = name, self.step(standardize, {"name": name, "dataset": spec})
-        self.index["datasets"][name] = {
-            "data": self.prepared,
-            "components": self.step(components, data=self.prepared),
-        }
+    def fit(self, dataset, *experiments, **config):
+        config = {"seeds": [0], "controls": False, "datasets": {"d": dataset}} | config
+        later = ("advise", "compare", "draw", "figures", "report")
+        self.results = make_results(self.folder / "results", config | {"experiments": [*experiments]}, later)
         return self
 
-    def fit(self, method, seed=None, control=None, metric="euclidean", scores=None, **parameters):
-        """`scores` overwrite measured ones, to stage a ranking."""
-        data = self.step(shuffle, data=self.prepared) if control == "shuffled" else self.prepared
-        spec = {
-            "dataset": self.name,
-            "method": method,
-            "parameters": parameters,
-            "seed": seed,
-            "control": control,
-        }
-        path = self.step(reduce, spec, data=data)
-        scored = f"{self.step(evaluate, {'scores': {}, 'metric': metric, 'runs': [path]}, data=data)}/{path}"
-        if scores:
-            file = self.root / f"{scored}.json"
+    def stage(self, scores, **wanted):
+        """Overwrite measured scores, to stage a ranking."""
+        for run in self.results.select(**wanted):
+            file = run.root / f"{run.scores_path}.json"
             write_json(file, read_json(file) | scores)
-        self.index["runs"].append(spec | {"path": path, "data_path": data, "scores_path": scored})
-        return path
+        self.results = load(self.results.root)
 
-    def advise(self, **scores):
-        self.index["config"]["scores"] = scores
-        self.out = self.root / self.step(advise, {"index": self.index})
-        self.advice = load_advice(self.out)
+    def advise(self, index=None):
+        (out := self.folder / f"out{next(self.numbers)}").mkdir()
+        advise.run(Job(self.results.root, ShowSpec(index), out))
+        self.out, self.advice = out, load_advice(out)
         return self.advice.recommendations
 
     def table(self, name):
@@ -74,68 +63,105 @@ def noise(n=200, d=10, seed=0):
     return np.random.default_rng(seed).normal(size=(n, d))
 
 
-@pytest.mark.parametrize("score", ["silhouette", "knn_accuracy"])
-def test_the_rings_recommended_sigma_separates_them(study, score):
-    study.data(generator="rings", standardize=False, n=300).fit("pca")
-    for sigma in (0.02, 0.1, 0.4, 1, 5):
-        study.fit("kernel_pca", sigma=sigma)
-    (found,) = study.advise(rank_by=score)
-    rows = study.table("recommended/d_k2.csv")
-    inner, outer = (
-        [float(row["dim1"]) for row in rows if row["ring"] == ring] for ring in ("inner", "outer")
-    )
+def table(X, **metadata):
+    return pd.DataFrame(X).add_prefix("x").assign(**metadata)
+
+
+def test_rank_by_of_a_data_set_finds_the_sigma_that_separates_the_rings(study):
+    rings = {"generator": "rings", "standardize": False, "n": 300}
+    datasets = {"d": rings | {"rank_by": "silhouette"}, "plain": rings}
+    study.fit(None, PCA, {"method": "kernel_pca", "sigma": [0.02, 0.4, 5]}, datasets=datasets)
+    found, plain = study.advise()
+    rows = study.table(found.file)
+    inner, outer = ([float(r["dim1"]) for r in rows if r["ring"] == ring] for ring in ("inner", "outer"))
     assert max(inner) < min(outer) or max(outer) < min(inner)
     assert found.headline == "d in 2 dimensions: use Kernel PCA (sigma 0.4)."
     assert (found.best_local.method, found.best_global.method) == ("pca", "pca")
-    assert "rank_by: silhouette" in " ".join(study.advise()[0].warnings)
+    assert plain.no_choice and "nothing to choose. Set rank_by: silhouette" in plain.headline
 
 
-@pytest.mark.parametrize("seed", range(2))
+def test_a_single_setting_is_not_recommended(study):
+    (found,) = study.fit(study.data(noise()), PCA).advise()
+    assert found.no_choice and "use" not in found.headline.split()
+    assert "best_for" not in study.table("summary.csv")[0]
+
+
+def test_the_winner_is_named_with_every_parameter_that_is_not_the_default(study):
+    study.fit(study.data(noise(60)), PCA, {"method": "tsne", "perplexity": 7, "init": "random"})
+    study.stage({"rnx_auc": 0.9}, method="tsne")
+    assert study.advise()[0].headline == "d in 2 dimensions: use t-SNE (perplexity 7, init random), seed 0."
+
+
+def test_a_display_name_replaces_the_methods(study):
+    study.fit(study.data(noise(60)), PCA, {"method": "kernel_pca", "sigma": 3, "name": "Ours"})
+    study.stage({"rnx_auc": 0.9}, method="kernel_pca")
+    assert study.advise()[0].headline == "d in 2 dimensions: use Ours."
+    assert [row["setting"] for row in study.table("summary.csv")] == ["PCA", "Ours"]
+
+
 @pytest.mark.parametrize(("planted", "verdict"), [(0, "no_better"), (3, "better")])
-def test_pure_noise_is_no_better_than_its_shuffled_control_and_clusters_are(study, planted, verdict, seed):
-    study.data(noise(seed=seed) + planted * noise(4, seed=9).repeat(50, axis=0))
-    for control in (None, "shuffled"):
-        study.fit("pca", control=control)
-        study.fit("tsne", 0, control, perplexity=15)
-    (found,) = study.advise()
-    assert found.verdict == verdict
+def test_pure_noise_is_no_better_than_its_shuffled_control_and_clusters_are(study, planted, verdict):
+    X = noise() + planted * noise(4, seed=9).repeat(50, axis=0)
+    (found,) = study.fit(study.data(X), PCA, {"method": "tsne", "perplexity": 15}, controls=True).advise()
+    assert (found.verdict, len(found.grouping.groups)) == (verdict, 4 if planted else 1)
     assert ("no better than its shuffled control" in found.headline) == (not planted)
-    assert [row["versus_shuffled"] for row in study.table("summary.csv")] == [verdict, verdict, "", ""]
+    assert [row["versus_shuffled"] for row in study.table("summary.csv") if not row["control"]] == [
+        verdict
+    ] * 2
     notes = " ".join(study.advice.datasets[0].notes)
     assert ("drops sharply only after component 3" if planted else "no component above chance") in notes
 
 
+def test_four_clusters_on_a_grid_are_supported_although_their_features_are_independent(study):
+    truth = np.arange(400) % 4
+    X = noise(400, 5) + 10 * np.c_[truth % 2, truth // 2, np.zeros((400, 3))]
+    dataset = study.data(table(X, kind=np.array([*"abcd"])[truth]), label="kind")
+    (found,) = study.fit(dataset, PCA, {"method": "tsne"}, controls=True).advise()
+    assert found.verdict != "no_better" and found.headline.startswith("d in 2 dimensions: use")
+    assert found.grouping.summary == "4 groups are supported by the data."
+    assert len(set(zip(load_groups(study.out, found)[0], truth, strict=True))) == 4
+    described = {group.label: set(group.description.split(", ")) for group in found.grouping.groups}
+    assert described["a"] == {"low x0", "low x1"} and described["b"] == {"high x0", "low x1"}
+    assert "4 groups are supported" in next(closing_lines(study.advice))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_clumps_in_a_map_of_one_gaussian_are_not_endorsed(study, seed):
+    covariance = 0.8 ** np.abs(np.subtract.outer(np.arange(10), np.arange(10)))
+    X = np.random.default_rng(seed).multivariate_normal(np.zeros(10), covariance, 600)
+    (found,) = study.fit(study.data(X), {"method": "tsne", "perplexity": 5}, controls=True).advise()
+    assert (found.verdict, len(found.grouping.groups)) == ("inconclusive", 1)
+    assert "that its clumps are clusters" in found.caution
+    assert "not read" in " ".join(found.warnings)
+
+
 def test_a_control_that_embeds_perfectly_proves_nothing(study):
-    study.data(generator="rings", n=100).fit("pca")
-    study.fit("pca", control="shuffled")
-    assert study.advise()[0].verdict == "inconclusive"
+    (found,) = study.fit(study.data(noise(d=2)), PCA, controls=True).advise()
+    assert (found.verdict, found.checks[0].cause) == ("inconclusive", "saturated")
 
 
 def test_a_share_of_the_variance_is_named_and_not_judged_by_a_control_of_another_dimension(study):
-    study.data(noise(d=2) @ noise(2) + 0.01 * noise(seed=1)).fit("pca", k=0.95)
-    study.fit("pca", k=0.95, control="shuffled")
-    (found,) = study.advise()
-    assert (found.headline, found.verdict) == ("d in 2 dimensions: use PCA (k 0.95).", None)
-    assert "not tested against chance" in found.warnings[0]
+    X = noise(d=2) @ noise(2) + 0.01 * noise(seed=1)
+    (found,) = study.fit(study.data(X), PCA | {"k": 0.95}, controls=True).advise()
+    assert (found.k, found.best.title, found.verdict) == (2, "PCA (k 0.95)", None)
+    assert "not tested against chance" in " ".join(found.warnings)
 
 
 def test_controls_are_never_recommended_even_if_they_score_best(study):
-    real = study.data(noise()).fit("pca")
-    perfect = {"rnx_auc": 1, "trustworthiness": 0.98, "distance_correlation": 1}
-    study.fit("random_projection", 0, "random_projection", scores=perfect)
-    study.fit("pca", control="shuffled", scores=perfect)
+    study.fit(study.data(noise()), PCA, controls=True)
+    for control in ("shuffled", "random_projection"):
+        study.stage({"rnx_auc": 1, "trustworthiness": 0.98, "distance_correlation": 1}, control=control)
     (found,) = study.advise()
-    assert {choice.path for choice in (found.best, found.best_local, found.best_global, *found.front)} == {
-        real
-    }
+    chosen = {choice.path for choice in (found.best, found.best_local, found.best_global, *found.front)}
+    assert chosen == {study.results.run(method="pca").path}
     assert [check.verdict for check in found.checks] == ["no_better", "no_better"]
 
 
 def test_the_typical_seed_is_named_and_a_lead_within_the_spread_is_a_tie(study):
-    study.data(noise(60))
+    study.fit(study.data(noise(60)), {"method": "tsne", "perplexity": [5, 6, 7]}, seeds=[0, 1, 2])
     for perplexity, values in {5: (0.9, 0.5, 0.55), 6: (0.6, 0.61, 0.62), 7: (0.1, 0.11, 0.12)}.items():
         for seed, value in enumerate(values):
-            study.fit("tsne", seed, perplexity=perplexity, scores={"rnx_auc": value})
+            study.stage({"rnx_auc": value}, perplexity=perplexity, seed=seed)
     (found,) = study.advise()
     assert (found.best.title, found.best.seed) == ("t-SNE (perplexity 5)", 2)
     assert found.best.ties == ("t-SNE (perplexity 6)",)
@@ -146,91 +172,125 @@ def test_the_typical_seed_is_named_and_a_lead_within_the_spread_is_a_tie(study):
     assert 0 < float(first["seed_neighbor_overlap"]) < 1 and 0 < float(first["seed_procrustes"]) < 1
 
 
+@pytest.mark.parametrize(("dimensions", "warned"), [(2, False), (60, True)])
+def test_seeds_that_disagree_are_warned_of(study, dimensions, warned):
+    dataset = study.data(noise(400, dimensions), denoise=False)
+    (found,) = study.fit(dataset, {"method": "umap", "init": "random"}, seeds=[0, 1]).advise()
+    assert any("nearest neighbours in the map" in warning for warning in found.warnings) == warned
+    lines = "\n".join(closing_lines(study.advice))
+    assert all(warning in lines for warning in found.warnings) and len(found.warnings) >= 2 * warned
+
+
+def test_the_summary_leads_with_the_ranking_and_has_no_empty_column(study):
+    datasets = {"d": {"builtin": "iris"}, "party": {"generator": "mixed_signals", "n": 200}}
+    study.fit(None, PCA, {"method": "kernel_pca"}, datasets=datasets, controls=True).advise()
+    summary = pd.read_csv(study.out / "summary.csv")
+    first = ["dataset", "method", "k", "setting", "control", "rank", "ranked_by", "score_mean"]
+    assert list(summary)[: len(first)] == first
+    assert summary.notna().any().all()
+
+
+def test_seeds_of_the_data_are_replicates(study):
+    study.fit({"generator": "mixed_signals", "n": 100, "seed": [0, 1, 2]}, PCA).advise()
+    (row,) = study.table("summary.csv")
+    values = [run.scores["source_recovery"] for run in study.results.runs]
+    assert row["runs"] == "3" and "data_seed" not in row
+    assert [float(row["score_mean"]), float(row["score_sd"])] == pytest.approx(
+        [np.mean(values), np.std(values, ddof=1)]
+    )
+
+
 def test_the_front_holds_the_unbeaten_settings_and_stress_ranks_upwards(study):
-    study.data(noise(40))
-    staged = [(0.9, 0.3), (0.8, 0.5), (0.7, 0.4), (0.6, 0.9), (0.9, 0.2)]
-    paths = [
-        study.fit(
-            "kernel_pca", sigma=i + 1, scores={"trustworthiness": a, "distance_correlation": b, "stress": b}
-        )
-        for i, (a, b) in enumerate(staged)
-    ]
-    (found,) = study.advise(rank_by="stress")
+    grid = {"method": "kernel_pca", "sigma": [1, 2, 3, 4, 5]}
+    study.fit(study.data(noise(40)), grid, scores={"rank_by": "stress"})
+    for sigma, (a, b) in enumerate([(0.9, 0.3), (0.8, 0.5), (0.7, 0.4), (0.6, 0.9), (0.9, 0.2)], start=1):
+        study.stage({"trustworthiness": a, "distance_correlation": b, "stress": b}, sigma=sigma)
+    (found,), paths = study.advise(), [run.path for run in study.results.runs]
     assert [point.path for point in found.front] == [paths[0], paths[1], paths[3]]
     assert (found.best.path, found.best_local.path, found.best_global.path) == (paths[4], paths[0], paths[3])
 
 
 def test_dimensions_distances_and_awkward_names_get_files_of_their_own(study):
-    for name in ("../A b", "a_b"):
-        study.data(noise(40), name).fit("pca", k=1)
-    study.fit("tsne", 0, metric="cosine", perplexity=5)
-    study.fit("pca", k=2)
-    files = [found.file.removeprefix("recommended/") for found in study.advise(rank_by="silhouette")]
+    datasets = {name: study.data(noise(40)) for name in ("../A b", "a_b")}
+    further = [
+        each | {"datasets": ["a_b"]}
+        for each in ({"method": "tsne", "metric": "cosine", "perplexity": 5}, PCA)
+    ]
+    study.fit(None, PCA | {"k": 1}, *further, datasets=datasets, scores={"rank_by": "silhouette"})
+    files = [found.file.removeprefix("recommended/") for found in study.advise()]
     assert files == ["A_b_k1.csv", "a_b_2_k1.csv", "a_b_2_k2.csv", "a_b_2_k2_cosine.csv"]
     assert sorted(path.name for path in (study.out / "recommended").iterdir()) == sorted(files)
     assert "ranked apart" in " ".join(study.advice.datasets[1].notes)
     assert "needs a label" in study.advice.recommendations[0].warnings[0]
 
 
-def test_skipped_and_failed_runs_leave_tables_with_headers(study):
-    study.data(noise(4, 2)).fit("pca", k=3)
-    study.index["runs"].append(study.index["runs"][0] | {"dataset": "lost", "failure": "crashed"})
-    assert study.advise() == []
-    assert all("nothing to recommend" in dataset.notes[0] for dataset in study.advice.datasets)
+def test_a_distance_matrix_gets_groups_without_features(study):
+    X = noise(90, 3) + 12 * np.eye(3).repeat(30, axis=0)
+    distances = np.linalg.norm(X[:, None] - X, axis=2)
+    dataset = study.data(distances, distance="precomputed")
+    (found,) = study.fit(dataset, {"method": "pcoa"}, controls=True).advise()
+    assert [(group.size, group.markers) for group in found.grouping.groups] == [(30, ())] * 3
+    assert not found.warnings
+
+
+def test_failed_runs_leave_tables_with_headers(study):
+    assert "With 4 samples" in study.fit(study.data(noise(4, 2)), PCA).advise()[0].warnings[0]
+    index = read_json(study.results.root / "index.json")
+    index["runs"][0]["failure"] = "crashed"
+    assert study.advise(index) == []
+    assert "nothing to recommend" in study.advice.datasets[0].notes[0]
     for name in ("summary.csv", "associations.csv", "ica_stability.csv"):
         assert (study.out / name).read_text().startswith("dataset,method,k,") and not study.table(name)
-    study.fit("pca", k=1)
-    assert "With 4 samples" in study.advise()[0].warnings[0]
 
 
-def test_a_batch_effect_is_exposed(study):
-    X = noise(80, 5) + 4 * (np.arange(80) % 2)[:, None]
-    lines = [f"s{i},b{i % 2},c{i // 40}," + ",".join(map(str, row)) for i, row in enumerate(X)]
-    (study.root / "t.csv").write_text("\n".join(["id,batch,kind,a,b,c,d,e", *lines]))
-    path = study.data(path=str(study.root / "t.csv"), label="kind").fit("pca")
-    (found,) = study.advise()
+@pytest.mark.parametrize("label", ["kind", "batch"])
+def test_a_batch_effect_is_exposed_also_if_the_batch_is_the_label(study, label):
+    rows = np.arange(80)
+    frame = table(noise(80, 5) + 4 * (rows % 2)[:, None], batch=[*"ab"] * 40, kind=np.repeat([*"uv"], 40))
+    (found,) = study.fit(study.data(frame, label=label), PCA).advise()
     strong = [
-        (row["column"], row["component"])
-        for row in study.table("associations.csv")
-        if float(row["explained"]) > 0.2
+        (r["column"], r["component"]) for r in study.table("associations.csv") if float(r["explained"]) > 0.2
     ]
     assert strong == [("batch", "1")]
-    assert "batch explains 9" in found.warnings[0]
-    rows, run = study.table(found.file), Results(study.root, study.index).run(path=path)
-    assert list(rows[0]) == [
-        "id",
-        "dim1",
-        "dim2",
-        "local_trustworthiness",
-        "local_continuity",
-        "batch",
-        "kind",
-    ]
-    assert [float(row["dim2"]) for row in rows] == run.embedding()[:, 1].tolist()
+    (warning,) = found.warnings
+    assert "batch explains 9" in warning and ("another label" in warning) == (label == "batch")
+    written = pd.read_csv(study.out / found.file, float_precision="round_trip")
+    per_point = ["local_trustworthiness", "local_continuity", "supported_group", "map_island"]
+    assert list(written)[1:] == ["dim1", "dim2", *per_point, "batch", "kind"]
+    assert written["dim2"].tolist() == study.results.run().embedding()[:, 1].tolist()
+
+
+def test_a_finer_version_of_the_label_is_no_batch_effect_but_an_unrelated_column_may_be(study):
+    fine = np.arange(120) % 4
+    X = noise(120, 5) + 6 * np.eye(5)[fine]
+    frame = table(
+        X, detail=np.array([*"abcd"])[fine], coarse=np.array([*"uuvv"])[fine], other=np.repeat([*"xy"], 60)
+    )
+    assert not study.fit(study.data(frame, label="coarse"), PCA).advise()[0].warnings
+    (warning,) = study.fit(study.data(frame, label="other"), PCA).advise()[0].warnings
+    assert "detail explains" in warning
 
 
 def test_true_sources_decide_for_ica_and_gaussian_ones_are_flagged(study):
-    study.data(name="party", generator="mixed_signals", n=600).fit("pca", k=3)
-    for seed in range(2):
-        study.fit("ica", seed)
-    study.data(noise(600, 3), "gaussian").fit("ica", 0)
-    party, gaussian = study.advise()
+    datasets = {"party": {"generator": "mixed_signals", "n": 600}, "gaussian": study.data(noise(600, 3))}
+    experiments = PCA | {"k": 3, "datasets": ["party"]}, {"method": "ica"}
+    party, gaussian = study.fit(None, *experiments, datasets=datasets, seeds=[0, 1]).advise()
     assert (party.best.method, party.best.score) == ("ica", "source_recovery")
     assert [row["stable"] for row in study.table("ica_stability.csv")] == ["True"] * 3 + ["False"] * 3
     assert "Unstable components: 1, 2, 3" in " ".join(gaussian.warnings)
 
 
-def test_scores_depend_on_neither_the_batch_nor_where_the_reference_is_built(study):
-    runs = [study.data(noise(300)).fit("pca", k=k) for k in (1, 99, 2)]
-    spec, data = {"scores": {"sample": 100}, "metric": "euclidean"}, study.prepared
-    shared = study.step(reference, spec, data=data)
-    batch = study.root / study.step(evaluate, spec | {"runs": runs}, data=data)
-    alone = study.root / study.step(evaluate, spec | {"runs": runs[2:]}, data=data, reference=shared)
-    assert {path.stem for path in batch.iterdir()} == {runs[0], runs[2]}
-    assert [path.read_bytes() == (batch / path.name).read_bytes() for path in alone.iterdir()] == [True, True]
+def test_scores_do_not_depend_on_the_other_runs_of_the_grid(tmp_path):
+    found = []
+    for name, ks in {"alone": [2], "among": [1, 2, 3]}.items():
+        (tmp_path / name).mkdir()
+        study = Study(tmp_path / name)
+        run = study.fit(study.data(noise(300)), PCA | {"k": ks}, scores={"sample": 100}).results.run(k=2)
+        found.append([(run.root / f"{run.scores_path}.{end}").read_bytes() for end in ("json", "npz")])
+    assert found[0] == found[1]
 
 
 def test_advice_of_a_newer_format_is_refused(tmp_path):
-    write_json(tmp_path / "advice.json", {"format": 2})
+    write_json(tmp_path / "advice.json", {"format": ADVICE_FORMAT + 1})
     with pytest.raises(UserError, match="newer dimred"):
         load_advice(tmp_path)

@@ -20,28 +20,33 @@ MAX_ROWS, MAX_COMPONENTS = 50_000, 50
 @dataclass(frozen=True, eq=False)
 class Inspector:
     results: Results
-    dataset: str
+    run: Run
+    """Any run on the data."""
 
     @property
     def data(self) -> Prepared:
-        return self.results.data(self.dataset)
+        return self.results.data(self.run)
+
+    @property
+    def has_features(self) -> bool:
+        return self.results.space(self.run).metric != "precomputed"
 
     @cached_property
     def _rows(self) -> Indices:
         return draw(self.data.X.shape[0], MAX_ROWS)
 
     @cached_property
-    def _covariates(self) -> dict[str, Covariate]:
+    def covariates(self) -> dict[str, Covariate]:
         columns = self.data.metadata.items()
         return {name: found for name, column in columns if (found := as_covariate(column[self._rows]))}
 
     def associations(self, run: Run) -> list[Association]:
-        if not self._covariates:
+        if not self.covariates:
             return []
         Y = run.embedding()[self._rows, :MAX_COMPONENTS]
         return [
             Association(component, name, covariate.measure, round(share, 6), len(covariate.rows))
-            for name, covariate in self._covariates.items()
+            for name, covariate in self.covariates.items()
             for component, share in enumerate(covariate.explained(Y).tolist(), start=1)
         ]
 
@@ -49,5 +54,5 @@ class Inspector:
         """Of the components of `run`, if it is an ICA."""
         if not has_trait(run.method, "separates_sources"):
             return None
-        others = [other for other in setting.runs if other is not run][: COMPARED_SEEDS - 1]
+        others = [other for other in setting.seeds if other is not run][: COMPARED_SEEDS - 1]
         return stability(run.embedding(), (other.embedding() for other in others))

@@ -1,178 +1,134 @@
 """The advice on a data set: for each output dimension and distance, what to use and why."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
-from typing import get_args
 
-from dimred.advice import wording
-from dimred.advice.choose import (
-    GLOBAL,
-    LEAST_SAMPLES,
-    LOCAL,
-    NEGLIGIBLE,
-    OVERALL,
-    Controls,
-    lead,
-    pareto_front,
-    rank,
-    ranking_key,
-    ties,
-)
-from dimred.advice.inspection import Inspector
-from dimred.advice.record import Check, Choice, DatasetAdvice, ParetoPoint, Recommendation, load_components
-from dimred.advice.setting import Setting
-from dimred.common.text import stems
-from dimred.neighbors.metric import Metric
+from dimred.advice import doubts, wording
+from dimred.advice.choose import GLOBAL, LOCAL, NEGLIGIBLE, lead, pareto_front, rank, ranking_key, ties
+from dimred.advice.grouping import describe
+from dimred.advice.ranking import Ranking
+from dimred.advice.record import Choice, DatasetAdvice, ParetoPoint, Recommendation, load_components
+from dimred.common.text import count, stems
 from dimred.store.results import Results
-
-
-@dataclass(frozen=True, eq=False)
-class Ranking:
-    """The settings of one data set that share an output dimension and a distance."""
-
-    settings: list[Setting]
-    controls: Controls
-    inspector: Inspector
-    wanted: str | None
-    """The config's `rank_by`."""
-
-    @cached_property
-    def score(self) -> str:
-        """The score that the user asked for if any of the settings has it, else the default."""
-        preferred = filter(None, (self.wanted, "source_recovery"))
-        return next((score for score in preferred if any(each.has(score) for each in self.settings)), OVERALL)
-
-    @cached_property
-    def ranked(self) -> list[Setting]:
-        return rank(self.settings, self.score)
-
-    @cached_property
-    def titles(self) -> dict[Setting, str]:
-        return wording.titles(self.settings)
-
-    def recommend(self, file: str) -> Recommendation:
-        winner, best = self.ranked[0], self._choose(self.score)
-        local = self._choose(LOCAL)
-        overall = self._choose(GLOBAL) if winner.has(GLOBAL) else None
-        points = tuple(
-            ParetoPoint(
-                self.titles[each], each.representative(self.score).path, each.mean(LOCAL), each.mean(GLOBAL)
-            )
-            for each in pareto_front(self.settings)
-        )
-        checks = self.controls.check(winner, self.score)
-        verdict = checks["shuffled"].verdict if "shuffled" in checks else None
-        reasons = [*self._ranking(best), *wording.agreement(winner)]
-        if verdict != "no_better":  # a fitted map of noise beats a random projection too
-            reasons += [wording.control(check) for check in checks.values() if check.verdict == "better"]
-        if overall and len(self.settings) > 1:
-            reasons += wording.trade_off(local, overall, points)
-            for other in pareto_front(self.settings):
-                if all(lead(other, winner, score) > NEGLIGIBLE for score in (LOCAL, GLOBAL)):
-                    reasons.append(wording.off_front(self.titles[other], self.score))
-                    break
-        dataset, k, distance = ranking_key(winner)
-        return Recommendation(
-            dataset=dataset,
-            k=k,
-            distance=distance,
-            file=file,
-            best=best,
-            best_local=local,
-            best_global=overall,
-            front=points,
-            checks=tuple(checks.values()),
-            verdict=verdict,
-            headline=wording.headline(dataset, k, distance, best, doubted=verdict == "no_better"),
-            reasons=tuple(reasons),
-            warnings=tuple(self._warnings(winner, checks)),
-            settings=len(self.ranked),
-            why=reasons[0],
-        )
-
-    def _choose(self, score: str) -> Choice:
-        """Whatever the score, a setting is shown by the same run: its typical one under the ranking score."""
-        ranked = rank(self.settings, score)
-        best, tied = ranked[0], tuple(self.titles[each] for each in ties(ranked, score))
-        run = best.representative(self.score)
-        return Choice(
-            self.titles[best],
-            run.method,
-            run.parameters,
-            run.seed,
-            run.path,
-            score,
-            best.mean(score),
-            best.sd(score),
-            tied,
-        )
-
-    def _ranking(self, best: Choice) -> Iterator[str]:
-        winner, *others = self.ranked
-        if not others:
-            yield f"It is the only setting to choose from ({wording.measured(best)})."
-        else:
-            yield f"It ranks first of {len(self.ranked)} settings, with {wording.measured(best)}."
-            if best.ties:
-                yield wording.tie(winner, ties(self.ranked, self.score), best)
-            else:
-                yield f"Next is {self.titles[others[0]]}, with {others[0].mean(self.score):.3f}."
-        yield from wording.typical(best.seed, len(winner.runs))
-
-    def _warnings(self, winner: Setting, checks: dict[str, Check]) -> Iterator[str]:
-        n, d = self.inspector.data.X.shape
-        if n < LEAST_SAMPLES:
-            yield wording.too_few(n)
-        else:
-            yield from (wording.control(check) for check in checks.values() if check.verdict != "better")
-        if self.controls.shuffled and "shuffled" not in checks:
-            yield "It has no shuffled control of the same dimension, so it was not tested against chance."
-        if self.wanted and self.wanted != self.score:
-            yield wording.other_score(self.wanted, self.score)
-        yield from wording.own_score(self.score)
-        if winner.first.k >= d and len(self.settings) > 1:
-            yield from wording.no_reduction(d, self.score, labelled=winner.has("silhouette"))
-        if winner.first.seed is not None and len(winner.runs) == 1:
-            yield "It is random and ran with one seed. Add seeds to see how much of the picture is chance."
-        if unconverged := sum(not run.scores.get("converged", True) for run in winner.runs):
-            yield f"It did not converge in {unconverged} of {len(winner.runs)} runs."
-        run = winner.representative(self.score)
-        if found := self.inspector.stability(winner, run):
-            yield from wording.unstable(found)
-        yield from wording.batch_effects(self.inspector.associations(run), self.inspector.data.label)
-
-
-def rankings(results: Results, settings: list[Setting]) -> dict[str, list[Ranking]]:
-    """Per data set, by output dimension and then distance. Controls take no part."""
-    wanted = results.config["scores"].get("rank_by")
-    controls, comparable = Controls.among(settings), dict[tuple[str, int, str], list[Setting]]()
-    for setting in settings:
-        if not setting.first.control and setting.has(LOCAL):
-            comparable.setdefault(ranking_key(setting), []).append(setting)
-    found: dict[str, list[Ranking]] = {run.dataset: [] for run in results.runs}
-    inspectors = {name: Inspector(results, name) for name in found}
-    for key in sorted(comparable, key=lambda key: (key[1], get_args(Metric).index(key[2]))):
-        found[key[0]].append(Ranking(comparable[key], controls, inspectors[key[0]], wanted))
-    return found
 
 
 def advise(results: Results, by_dataset: dict[str, list[Ranking]]) -> Iterator[DatasetAdvice]:
     for name, stem in stems(by_dataset).items():
         own = by_dataset[name]
         recommendations: list[Recommendation] = []
-        for each in own:
-            _, k, distance = ranking_key(each.settings[0])
+        for ranking in own:
+            _, k, distance = ranking_key(ranking.settings[0])
             further = f"_{distance}" * any(earlier.k == k for earlier in recommendations)
-            recommendations.append(each.recommend(f"recommended/{stem}_k{k}{further}.csv"))
+            recommendations.append(recommend(ranking, f"recommended/{stem}_k{k}{further}.csv"))
         notes, components = [], None
         if not own:
             notes.append(f"{name}: no run finished with scores, so there is nothing to recommend.")
-        elif not (own[0].controls.shuffled or own[0].controls.projections):
+        elif not any(run.control for run in results.runs):
             notes.append("No controls ran, so the scores have no baseline. Set controls: true to get one.")
         if len({each.distance for each in recommendations}) > 1:
             notes.append("Runs under different distances answer different questions, and are ranked apart.")
         if name in results.datasets:
             components = load_components(results.root / results.datasets[name]["components"])
-            notes += wording.components(components, results.data(name).X.shape[0])
+            if results.space(name).metric != "precomputed":
+                notes += wording.components(components, results.data(name).X.shape[0])
         yield DatasetAdvice(name, tuple(recommendations), components, tuple(notes))
+
+
+def recommend(ranking: Ranking, file: str) -> Recommendation:
+    winner, inspector = ranking.ranked[0], ranking.inspector
+    best, best_local = _choose(ranking, ranking.score), _choose(ranking, LOCAL)
+    best_global = _choose(ranking, GLOBAL) if winner.has(GLOBAL) else None
+    front = pareto_front(ranking.settings)
+    points = tuple(
+        ParetoPoint(
+            ranking.titles[each], each.representative(ranking.score).path, *map(each.mean, (LOCAL, GLOBAL))
+        )
+        for each in front
+    )
+    checks = ranking.checks(winner)
+    verdict = checks["shuffled"].verdict if "shuffled" in checks else None
+    grouping = describe(ranking.groups(winner), inspector.data, inspector.has_features)
+    warnings = tuple(doubts.warnings(ranking, checks, grouping))
+
+    why, *reasons = _standing(ranking, best)
+    reasons += [grouping.summary] if grouping.summary not in warnings else []
+    reasons += wording.agreement(winner)
+    if verdict != "no_better":  # a fitted map of noise beats a random projection too
+        reasons += [wording.control(check) for check in checks.values() if check.verdict != "no_better"]
+    if best_global and not ranking.no_choice:
+        reasons += wording.trade_off(best_local, best_global, points)
+        better = [
+            each for each in front if min(lead(each, winner, LOCAL), lead(each, winner, GLOBAL)) > NEGLIGIBLE
+        ]
+        reasons += [wording.off_front(ranking.titles[each], ranking.score) for each in better[:1]]
+    dataset, k, distance = ranking_key(winner)
+    by = "" if distance in ("euclidean", "precomputed") else f", by {distance} distance"
+    return Recommendation(
+        dataset=dataset,
+        k=k,
+        distance=distance,
+        file=file,
+        best=best,
+        best_local=best_local,
+        best_global=best_global,
+        front=points,
+        checks=tuple(checks.values()),
+        verdict=verdict,
+        headline=f"{dataset} in {count(k, 'dimension')}{by}: {_conclusion(ranking, best, verdict)}",
+        reasons=(why, *reasons),
+        warnings=warnings,
+        settings=len(ranking.ranked),
+        why=why,
+        caution=doubts.caution(ranking, checks, grouping),
+        grouping=grouping,
+        no_choice=ranking.no_choice,
+    )
+
+
+def _choose(ranking: Ranking, score: str) -> Choice:
+    """Whatever the score, a setting is shown by the same run: its typical one under the ranking score."""
+    ranked = rank(ranking.settings, score)
+    best, run = ranked[0], ranked[0].representative(ranking.score)
+    return Choice(
+        title=ranking.titles[best],
+        method=run.method,
+        parameters=run.parameters,
+        seed=run.seed,
+        path=run.path,
+        score=score,
+        mean=best.mean(score),
+        sd=best.sd(score),
+        ties=tuple(ranking.titles[each] for each in ties(ranked, score)),
+    )
+
+
+def _conclusion(ranking: Ranking, best: Choice, verdict: str | None) -> str:
+    what, alone = best.title + f", seed {best.seed}" * (best.seed is not None), len(ranking.ranked) == 1
+    if verdict == "no_better":
+        return f"the {'only' if alone else 'best'} setting, {what}, is no better than its shuffled control."
+    if alone:
+        return f"the only setting is {what}, so there is nothing to choose."
+    if ranking.no_choice:
+        remedy = " Set rank_by: silhouette to find a view that separates the classes."
+        return (
+            f"the data has only {count(ranking.dimensions, 'dimension')}, so there is nothing to choose."
+            + remedy * ranking.ranked[0].has("silhouette")
+        )
+    return f"use {what}."
+
+
+def _standing(ranking: Ranking, best: Choice) -> Iterator[str]:
+    """The first sentence says why this map is shown."""
+    winner, *others = ranking.ranked
+    if not others:
+        yield f"It is the only setting, and has {wording.measured(best)}."
+    elif ranking.no_choice:
+        yield f"It has {wording.measured(best)}, but a mere rotation of the data would score perfectly."
+    else:
+        yield (
+            f"Of {len(ranking.ranked)} settings, it {wording.merit(ranking.score)} ({wording.measured(best)})."
+        )
+        if best.ties:
+            yield wording.tie(winner, ties(ranking.ranked, ranking.score), best)
+        else:
+            yield f"Next is {ranking.titles[others[0]]}, with {others[0].mean(ranking.score):.3f}."
+    yield from wording.typical(best.seed, len(winner.seeds))

@@ -3,7 +3,7 @@
 import csv
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from dimred.common.records import load_json, save_json
 from dimred.numerics.arrays import Indices
 from dimred.preprocessing.dimensionality import Components
 
-ADVICE_FORMAT = 1
+ADVICE_FORMAT = 2
+"""Format 1 has no supported groups, `why`, `caution` or `cause`. These fields then get their defaults."""
 GROUP_COLUMNS = ("supported_group", "map_island")
 
 T = TypeVar("T")
@@ -23,7 +24,7 @@ class Choice:
     """The best setting by one score, and the run that stands for it."""
 
     title: str
-    """The method, and the parameters that tell the setting from the others."""
+    """The method, with the parameters that are not at their default or that tell it from other settings."""
     method: str
     parameters: dict[str, Any]
     seed: int | None
@@ -59,6 +60,8 @@ class Check:
     margin: float
     """The lead that chance could explain."""
     verdict: Verdict
+    cause: Literal["few_samples", "saturated", "supported_groups", "unsupported_islands"] | None = None
+    """Why the verdict is inconclusive."""
 
 
 @dataclass(frozen=True)
@@ -93,13 +96,6 @@ class Grouping:
     islands: int
     summary: str
     """Such as "4 groups are supported by the data; the other 6 islands are not."."""
-
-
-class SampleGroups(NamedTuple):
-    """Per sample, counted from 0. Every island lies within one group."""
-
-    groups: Indices
-    islands: Indices
 
 
 @dataclass(frozen=True)
@@ -163,13 +159,13 @@ def load_advice(root: Path) -> Advice:
     return load(Path(root) / "advice.json", Advice)
 
 
-def load_groups(root: Path, recommendation: Recommendation) -> SampleGroups:
+def load_groups(root: Path, recommendation: Recommendation) -> tuple[Indices, Indices]:
     """The supported group and the island of each sample, for a recommendation that has a `grouping`."""
     with (Path(root) / recommendation.file).open(encoding="utf-8", newline="") as file:
         header = next(csv.reader(file))
         columns = [header.index(name) for name in GROUP_COLUMNS]
         numbers = np.loadtxt(file, int, None, ",", usecols=columns, ndmin=2, quotechar='"')
-    return SampleGroups(*numbers.T)
+    return numbers[:, 0], numbers[:, 1]
 
 
 def load_components(folder: Path) -> Components:

@@ -1,4 +1,4 @@
-"""The runs that differ only in their seed."""
+"""The runs that differ only in their seed, or in that of their data."""
 
 import json
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ COMPARED_SEEDS = 10
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """The finished runs of one method with one set of parameters on one data set."""
+    """The finished runs of one method with one set of parameters on one data set, replicates included."""
 
     runs: list[Run]
     custom: Mapping[str, Score] = field(default_factory=dict)
@@ -32,6 +32,11 @@ class Setting:
     @property
     def first(self) -> Run:
         return self.runs[0]
+
+    @cached_property
+    def seeds(self) -> list[Run]:
+        """The runs on the first replicate of the data. Only runs on the same data can be laid side by side."""
+        return [run for run in self.runs if run.variant == self.first.variant]
 
     @property
     def distance(self) -> str:
@@ -42,7 +47,10 @@ class Setting:
         """What names the setting in a table."""
         run = self.first
         parameters = {name: show(value) for name, value in run.parameters.items()}
-        return parameters | {"dataset": run.dataset, "method": run.method, "k": run.k}
+        data = {name: value for name, value in run.data_columns.items() if name != "data_seed"}
+        return (
+            parameters | data | {"method": run.method, "k": run.k} | ({"name": run.name} if run.name else {})
+        )
 
     def has(self, score: str) -> bool:
         return all(score in run.scores for run in self.runs)
@@ -71,17 +79,17 @@ class Setting:
             }
 
     def representative(self, score: str) -> Run:
-        """The run with the median score, or the worse of the middle two. Converged runs are preferred."""
-        runs = [run for run in self.runs if run.scores.get("converged", True)] or self.runs
+        """Of `seeds`, the run with the median score, or the worse of the middle two. Converged runs are preferred."""
+        runs = [run for run in self.seeds if run.scores.get("converged", True)] or self.seeds
         return sorted(runs, key=lambda run: self.sign(score) * run.scores.get(score, 0))[(len(runs) - 1) // 2]
 
     @cached_property
     def agreement(self) -> dict[str, float]:
         """Between seeds, at the query points: the share of common neighbours and the Procrustes disparity."""
-        if len(self.runs) < 2 or not self.has("trustworthiness"):
+        if len(self.seeds) < 2 or not self.has("trustworthiness"):
             return {}
         neighbors, embeddings = [], []
-        for run in self.runs[:COMPARED_SEEDS]:
+        for run in self.seeds[:COMPARED_SEEDS]:
             with np.load(run.root / f"{run.scores_path}.npz") as arrays:
                 neighbors.append(arrays["neighbors"])
                 embeddings.append(run.embedding()[arrays["queries"]])

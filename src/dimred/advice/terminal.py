@@ -22,7 +22,8 @@ def closing_lines(advice: Advice) -> Iterator[str]:
         if place >= MAX_HEADLINES and not own:
             omitted += 1
             continue
-        yield " ".join([each.headline, *([each.grouping.summary] if each.grouping else [])])
+        has_groups = each.grouping is not None and len(each.grouping.groups) > 1
+        yield f"{each.headline} {each.grouping.summary}" if each.grouping and has_groups else each.headline
         yield from (f"  Warning: {warning}" for warning in own)
     if omitted:
         yield f"The report has {omitted:,} more."

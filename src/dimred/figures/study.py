@@ -7,10 +7,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from dimred.advice import wording
 from dimred.advice.choose import OVERALL
-from dimred.advice.recommend import Ranking, rankings
+from dimred.advice.ranking import Ranking, rankings
 from dimred.advice.setting import Setting, group_runs, recipe
+from dimred.advice.titles import titles
 from dimred.figures.charts.points import Look
 from dimred.figures.coloring import by_label
 from dimred.figures.keys import LineColors
@@ -46,7 +46,7 @@ class Study:
 
     @cached_property
     def titles(self) -> dict[Setting, str]:
-        return wording.titles(self.settings)
+        return titles(self.settings)
 
     @cached_property
     def rankings(self) -> list[Ranking]:
@@ -98,12 +98,12 @@ class Study:
     def title_of(self, run: Run) -> str:
         """With the parameters that tell it from its method's other settings. Two dimensions go unsaid."""
         others = [each for each in self.settings if run.k != 2 or each.first.k == 2]
-        return wording.titles(others).get(self.setting_of(run), line_title(run))
+        return titles(others).get(self.setting_of(run), line_title(run))
 
     def titles_among(self, settings: list[Setting]) -> dict[Setting, str]:
         """As `title_of`, for settings that may have only some of their runs or differ in dimension."""
         if len({setting.first.k for setting in settings}) > 1:
-            return wording.titles(settings)
+            return titles(settings)
         return {setting: self.title_of(setting.first) for setting in settings}
 
     def shuffled(self, run: Run) -> Run | None:

@@ -1,11 +1,10 @@
 """Compare the runs: summarise them over seeds, and say which embedding to believe."""
 
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-
 from dimred.advice import tables
-from dimred.advice.recommend import advise, rankings
-from dimred.advice.record import Advice, save
+from dimred.advice.ranking import rankings
+from dimred.advice.recommend import advise
+from dimred.advice.record import GROUP_COLUMNS, Advice, save
+from dimred.advice.scores import all_scores
 from dimred.advice.setting import group_runs
 from dimred.common.files import write_rows
 from dimred.metrics.catalogue import POINT_SCORES
@@ -22,24 +21,14 @@ def run(job: Job[ShowSpec]) -> None:
     everything = [ranking for own in by_dataset.values() for ranking in own]
     with threads():
         advice = Advice(tuple(advise(results, by_dataset)))
-        rows, scores = tables.summary(settings, everything)
-        _write(job.out / "summary.csv", rows, [*tables.SUMMARY, *scores])
-        _write(job.out / "associations.csv", tables.associations(everything), tables.ASSOCIATIONS)
-        _write(job.out / "ica_stability.csv", tables.ica_stability(everything), tables.STABILITY)
+        write_rows(job.out / "summary.csv", *tables.summary(settings, everything, all_scores(results)))
+        write_rows(job.out / "associations.csv", *tables.associations(everything))
+        write_rows(job.out / "ica_stability.csv", *tables.ica_stability(everything))
     save(job.out / "advice.json", advice)
 
     (job.out / "recommended").mkdir()
-    by_path = {each.path: each for each in results.runs}
-    for recommendation in advice.recommendations:
-        chosen = by_path[recommendation.best.path]
-        local = {name: chosen.score_arrays()[name] for name in POINT_SCORES}
-        write_embedding(job.out / recommendation.file, results.data(chosen), chosen.embedding(), local)
-
-
-def _write(path: Path, rows: Iterable[tables.Row], last: Sequence[str]) -> None:
-    """The columns that name a setting come first."""
-    rows = list(rows)
-    parameters = [
-        name for row in sorted(rows, key=lambda row: row["method"]) for name in row if name not in last
-    ]
-    write_rows(path, rows, ["dataset", "method", "k", *parameters, *last])
+    for ranking, recommendation in zip(everything, advice.recommendations, strict=True):
+        chosen, arrays = ranking.run, ranking.run.score_arrays()
+        columns = {name: arrays[name] for name in POINT_SCORES}
+        columns |= dict(zip(GROUP_COLUMNS, ranking.groups(ranking.ranked[0]), strict=True))
+        write_embedding(job.out / recommendation.file, results.data(chosen), chosen.embedding(), columns)

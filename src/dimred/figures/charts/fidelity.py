@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from dimred.advice.choose import GLOBAL, LOCAL, pareto_front
-from dimred.advice.recommend import Ranking
+from dimred.advice.ranking import Ranking
 from dimred.advice.setting import Setting
 from dimred.figures import style
 from dimred.figures.charts.scores import score_axis

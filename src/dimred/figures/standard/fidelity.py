@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dimred.advice.choose import GLOBAL, OVERALL, ranking_key
-from dimred.advice.recommend import Ranking
+from dimred.advice.ranking import Ranking
 from dimred.advice.setting import recipe
 from dimred.figures import palette, style
 from dimred.figures.charts import fidelity

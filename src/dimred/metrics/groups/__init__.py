@@ -24,6 +24,9 @@ LEAST_ROWS = 3 * LEAST_SIZE
 """With fewer distinct rows, no gap can be told from chance."""
 LENIENCY = 2
 """How much less evidence keeps pieces apart in the first of the two rounds of merging."""
+BALANCE = 0.75
+"""Parts merge in the order of their links over this power of both sizes. With less, a large group absorbs
+the next cluster piece by piece, each piece too small to be tested."""
 
 
 class SampleGroups(NamedTuple):
@@ -33,18 +36,31 @@ class SampleGroups(NamedTuple):
     islands: Indices
 
 
+class GroupFinder:
+    """Finds the groups in any number of maps of the data X, and shares the work on X between them."""
+
+    def __init__(self, X: Data, metric: str = "euclidean") -> None:
+        self._rows = rows = _distinct(X, np.sort(draw(X.shape[0], SAMPLE)))
+        sample = X[np.ix_(rows, rows)] if metric == "precomputed" else X[rows]
+        with threads():
+            self._graph = DataGraph(as_points(sample, metric)) if len(rows) >= LEAST_ROWS else None
+
+    def find(self, Y: Matrix) -> SampleGroups:
+        if self._graph is None:
+            return SampleGroups(np.zeros(len(Y), int), np.zeros(len(Y), int))
+        with threads():
+            places = fit_scaling(Y).transform(Y)
+            examined = places[self._rows]
+            groups = _supported(find_pieces(examined), self._graph)
+            self._graph.forget_borders()
+            islands = find_islands(examined, groups)
+            nearest = build_index(examined, 1)[0].query(places, 1)[0][:, 0]
+        return SampleGroups(_by_size(groups[nearest]), _by_size(islands[nearest]))
+
+
 def find_groups(X: Data, Y: Matrix, metric: str = "euclidean") -> SampleGroups:
     """The supported groups and the islands of the map Y of the data X."""
-    rows = _distinct(X, np.sort(draw(len(Y), SAMPLE)))
-    if len(rows) < LEAST_ROWS:
-        return SampleGroups(np.zeros(len(Y), int), np.zeros(len(Y), int))
-    with threads():
-        places = fit_scaling(Y).transform(Y)
-        sample = X[np.ix_(rows, rows)] if metric == "precomputed" else X[rows]
-        groups = _supported(find_pieces(places[rows]), DataGraph(as_points(sample, metric)))
-        islands = find_islands(places[rows], groups)
-        nearest = build_index(places[rows], 1)[0].query(places, 1)[0][:, 0]
-    return SampleGroups(_by_size(groups[nearest]), _by_size(islands[nearest]))
+    return GroupFinder(X, metric).find(Y)
 
 
 def _distinct(X: Data, rows: Indices) -> Indices:
@@ -76,7 +92,7 @@ def _supported(pieces: Indices, graph: DataGraph) -> Indices:
 def _merge(parts: Indices, graph: DataGraph, apart: Callable[[Indices, Indices], bool]) -> Indices:
     """Merge linked parts until all that remain are apart."""
     merged, sizes, links = parts.copy(), np.bincount(parts), graph.links_between(parts)
-    untested = links / np.minimum.outer(sizes, sizes)
+    untested = links / np.outer(sizes, sizes) ** BALANCE
     while untested.flat[strongest := untested.argmax()] > 0:
         a, b = divmod(int(strongest), len(sizes))
         if apart(np.flatnonzero(merged == a), np.flatnonzero(merged == b)):
@@ -86,7 +102,7 @@ def _merge(parts: Indices, graph: DataGraph, apart: Callable[[Indices, Indices],
         sizes[a] += sizes[b]
         links[a] = links[:, a] = links[a] + links[b]
         links[a, a] = links[b] = links[:, b] = untested[b] = untested[:, b] = 0
-        untested[a] = untested[:, a] = links[a] / np.minimum(sizes[a], sizes)
+        untested[a] = untested[:, a] = links[a] / (sizes[a] * sizes) ** BALANCE
     return _by_size(merged)
 
 

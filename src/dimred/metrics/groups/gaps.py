@@ -77,6 +77,9 @@ class DataGraph:
         per_place = PER_PLACE + PER_PLACE_AND_DIMENSION * np.mean(nearest[:, -1:] - nearest[:, :-1])
         return leniency * border.dip >= EVIDENCE + per_place * np.log(len(self.neighbors) / len(smaller))
 
+    def forget_borders(self) -> None:
+        self._borders.clear()
+
     def places(self, rows: Indices) -> Indices:
         """Per point, its place among `rows`, or -1."""
         places = np.full(len(self.neighbors), -1, np.int32)

@@ -1,0 +1,114 @@
+"""The settings that can be compared with each other, in order."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dimred.advice.choose import LOCAL, OVERALL, rank, ranking_key
+from dimred.advice.controls import Controls, reconciled
+from dimred.advice.inspection import Inspector
+from dimred.advice.record import Check
+from dimred.advice.setting import Setting
+from dimred.advice.titles import titles
+from dimred.config.methods import DISTANCES
+from dimred.metrics.catalogue import find_score
+from dimred.store.results import Results
+from dimred.store.runs import Run
+
+if TYPE_CHECKING:
+    from dimred.metrics.groups import GroupFinder, SampleGroups
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """The settings of one data set that share an output dimension and a distance."""
+
+    settings: list[Setting]
+    controls: Controls
+    inspector: Inspector
+    wanted: str | None
+    """The config's `rank_by` for this data set."""
+    _groups: "dict[Setting, SampleGroups]" = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def score(self) -> str:
+        """The score that the user asked for if any of the settings has it, else the default."""
+        preferred = filter(None, (self.wanted, "source_recovery"))
+        return next((score for score in preferred if any(each.has(score) for each in self.settings)), OVERALL)
+
+    @cached_property
+    def ranked(self) -> list[Setting]:
+        return rank(self.settings, self.score)
+
+    @cached_property
+    def titles(self) -> dict[Setting, str]:
+        return titles(self.settings)
+
+    @cached_property
+    def run(self) -> Run:
+        """The run that stands for the best setting."""
+        return self.ranked[0].representative(self.score)
+
+    @cached_property
+    def components(self) -> int | None:
+        """Of a denoised space."""
+        return self.inspector.results.space(self.run).components
+
+    @property
+    def dimensions(self) -> int:
+        """Of the space in which the runs were scored."""
+        return self.components or self.inspector.data.X.shape[1]
+
+    @property
+    def by_structure(self) -> bool:
+        """Whether the score only compares the map with the data, so that a copy of the data would win."""
+        described = find_score(self.score)
+        return described is not None and described.needs is None
+
+    @property
+    def no_choice(self) -> bool:
+        return len(self.ranked) == 1 or (self.by_structure and self.run.k >= self.dimensions)
+
+    def groups(self, setting: Setting) -> "SampleGroups":
+        """The supported groups and islands of the setting's representative run. It takes up to a second."""
+        if setting not in self._groups:
+            self._groups[setting] = self._finder.find(setting.representative(self.score).embedding())
+        return self._groups[setting]
+
+    @cached_property
+    def _finder(self) -> "GroupFinder":
+        from dimred.metrics.groups import GroupFinder  # it loads SciPy and numba
+
+        results = self.inspector.results
+        return GroupFinder(results.coordinates(self.run), results.space(self.run).metric)
+
+    def checks(self, setting: Setting) -> dict[str, Check]:
+        """The verdicts against the controls, by control."""
+        checks = self.controls.check(setting, self.score)
+        if shuffled := checks.get("shuffled"):
+            # Where the best map has groups, the data has clusters, and a lead over the control is no surprise.
+            settled = shuffled.verdict == "better" and self.groups(self.ranked[0]).groups.any()
+            if shuffled.verdict != "inconclusive" and not settled:
+                groups, islands = self.groups(setting)
+                checks["shuffled"] = reconciled(shuffled, int(groups.max()) + 1, int(islands.max()) + 1)
+        return checks
+
+
+def rankings(results: Results, settings: list[Setting]) -> dict[str, list[Ranking]]:
+    """Per data set, by output dimension and then distance, the data set's own first. Controls take no part."""
+    controls, comparable = Controls.among(settings), dict[tuple[str, int, str], list[Setting]]()
+    for setting in settings:
+        if not setting.first.control and setting.has(LOCAL):
+            comparable.setdefault(ranking_key(setting), []).append(setting)
+    found: dict[str, list[Ranking]] = {run.dataset: [] for run in results.runs}
+    keys = {name: results.settings(name) for name in found}
+
+    def place(key: tuple[str, int, str]) -> tuple[int, bool, int]:
+        name, k, distance = key
+        return k, distance != keys[name].get("distance", "euclidean"), DISTANCES.index(distance)
+
+    for key in sorted(comparable, key=place):
+        name, members = key[0], comparable[key]
+        wanted = keys[name].get("rank_by") or results.config["scores"].get("rank_by")
+        found[name].append(Ranking(members, controls, Inspector(results, members[0].first), wanted))
+    return found
