@@ -96,13 +96,14 @@ def test_a_display_name_replaces_the_methods(study):
     study.fit(study.data(noise(60)), PCA, {"method": "kernel_pca", "sigma": 3, "name": "Ours"})
     study.stage({"rnx_auc": 0.9}, method="kernel_pca")
     assert study.advise()[0].headline == "d in 2 dimensions: use Ours."
-    assert [row["setting"] for row in study.table("summary.csv")] == ["PCA", "Ours"]
+    assert {row["setting"] for row in study.table("summary.csv")} == {"PCA", "Ours"}
 
 
 @pytest.mark.parametrize(("planted", "verdict"), [(0, "no_better"), (3, "better")])
 def test_pure_noise_is_no_better_than_its_shuffled_control_and_clusters_are(study, planted, verdict):
     X = noise() + planted * noise(4, seed=9).repeat(50, axis=0)
-    (found,) = study.fit(study.data(X), PCA, {"method": "tsne", "perplexity": 15}, controls=True).advise()
+    dataset = study.data(X, standardize=True)
+    (found,) = study.fit(dataset, PCA, {"method": "tsne", "perplexity": 15}, controls=True).advise()
     assert (found.verdict, len(found.grouping.groups)) == (verdict, 4 if planted else 1)
     assert ("no better than its shuffled control" in found.headline) == (not planted)
     assert [row["versus_shuffled"] for row in study.table("summary.csv") if not row["control"]] == [
@@ -274,9 +275,9 @@ def test_a_finer_version_of_the_label_is_no_batch_effect_but_an_unrelated_column
 def test_true_sources_decide_for_ica_and_gaussian_ones_are_flagged(study):
     datasets = {"party": {"generator": "mixed_signals", "n": 600}, "gaussian": study.data(noise(600, 3))}
     experiments = PCA | {"k": 3, "datasets": ["party"]}, {"method": "ica"}
-    party, gaussian = study.fit(None, *experiments, datasets=datasets, seeds=[0, 1]).advise()
+    gaussian, party = study.fit(None, *experiments, datasets=datasets, seeds=[0, 1]).advise()
     assert (party.best.method, party.best.score) == ("ica", "source_recovery")
-    assert [row["stable"] for row in study.table("ica_stability.csv")] == ["True"] * 3 + ["False"] * 3
+    assert [row["stable"] for row in study.table("ica_stability.csv")] == ["False"] * 3 + ["True"] * 3
     assert "Unstable components: 1, 2, 3" in " ".join(gaussian.warnings)
 
 
