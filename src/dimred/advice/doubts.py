@@ -29,7 +29,7 @@ _NEEDS = {
 def warnings(ranking: Ranking, checks: dict[str, Check], grouping: Grouping) -> Iterator[str]:
     inspector, winner = ranking.inspector, ranking.ranked[0]
     if (n := inspector.data.X.shape[0]) < LEAST_SAMPLES:
-        yield f"With {count(n, 'sample')}, scores are rough; a verdict against controls needs {LEAST_SAMPLES}."
+        yield f"With {count(n, 'sample')}, scores are rough. A test against controls needs {LEAST_SAMPLES}."
     yield from (wording.control(check) for check in checks.values() if check.verdict == "no_better")
     if len(grouping.groups) == 1 < grouping.islands:
         yield grouping.summary
@@ -81,7 +81,7 @@ def _about_the_seeds(setting: Setting) -> Iterator[str]:
     if overlap < LEAST_OVERLAP:
         yield f"Seeds disagree: they share only {overlap:.0%} of each point's nearest neighbours in the map."
     if disparity > MOST_DISPARITY:
-        yield f"Seeds disagree on where the parts of the map lie: they share only {1 - disparity:.0%} of its layout."
+        yield f"Seeds disagree on where the map's parts lie: they share {1 - disparity:.0%} of its layout."
 
 
 def caution(ranking: Ranking, checks: dict[str, Check], grouping: Grouping) -> str:

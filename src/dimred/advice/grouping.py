@@ -62,7 +62,7 @@ def _summary(groups: int, islands: int, samples: int) -> str:
     if groups == 1 and islands == 1:
         return "The data supports no separate groups in this map."
     if groups == 1:
-        return f"The data supports no gap between the map's {islands:,} islands, so do not read them as clusters."
+        return f"The map's {islands:,} islands are not separate in the data, so do not read them as clusters."
     others = islands - groups
     rest = {0: "", 1: "; the other island is not"}.get(others, f"; the other {others:,} islands are not")
     return f"{groups:,} groups are supported by the data{rest}."

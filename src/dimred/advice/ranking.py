@@ -86,7 +86,7 @@ class Ranking:
         """The verdicts against the controls, by control."""
         checks = self.controls.check(setting, self.score)
         if shuffled := checks.get("shuffled"):
-            # Where the best map has groups, the data has clusters, and a lead over the control is no surprise.
+            # If the best map has groups, the data has clusters, and a lead over the control is expected.
             settled = shuffled.verdict == "better" and self.groups(self.ranked[0]).groups.any()
             if shuffled.verdict != "inconclusive" and not settled:
                 groups, islands = self.groups(setting)
@@ -95,7 +95,7 @@ class Ranking:
 
 
 def rankings(results: Results, settings: list[Setting]) -> dict[str, list[Ranking]]:
-    """Per data set, by output dimension and then distance, the data set's own first. Controls take no part."""
+    """Per data set, by output dimension and then distance, the data set's own first. Without controls."""
     controls, comparable = Controls.among(settings), dict[tuple[str, int, str], list[Setting]]()
     for setting in settings:
         if not setting.first.control and setting.has(LOCAL):

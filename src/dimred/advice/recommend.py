@@ -124,9 +124,8 @@ def _standing(ranking: Ranking, best: Choice) -> Iterator[str]:
     elif ranking.no_choice:
         yield f"It has {wording.measured(best)}, but a mere rotation of the data would score perfectly."
     else:
-        yield (
-            f"Of {len(ranking.ranked)} settings, it {wording.merit(ranking.score)} ({wording.measured(best)})."
-        )
+        merit = wording.merit(ranking.score)
+        yield f"Of {len(ranking.ranked)} settings, it {merit} ({wording.measured(best)})."
         if best.ties:
             yield wording.tie(winner, ties(ranking.ranked, ranking.score), best)
         else:

@@ -35,7 +35,7 @@ class Setting:
 
     @cached_property
     def seeds(self) -> list[Run]:
-        """The runs on the first replicate of the data. Only runs on the same data can be laid side by side."""
+        """The runs on the first replicate of the data. Only these embed the same samples."""
         return [run for run in self.runs if run.variant == self.first.variant]
 
     @property
@@ -79,7 +79,7 @@ class Setting:
             }
 
     def representative(self, score: str) -> Run:
-        """Of `seeds`, the run with the median score, or the worse of the middle two. Converged runs are preferred."""
+        """Of `seeds`, the run with the median score, or the worse of the middle two. Converged runs first."""
         runs = [run for run in self.seeds if run.scores.get("converged", True)] or self.seeds
         return sorted(runs, key=lambda run: self.sign(score) * run.scores.get(score, 0))[(len(runs) - 1) // 2]
 

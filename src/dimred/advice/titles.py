@@ -14,15 +14,14 @@ from dimred.store.runs import Run, show
 def family(run: Run) -> str:
     """The experiment's display name, or else the method's title."""
     if run.name is None and run.method == "file":
-        file = PurePath(
-            run.parameters["file"]
-        )  # advice gets passed on, so it names no folder of this machine
+        # Advice gets passed on, so it names no folder of the user's computer.
+        file = PurePath(run.parameters["file"])
         return file.name if file.is_absolute() else str(file)
     return run.name or method_title(run.method)
 
 
 def changed_parameters(run: Run) -> dict[str, Any]:
-    """Those that are not at their default, apart from the dimension. Other people's methods list no others."""
+    """Those that are not at their default, apart from the dimension. A user's method lists no others."""
     defaults = declared(get_method(run.method).settings) if run.method in MODULES else {}
     return {
         key: value

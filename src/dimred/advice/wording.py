@@ -65,7 +65,7 @@ def tie(winner: Setting, tied: list[Setting], best: Choice) -> str:
 
 def typical(seed: int | None, seeds: int) -> Iterator[str]:
     if seeds == 2:
-        yield f"Seed {seed} has the worse score of the two seeds, so the picture does not flatter the setting."
+        yield f"Seed {seed} has the worse score of the two, so the picture does not flatter the setting."
     elif seeds > 2:
         yield f"Seed {seed} has the median score of {seeds} seeds, so the picture is a typical one."
 
@@ -121,7 +121,8 @@ def components(found: Components, n: int) -> Iterator[str]:
     rows = f" on {found.parallel_rows:,} sampled rows" if found.parallel_rows < n else ""
     if found.significant:
         more = "at least " * (found.significant == len(found.parallel_observed) < len(found.variance_ratios))
-        yield f"Parallel analysis{rows} finds {more}{count(found.significant, 'principal component')} above chance."
+        number = count(found.significant, "principal component")
+        yield f"Parallel analysis{rows} finds {more}{number} above chance."
     else:
         yield f"Parallel analysis{rows} finds no component above chance; it cannot see curved structure."
     ratios = found.variance_ratios
