@@ -8,7 +8,7 @@ from typing import Any
 
 CACHE = Path(__file__).parent / "cache"
 OURS = "dimred"
-MODULES = ("decompositions", "scores", "reading", "maps", "workflow")
+MODULES = ("decompositions", "scores", "reading", "maps", "workflow", "single_cell")
 """Each defines `CASES`."""
 
 Output = Mapping[str, Any]

@@ -1,0 +1,114 @@
+"""From a file of single-cell counts to a map and to the report, beside brisc."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+from benchmarks.case import CACHE, OURS, Case, Contestant, Output, at_most, at_most_times, not_below
+from benchmarks.cells import write_cells
+from benchmarks.commands import peak_of_all_processes, project, python
+from benchmarks.data import cached_file
+from benchmarks.workflow import FITS_REQUESTS, usage
+
+MEMORY = "all processes, MB"
+BRISC = """
+import sys, numpy, brisc
+cells = brisc.SingleCell(sys.argv[1]).skip_qc().hvg().normalize().pca().neighbors().pacmap()
+numpy.save("map.npy", cells.obsm["pacmap"])
+"""
+ONE_MAP = """
+import dimred
+configfile: "config.yaml"
+include: dimred.WORKFLOW
+rule one_map:
+    default_target: True
+    input: pipeline.embedding(method="umap")
+"""
+GRID = [
+    {"method": "pca", "k": [2, 3]},
+    {"method": "kernel_pca", "kernel": "rbf"},
+    {"method": "tsne", "perplexity": [30, 100]},
+    {"method": "umap", "n_neighbors": [15, 50]},
+]
+
+
+def counts(n: int, scale: float) -> tuple[Path, Path]:
+    """The file, and the config that `dimred init` writes for it."""
+    n = round(n * scale)
+    file = cached_file(f"cells-{n}.h5ad", partial(write_cells, n=n))
+    if not (config := project(f"init-{n}", fresh=False) / "config.yaml").exists():
+        python(config.parent, "-m", "dimred", "init", file)
+    return file, config
+
+
+def _configured(config: Path, **sections: object) -> Path:
+    return project("cells", yaml.safe_load(config.read_text()) | {"controls": False} | sections)
+
+
+def our_map(file: Path, config: Path) -> Output:
+    folder = _configured(config, seeds=[0], experiments=[{"method": "umap"}])
+    (folder / "Snakefile").write_text(ONE_MAP)
+    peak = peak_of_all_processes(folder, "-m", "dimred", "run")
+    return {MEMORY: peak, "map": str(next(folder.glob("results/runs/*/*/embedding.csv")))}
+
+
+def our_grid(file: Path, config: Path) -> Output:
+    folder = _configured(config, seeds=[0, 1, 2], experiments=GRID)
+    return {MEMORY: peak_of_all_processes(folder, "-m", "dimred", "run")}
+
+
+def brisc_map(file: Path, config: Path) -> Output:
+    folder = project("brisc")
+    return {MEMORY: peak_of_all_processes(folder, "-c", BRISC, file), "map": str(folder / "map.npy")}
+
+
+def label_accuracy(file: Path, config: Path, output: Output) -> Output:
+    import anndata
+    import pandas as pd
+    from sklearn.model_selection import cross_val_score
+    from sklearn.neighbors import KNeighborsClassifier
+
+    if (made := Path(str(output["map"]))).suffix == ".csv":
+        table = pd.read_csv(made)
+        Y, types = table[["dim1", "dim2"]].to_numpy(), table["cell_type"].to_numpy(str)
+    else:
+        Y, types = np.load(made), anndata.read_h5ad(file, backed="r").obs["cell_type"].to_numpy(str)
+    accuracy = cross_val_score(KNeighborsClassifier(10), Y, types).mean()
+    return {"kNN accuracy": accuracy, "cells": len(Y), MEMORY: output[MEMORY]}
+
+
+def _judge_grid(file: Path, config: Path, output: Output) -> Output:
+    return {MEMORY: output[MEMORY]} | ({} if "map" in output else dict(usage(CACHE / "cells")))
+
+
+CASES = [
+    Case(
+        "cells-map",
+        "100,000 cells, from .h5ad to one map",
+        partial(counts, 100_000),
+        (Contestant(OURS, our_map), Contestant("brisc", brisc_map)),
+        speedup=2.5,
+        judge=lambda *data: partial(label_accuracy, *data),
+        bars=(not_below("kNN accuracy", "brisc"), at_most_times(MEMORY, 1, "brisc")),
+    ),
+    Case(
+        "cells-grid",
+        "100,000 cells, 15 runs to the report, against one map",
+        partial(counts, 100_000),
+        (Contestant(OURS, our_grid, warm_up=0), Contestant("brisc", brisc_map, warm_up=0)),
+        speedup=1 / 6,
+        judge=lambda *data: partial(_judge_grid, *data),
+        bars=FITS_REQUESTS,
+    ),
+    Case(
+        "cells-1000000",
+        "1,000,000 cells, 15 runs to the report",
+        partial(counts, 1_000_000),
+        (Contestant(OURS, our_grid, warm_up=0),),
+        judge=lambda *data: partial(_judge_grid, *data),
+        bars=(at_most(MEMORY, 16_000), *FITS_REQUESTS),
+        huge=True,
+    ),
+]
