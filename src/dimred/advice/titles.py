@@ -48,12 +48,12 @@ def titles(settings: list[Setting]) -> dict[Setting, str]:
             keys = {key for key in own if run.name is None or any(key not in other for other in changed)}
             keys |= {key for key in differing if key in own or run.parameters.get(key) is not None}
             keys |= {"k"} if isinstance(run.parameters.get("k"), float) else set()
-            shown = [f"{key} {_spelled(value)}" for key, value in run.parameters.items() if key in keys]
+            shown = [f"{key} {spelled(value)}" for key, value in run.parameters.items() if key in keys]
             shown = [method_title(run.method), *shown] if "method" in differing else shown
             named[setting] = f"{name} ({', '.join(shown)})" if shown and run.method != "file" else name
     return named
 
 
-def _spelled(value: Any) -> str:
+def spelled(value: Any) -> str:
     """As in a config."""
     return "null" if value is None else str(value).lower() if isinstance(value, bool) else str(show(value))

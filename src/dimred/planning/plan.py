@@ -153,7 +153,7 @@ def _entry(run: PlannedRun) -> Json:
 
 
 def published_steps(config: Config) -> list[str]:
-    return ["collect", "advise", *["compare"] * (len(config.used) > 1e9), "figures", "report"]
+    return ["collect", "advise", *["compare"] * (len(config.used) > 1), "figures", "report"]
 
 
 def numeric_code(config: Config) -> dict[str, Identity]:

@@ -7,6 +7,7 @@ from typing import Literal
 from dimred.advice.record import load
 
 Selection = Literal["defaults", "best_of_grid"]
+Mark = Literal["best", "tied"] | None
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Cell:
     """The title of the setting that is reported."""
     grid_size: int
     """How many settings of the method ran on the data set."""
-    mark: Literal["best", "tied"] | None
+    mark: Mark
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,13 @@ class RankTest:
     """The largest sets of two or more methods, as indices, among which no difference is significant."""
     summary: str
     """The outcome in plain sentences, for a caption."""
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Per method, whether its mean rank is the best, or does not differ significantly from the best."""
+        best = self.mean_ranks.index(min(self.mean_ranks))
+        tied = {method for group in self.indistinguishable if best in group for method in group}
+        return ["best" if i == best else "tied" if i in tied else None for i in range(len(self.mean_ranks))]
 
 
 @dataclass(frozen=True)
