@@ -23,7 +23,7 @@ _OWN_KEYS: dict[PlotKind, tuple[str, ...]] = {
     "rnx": ("dataset", "method"),
     "critical_difference": ("score", "selection"),
 }
-_COMMON_KEYS = ("plot", "title", "span")
+_COMMON_KEYS = ("plot", "title", "x_label", "y_label", "span")
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,8 @@ class PanelSpec:
         None, "For `critical_difference`: which setting stands for each method."
     )
     title: str | None = parameter(None, "The panel's title. Unset, it names what is shown.")
+    x_label: str | None = parameter(None, "Your own label for the horizontal axis.")
+    y_label: str | None = parameter(None, "Your own label for the vertical axis.")
     span: int = parameter(1, "How many columns of the figure the panel takes.", at_least=1)
 
 

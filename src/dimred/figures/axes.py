@@ -1,5 +1,6 @@
 """A chart on a user's matplotlib Axes, as ordinary artists in data coordinates and in the user's style."""
 
+from dataclasses import replace
 from typing import Any
 
 import matplotlib
@@ -14,7 +15,7 @@ from matplotlib.lines import Line2D
 
 from dimred.figures import palette, style
 from dimred.figures.canvas import VEIL, Box, Canvas, Mark
-from dimred.figures.frame import is_crowded
+from dimred.figures.frame import tick_lines
 from dimred.figures.keys import DASHED, SOLID, ColorBar, Entry, Key, Legend
 from dimred.figures.plot import Axis, Chart, Plot
 from dimred.numerics.arrays import Array
@@ -67,7 +68,10 @@ def draw_on(ax: Axes | None, chart: Chart, legend: bool = True) -> Axes:
     else:
         ax.set_axis_off()
     plot = AxesCanvas(ax, chart).plot
-    _label(ax.xaxis, chart.x, rotation=90 * is_crowded(chart.x, plot.box.width))
+    x, lines = chart.x, tick_lines(chart.x, plot.box.width)
+    if x.marks and lines:
+        x = replace(x, marks=[(place, "\n".join(each)) for (place, _), each in zip(x.marks, lines, strict=True)])
+    _label(ax.xaxis, x, rotation=90 * (lines is None))
     _label(ax.yaxis, chart.y)
     small = style.SMALL * plot.canvas.zoom
     ax.set_title(chart.title, pad=2 * small if chart.note else None, parse_math=False)

@@ -8,7 +8,7 @@ from dimred.figures.plot import Axis, Chart, Plot
 from dimred.figures.sheet import Sheet
 
 _TICK = 0.8
-_LINE = style.line_height(style.LABEL)
+_LINE, _TICK_LINE = style.line_height(style.LABEL), style.line_height(style.SMALL)
 
 
 def draw_chart(sheet: Sheet, box: Box, chart: Chart) -> Plot:
@@ -28,27 +28,38 @@ def room_left(axis: Axis, height: float) -> float:
 
 
 def room_below(axis: Axis, width: float) -> float:
-    ticks = _tick_room(axis, width, upright=is_crowded(axis, width))
-    return ticks + _LINE * len(_label_lines(axis, width)) + 1.2
+    return _room_of_x_ticks(axis, width) + _LINE * len(_label_lines(axis, width)) + 1.2
 
 
-def is_crowded(axis: Axis, width: float) -> bool:
-    """Whether the ticks of a horizontal axis would overlap, unless their text is turned upright."""
-    ticks = [(width * axis.share(x), style.text_width(text, style.SMALL)) for x, text in axis.ticks(width)]
-    return any(abs(x2 - x1) < (w1 + w2) / 2 + 0.6 for (x1, w1), (x2, w2) in pairwise(ticks))
+def tick_lines(axis: Axis, width: float) -> list[list[str]] | None:
+    """The lines of each tick of a horizontal axis. None if they would overlap unless turned upright."""
+    ticks = axis.ticks(width)
+    widths = [(width * axis.share(x), style.text_width(text, style.SMALL)) for x, text in ticks]
+    if all(abs(x2 - x1) >= (w1 + w2) / 2 + 0.6 for (x1, w1), (x2, w2) in pairwise(widths)):
+        return [[text] for _, text in ticks]
+    room = min(abs(x2 - x1) for (x1, _), (x2, _) in pairwise(widths)) - 0.8
+    lines = [style.wrap(text, style.SMALL, room) for _, text in ticks]
+    return lines if [" ".join(each) for each in lines] == [text for _, text in ticks] else None
+
+
+def _room_of_x_ticks(axis: Axis, width: float) -> float:
+    lines = tick_lines(axis, width)
+    further = max(map(len, lines), default=1) - 1 if lines else 0
+    return _tick_room(axis, width, upright=lines is None) + further * _TICK_LINE
 
 
 def draw_x_axis(sheet: Sheet, box: Box, axis: Axis) -> None:
     ticks = [(box.left + box.width * float(axis.share(value)), text) for value, text in axis.ticks(box.width)]
     sheet.lines([[(x, box.bottom), (x, box.bottom + _TICK)] for x, _ in ticks], style.MUTED)
-    upright, top = is_crowded(axis, box.width), box.bottom + _TICK
-    for x, text in ticks:
-        if upright:
+    lines, top = tick_lines(axis, box.width), box.bottom + _TICK
+    for tick, (x, text) in enumerate(ticks):
+        if lines is None:
             sheet.text(x, top + 0.5, text, style.SMALL, "right", style.MUTED, upright=True)
-        else:
-            x = min(x, sheet.width - 0.2 - style.text_width(text, style.SMALL) / 2)
-            sheet.text(x, top + 1.5, text, style.SMALL, "center", style.MUTED)
-    top = box.bottom + _tick_room(axis, box.width, upright) + 0.6
+            continue
+        for number, line in enumerate(lines[tick]):
+            centre = min(x, sheet.width - 0.2 - style.text_width(line, style.SMALL) / 2)
+            sheet.text(centre, top + 1.5 + number * _TICK_LINE, line, style.SMALL, "center", style.MUTED)
+    top = box.bottom + _room_of_x_ticks(axis, box.width) + 0.6
     for number, line in enumerate(_label_lines(axis, box.width)):
         sheet.text(box.centre[0], top + (number + 0.5) * _LINE, line, align="center")
 

@@ -18,7 +18,7 @@ from dimred.figures.charts import components, fidelity, ranks, scores
 from dimred.figures.charts.points import Look
 from dimred.figures.coloring import Coloring, by_label, under_one_key, with_palette
 from dimred.figures.keys import SOLID, Entry, LineColors
-from dimred.figures.plot import Chart, Columns
+from dimred.figures.plot import Axis, Chart, Columns
 from dimred.figures.series import line_title, summarize
 from dimred.figures.study import Study
 from dimred.figures.views import coloring_of, styled, view_of, with_seed
@@ -87,12 +87,17 @@ def make_charts(
         title = (title or choice.data_title) if choice.spec.title is None else choice.spec.title
         is_new_data = choice.data_title and not (number and is_one_dataset)
         caption = f"{choice.data_title}: {chart.caption}" if is_new_data else chart.caption
-        charts.append(_with_dataset(replace(chart, title=title, caption=caption), choice.runs))
+        x, y = _relabelled(chart.x, choice.spec.x_label), _relabelled(chart.y, choice.spec.y_label)
+        charts.append(_with_dataset(replace(chart, title=title, x=x, y=y, caption=caption), choice.runs))
     known = dict.fromkeys([*(name for each in colorings.values() for name in each.names), *line_colors.names])
     for name in (name for name in own or {} if name not in known):
         hint = suggest(name, known) if known else "Nothing here is coloured by class."
         raise UserError(f"{figure}{'.' * bool(figure)}palette: there is no class or line {name!r}. {hint}")
     return charts
+
+
+def _relabelled(axis: Axis, label: str | None) -> Axis:
+    return axis if label is None else replace(axis, label=label)
 
 
 @contextmanager

@@ -24,6 +24,8 @@ _FADED = 0.22
 """The strength of the points that are not highlighted."""
 _NAMED_FROM, _MOST_NAMED = 36.0, 200
 """The side of the smallest panel with room for the names of classes, and how many are tried."""
+_PURITY_SAMPLE = 20_000
+"""The points that tell whether a class has its place to itself."""
 _NAME_SHARE = 0.2
 """The share of a panel that sample names may cover, unless the user asks for them."""
 
@@ -114,6 +116,10 @@ def _pixels(plot: Plot, places: Matrix, rows: Indices, coloring: Coloring, stron
     strength = strongest * np.interp(np.log(counts[filled]), [0, np.log(crowded)], [lone, 1])
     image = np.full((width * height, 3), 255, np.uint8)
     image[filled] = np.rint(255 * (1 - strength[:, None] * (1 - coloring.rgba(rows[last[filled]])[:, :3])))
+    dense = filled[counts[filled] >= 2 * crowded]  # a tight cluster must not shrink to an invisible speck
+    for across, down in ((-1, 0), (1, 0), (0, -1), (0, 1)):
+        beside = (dense // width + down).clip(0, height - 1) * width + (dense % width + across).clip(0, width - 1)
+        image[beside[counts[beside] == 0]] = image[dense[counts[beside] == 0]]
     plot.canvas.image(Box(box.left, box.top, width * size, height * size), image.reshape(height, width, 3))
 
 
@@ -125,14 +131,15 @@ def _name_samples(plot: Plot, places: Matrix, names: Array, always: bool) -> Non
 
 
 def _name_classes(plot: Plot, places: Matrix, coloring: Coloring) -> None:
-    """The compact classes at their medians, largest first."""
+    """The compact classes at their medians, largest first. A mix of classes gets no name."""
     sizes = np.bincount(coloring.values + 1)[1:]
-    names, centres = [], []
+    names, centres, sample = [], [], palette.drawing_order(len(places))[:_PURITY_SAMPLE]
     for code in np.argsort(-sizes, kind="stable")[: min(_MOST_NAMED, np.count_nonzero(sizes))]:
         members = places[coloring.values == code]
         x, y = np.median(members, axis=0)
         radius = np.median(np.hypot(*(members - (x, y)).T))
-        if radius < 0.08 * plot.box.width:
+        near = coloring.values[sample[np.hypot(*(places[sample] - (x, y)).T) <= radius]]
+        if radius < 0.08 * plot.box.width and 2 * np.sum(near == code) >= len(near):
             lift = 0 if radius > 2 else 1.5 * radius + 1.3  # so that the name does not hide a small class
             names.append(coloring.names[code])
             centres.append((x, y - lift))

@@ -29,6 +29,11 @@ def scores(series: Series, colors: LineColors) -> Chart:
     shades = {name: colors[name] if name and is_few else style.MUTED for name in lines}
 
     def draw(plot: Plot) -> None:
+        for name, points in lines.items():
+            if series.x_kind == "number" and len(points) > 1:
+                y, sd = np.array([(point.y, point.y_sd) for point in points]).T
+                along = np.array([places[point] for point in points])
+                plot.band(along, np.maximum(y - sd, plot.y.low), y + sd, shades[name])
         for (name, points), size in zip(lines.items(), _dot_sizes(series, len(lines)), strict=True):
             if points[0].x is None:
                 _level(plot, points[0], shades[name])
@@ -83,7 +88,7 @@ def _x_axis(series: Series, lines: int) -> tuple[Axis, Mapping[Point, float]]:
     if series.x_kind == "category":
         names = list(dict.fromkeys(point.line for point in points))
         sideways = dict(zip(names, (np.arange(len(names)) - (len(names) - 1) / 2) * 0.5 / lines, strict=True))
-        marks = [(i, style.shorten(text, style.SMALL, 26)) for i, text in enumerate(values)]
+        marks = [(i, style.shorten(text, style.SMALL, 34)) for i, text in enumerate(values)]
         axis = Axis(-0.5, len(values) - 0.5, label, marks=spaced(marks, _MOST_CATEGORIES))
         return axis, {point: values.index(point.x) + sideways[point.line] for point in points}
     places = {point: point.x for point in points}
@@ -111,12 +116,10 @@ def _draw_line(
     plot: Plot, series: Series, points: Sequence[Point], x: Array, color: str, size: float
 ) -> None:
     y, x_sd, y_sd = np.array([(point.y, point.x_sd, point.y_sd) for point in points]).T
-    low, high = np.maximum(y - y_sd, plot.y.low), y + y_sd
     if series.x_kind == "number" and len(points) > 1:
-        plot.band(x, low, high, color)
         plot.line(x, y, color, 0.9 if size >= 1 else 0.4, name=points[0].line)
     else:
-        plot.whiskers(plot.at(x, low), plot.at(x, high), color)
+        plot.whiskers(plot.at(x, np.maximum(y - y_sd, plot.y.low)), plot.at(x, y + y_sd), color)
         plot.whiskers(plot.at(np.maximum(x - x_sd, plot.x.low), y), plot.at(x + x_sd, y), color)
     plot.canvas.dots(plot.at(x, y), color, size)
 
