@@ -70,7 +70,9 @@ def draw_on(ax: Axes | None, chart: Chart, legend: bool = True) -> Axes:
     plot = AxesCanvas(ax, chart).plot
     x, lines = chart.x, tick_lines(chart.x, plot.box.width)
     if x.marks and lines:
-        x = replace(x, marks=[(place, "\n".join(each)) for (place, _), each in zip(x.marks, lines, strict=True)])
+        x = replace(
+            x, marks=[(place, "\n".join(each)) for (place, _), each in zip(x.marks, lines, strict=True)]
+        )
     _label(ax.xaxis, x, rotation=90 * (lines is None))
     _label(ax.yaxis, chart.y)
     small = style.SMALL * plot.canvas.zoom

@@ -9,6 +9,7 @@ import numpy as np
 from dimred.advice.choose import GLOBAL, LOCAL, rank
 from dimred.advice.comparison.record import load_comparison
 from dimred.advice.scores import all_scores
+from dimred.advice.titles import family
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import count, listing
 from dimred.config.panels import Panel, PanelSpec, check_components
@@ -19,7 +20,7 @@ from dimred.figures.charts.points import Look
 from dimred.figures.coloring import Coloring, by_label, under_one_key, with_palette
 from dimred.figures.keys import SOLID, Entry, LineColors
 from dimred.figures.plot import Axis, Chart, Columns
-from dimred.figures.series import line_title, summarize
+from dimred.figures.series import summarize
 from dimred.figures.study import Study
 from dimred.figures.views import coloring_of, styled, view_of, with_seed
 from dimred.store.results import Results
@@ -215,7 +216,7 @@ def _rnx(study: Study, runs: Sequence[Run], colors: LineColors) -> Chart:
     ]
     if len(settings) > len(palette.DISTINCT):
         ranked = rank(settings, study.score) or settings
-        settings = list({line_title(setting.first): setting for setting in reversed(ranked)}.values())[::-1]
+        settings = list({family(setting.first): setting for setting in reversed(ranked)}.values())[::-1]
     titles = study.titles_among(settings)
     return fidelity.rnx({Entry(titles[each], colors[titles[each]], SOLID): each for each in settings})
 

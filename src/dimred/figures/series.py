@@ -9,9 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 
+from dimred.advice.titles import family
 from dimred.common.errors import UserError, suggest
 from dimred.config.selection import COSTS, SEEDS, keys_of, value_text
-from dimred.methods.naming import method_title
 from dimred.metrics.catalogue import Score
 from dimred.store.runs import Run
 
@@ -41,10 +41,6 @@ class Series:
     datasets: list[str]
     """Those that each point averages."""
     left_out: list[str]
-
-
-def line_title(run: Run) -> str:
-    return run.name or method_title(run.method)
 
 
 def summarize(runs: Sequence[Run], x: str, y: str, scores: Mapping[str, Score]) -> Series:
@@ -95,7 +91,7 @@ def _having(runs: Sequence[Run], column: str) -> list[Run]:
 
 def _places(runs: Sequence[Run], x: str, is_measured: bool) -> list[tuple[str, str, Any]]:
     """Per run: its line, its tag and its x. Whatever else differs among the runs goes into the names."""
-    keys, titles = [keys_of(run) for run in runs], list(map(line_title, runs))
+    keys, titles = [keys_of(run) for run in runs], list(map(family, runs))
     seen: dict[tuple[str, str], set[str]] = defaultdict(set)
     for title, own in zip(titles, keys, strict=True):
         for key in own.keys() - {x, "dataset", "name", *SEEDS}:

@@ -10,11 +10,10 @@ import numpy as np
 from dimred.advice.choose import OVERALL
 from dimred.advice.ranking import Ranking, rankings
 from dimred.advice.setting import Setting, group_runs, recipe
-from dimred.advice.titles import titles
+from dimred.advice.titles import family, titles
 from dimred.figures.charts.points import Look
 from dimred.figures.coloring import by_label
 from dimred.figures.keys import LineColors
-from dimred.figures.series import line_title
 from dimred.figures.views import look_of
 from dimred.methods.naming import has_trait
 from dimred.preprocessing.dataset import Prepared
@@ -79,7 +78,7 @@ class Study:
     @cached_property
     def colors(self) -> LineColors:
         """A method has one colour in all standard figures of the data set."""
-        return LineColors(line_title(setting.first) for setting in self.settings)
+        return LineColors(family(setting.first) for setting in self.settings)
 
     @cached_property
     def _looks(self) -> dict[str, Look]:
@@ -98,7 +97,7 @@ class Study:
     def title_of(self, run: Run) -> str:
         """With the parameters that tell it from its method's other settings. Two dimensions go unsaid."""
         others = [each for each in self.settings if run.k != 2 or each.first.k == 2]
-        return titles(others).get(self.setting_of(run), line_title(run))
+        return titles(others).get(self.setting_of(run), family(run))
 
     def titles_among(self, settings: list[Setting]) -> dict[Setting, str]:
         """As `title_of`, for settings that may have only some of their runs or differ in dimension."""
@@ -118,7 +117,7 @@ class Study:
 def best_of_each_method(ranking: Ranking) -> list[Setting]:
     best: dict[str, Setting] = {}
     for setting in ranking.ranked:
-        best.setdefault(line_title(setting.first), setting)
+        best.setdefault(family(setting.first), setting)
     return list(best.values())
 
 

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dimred.figures.picture import Picture, save_pictures
-from dimred.figures.standard import components, fidelity, maps, signals, sweeps, variants
+from dimred.figures.standard import components, fidelity, groups, maps, signals, sweeps, variants
 from dimred.figures.study import Study
 from dimred.steps.job import Job
 from dimred.steps.specs import ShowSpec
 from dimred.store.results import Results
 
 PARTS = {
-    "maps": (maps.recommended, signals.sources, maps.single_runs, maps.seed_grid),
+    "maps": (maps.recommended, groups.supported_groups, signals.sources, maps.single_runs, maps.seed_grid),
     "charts": (
         sweeps.against_parameters,
         fidelity.trade_off,

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from dimred.advice.record import load_components
+from dimred.advice.titles import family
 from dimred.common.errors import UserError
 from dimred.common.text import count
 from dimred.figures import style
 from dimred.figures.charts.map import View
 from dimred.figures.keys import DASHED, SOLID, Entry, Legend
 from dimred.figures.plot import Axis, Chart, Plot, spanning
-from dimred.figures.series import line_title
 from dimred.figures.study import Study
 from dimred.figures.tags import name_places
 from dimred.figures.views import axis_labels
@@ -80,7 +80,7 @@ def _scree(found: Components, samples: int, kept: int | None = None) -> Chart:
 
 
 def _axis_shares(run: Run) -> Chart:
-    shares, method = 100 * run.traces()["variance_ratios"][:_LEAST_BARS], line_title(run)
+    shares, method = 100 * run.traces()["variance_ratios"][:_LEAST_BARS], family(run)
     return Chart(
         f"Variance by axis of {method}",
         _counting(len(shares), "Axis"),

@@ -7,11 +7,11 @@ import numpy as np
 from dimred.advice.choose import GLOBAL, LOCAL, pareto_front
 from dimred.advice.ranking import Ranking
 from dimred.advice.setting import Setting
+from dimred.advice.titles import family
 from dimred.figures import style
 from dimred.figures.charts.scores import score_axis
 from dimred.figures.keys import DASHED, SOLID, Entry, Legend, LineColors
 from dimred.figures.plot import Axis, Chart, Columns, Plot
-from dimred.figures.series import line_title
 from dimred.figures.study import spaced
 from dimred.figures.tags import name_places
 from dimred.metrics.catalogue import SCORES
@@ -86,10 +86,10 @@ def trade_off(ranking: Ranking, colors: LineColors, title: str) -> Chart:
     """A few settings are all named. Of many, those on the Pareto front get a number."""
     settings = [setting for setting in ranking.settings if setting.has(GLOBAL)]
     front, titles = pareto_front(settings), dict(ranking.titles)
-    if len(settings) > 1:
+    if not ranking.no_choice:
         titles[ranking.ranked[0]] += ", recommended"
     tags = {setting: titles[setting] for setting in [*front, *settings]}
-    methods = dict.fromkeys(line_title(setting.first) for setting in settings)
+    methods = dict.fromkeys(family(setting.first) for setting in settings)
     entries = [Entry(name, colors[name]) for name in methods]
     if len(front) > 1:
         entries.append(Entry("Pareto front", style.RULE, DASHED))
@@ -107,7 +107,7 @@ def trade_off(ranking: Ranking, colors: LineColors, title: str) -> Chart:
     ).T
 
     def draw(plot: Plot) -> None:
-        shades, places = [colors[line_title(setting.first)] for setting in settings], plot.at(x, y)
+        shades, places = [colors[family(setting.first)] for setting in settings], plot.at(x, y)
         plot.line(
             [s.mean(GLOBAL) for s in front], [s.mean(LOCAL) for s in front], style.RULE, 0.7, dashed=True
         )

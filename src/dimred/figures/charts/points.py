@@ -118,7 +118,9 @@ def _pixels(plot: Plot, places: Matrix, rows: Indices, coloring: Coloring, stron
     image[filled] = np.rint(255 * (1 - strength[:, None] * (1 - coloring.rgba(rows[last[filled]])[:, :3])))
     dense = filled[counts[filled] >= 2 * crowded]  # a tight cluster must not shrink to an invisible speck
     for across, down in ((-1, 0), (1, 0), (0, -1), (0, 1)):
-        beside = (dense // width + down).clip(0, height - 1) * width + (dense % width + across).clip(0, width - 1)
+        beside = (dense // width + down).clip(0, height - 1) * width + (dense % width + across).clip(
+            0, width - 1
+        )
         image[beside[counts[beside] == 0]] = image[dense[counts[beside] == 0]]
     plot.canvas.image(Box(box.left, box.top, width * size, height * size), image.reshape(height, width, 3))
 

@@ -6,13 +6,13 @@ from dataclasses import replace
 from dimred.advice.choose import GLOBAL, OVERALL, ranking_key
 from dimred.advice.ranking import Ranking
 from dimred.advice.setting import recipe
+from dimred.advice.titles import family
 from dimred.figures import palette, style
 from dimred.figures.charts import fidelity
 from dimred.figures.keys import DASHED, SOLID, Entry, Legend
 from dimred.figures.layout import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Axis, Chart, Plot
-from dimred.figures.series import line_title
 from dimred.figures.sheet import Sheet
 from dimred.figures.study import Study, best_of_each_method, sample_note, spaced
 from dimred.metrics.catalogue import SCORES
@@ -41,7 +41,7 @@ def trade_off(study: Study) -> Iterator[Picture]:
 
 
 def _rnx(study: Study, ranking: Ranking, title: str) -> Chart:
-    best = {line_title(setting.first): setting for setting in best_of_each_method(ranking)}
+    best = {family(setting.first): setting for setting in best_of_each_method(ranking)}
     curves = {Entry(name, study.colors[name], SOLID): setting for name, setting in best.items()}
     winner, controls = ranking.ranked[0], ranking.controls
     baselines = {

@@ -42,16 +42,17 @@ def recommended(study: Study) -> Iterator[Picture]:
     if not study.rankings:
         return
     ranking = study.rankings[0]
-    run = ranking.ranked[0].representative(ranking.score)
+    run = ranking.run
     title, arrays = with_seed(ranking.titles[ranking.ranked[0]], run), run.score_arrays()
     view = view_of(run, study.look(run), title)
-    role = "the recommended run" if len(ranking.settings) > 1 else "the only setting"
+    role = "the only setting" if len(ranking.settings) == 1 else "the first-ranked run"
+    role, name = (
+        (role, "The embedding") if ranking.no_choice else ("the recommended run", "The recommended embedding")
+    )
     panels = {f"{title}, {role} for k = {run.k}.": view}
     doubts = [name for name in _DOUBTS if name in arrays]
-    for name, coloring in zip(
-        doubts, under_one_key([by_point_score(n, arrays[n]) for n in doubts]), strict=True
-    ):
-        heading, caption = _DOUBTS[name]
+    colorings = under_one_key([by_point_score(doubt, arrays[doubt]) for doubt in doubts])
+    for (heading, caption), coloring in zip(map(_DOUBTS.__getitem__, doubts), colorings, strict=True):
         panels[caption] = replace(
             view, look=replace(view.look, coloring=coloring, lowest_on_top=True), title=heading
         )
@@ -60,9 +61,7 @@ def recommended(study: Study) -> Iterator[Picture]:
         panels[caption] = view_of(control, replace(view.look, names=None), "Shuffled data")
     sheet, columns = Sheet(), len(panels) if view.look.names is None else balanced(len(panels), 3)
     draw_charts(sheet, [each.chart() for each in panels.values()], columns, WIDEST_MAP)
-    yield Picture(
-        "recommended", "The recommended embedding", lettered(list(panels)) + dimension_note([run]), sheet
-    )
+    yield Picture("recommended", name, lettered(list(panels)) + dimension_note([run]), sheet)
 
 
 def single_runs(study: Study) -> Iterator[Picture]:

@@ -7,13 +7,13 @@ import numpy as np
 
 from dimred.advice.choose import rank
 from dimred.advice.setting import Setting
+from dimred.advice.titles import family
 from dimred.figures import palette, style
 from dimred.figures.canvas import Box
 from dimred.figures.frame import draw_x_axis
 from dimred.figures.layout import title_height
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Axis, Plot, spanning
-from dimred.figures.series import line_title
 from dimred.figures.sheet import Sheet
 from dimred.figures.study import Study, sample_note
 from dimred.metrics.sources import correlations
@@ -45,7 +45,7 @@ def sources(study: Study) -> Iterator[Picture]:
     _time_axis(sheet, truth, time)
     for column, run in zip(columns, runs, strict=True):
         Y, arrays, traces = run.embedding(), run.score_arrays(), column.inset(right=_ROW - 1)
-        color = study.colors[line_title(run)]
+        color = study.colors[family(run)]
         matches = zip(range(shown), arrays["source_components"], arrays["source_correlations"], strict=False)
         for source, component, r in matches:
             row = _row(traces, source)

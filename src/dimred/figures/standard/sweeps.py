@@ -6,12 +6,13 @@ from dataclasses import replace
 from dimred.advice.choose import GLOBAL, LOCAL
 from dimred.advice.scores import all_scores
 from dimred.advice.setting import Setting
+from dimred.advice.titles import family
 from dimred.config.selection import value_text
 from dimred.figures.charts.scores import scores
 from dimred.figures.keys import LineColors
 from dimred.figures.layout import draw_charts
 from dimred.figures.picture import Picture
-from dimred.figures.series import line_title, summarize
+from dimred.figures.series import summarize
 from dimred.figures.sheet import Sheet
 from dimred.figures.study import Study, sample_note
 from dimred.store.results import varying
@@ -29,7 +30,7 @@ def against_parameters(study: Study) -> Iterator[Picture]:
     if not found:
         return
     for parameter, runs in found[:MOST_ROWS]:
-        draw_row(sheet, study, runs, parameter, [study.score, LOCAL, GLOBAL], line_title(runs[0]))
+        draw_row(sheet, study, runs, parameter, [study.score, LOCAL, GLOBAL], family(runs[0]))
     caption = (
         "Scores against each parameter that the grid varies. A line joins settings that are otherwise equal."
     )
@@ -39,8 +40,8 @@ def against_parameters(study: Study) -> Iterator[Picture]:
 
 def find_sweeps(settings: Sequence[Setting]) -> Iterator[tuple[str, list[Run]]]:
     """Each parameter in which two settings of a method differ while all else is equal, with its runs."""
-    for title in dict.fromkeys(line_title(setting.first) for setting in settings):
-        own = [setting for setting in settings if line_title(setting.first) == title]
+    for title in dict.fromkeys(family(setting.first) for setting in settings):
+        own = [setting for setting in settings if family(setting.first) == title]
         for parameter in (key for key in varying([setting.first for setting in own]) if key != "file"):
             having = [setting for setting in own if parameter in setting.first.parameters]
             rest = {

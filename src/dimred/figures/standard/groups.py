@@ -1,0 +1,71 @@
+"""The groups of the recommended map that the data supports, and what sets each apart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from dimred.advice.grouping import describe
+from dimred.advice.record import Group
+from dimred.common.text import count
+from dimred.figures import style
+from dimred.figures.charts.points import Look
+from dimred.figures.coloring import by_codes
+from dimred.figures.layout import draw_charts
+from dimred.figures.picture import Picture
+from dimred.figures.plot import Axis, Chart, Plot
+from dimred.figures.sheet import Sheet, lettered
+from dimred.figures.standard.maps import dimension_note
+from dimred.figures.study import Study, sample_note
+from dimred.figures.views import view_of
+
+_MOST_LISTED, _ROW = 24, 6.0
+
+
+def supported_groups(study: Study) -> Iterator[Picture]:
+    """Only for a map of several islands, since a single cloud suggests no clusters."""
+    if not study.rankings:
+        return
+    ranking = study.rankings[0]
+    found = ranking.groups(ranking.ranked[0])
+    if not found.islands.any():
+        return
+    grouping = describe(found, study.results.data(ranking.run), study.has_features)
+    coloring = by_codes("", found.groups, [str(number) for number in range(len(grouping.groups))])
+    view = view_of(ranking.run, Look(coloring, named_classes=len(grouping.groups) > 1), "Supported groups")
+    charts = [
+        replace(
+            view.chart(), keys=(), note=f"{count(len(coloring.names), 'group')}, {grouping.islands} islands"
+        )
+    ]
+    captions = [
+        f"{ranking.titles[ranking.ranked[0]]}, coloured by the groups that are also separate in the data. "
+        f"{grouping.summary} The data does not support a gap within one colour."
+    ]
+    if len(grouping.groups) > 1:
+        charts.append(_listing(grouping.groups[:_MOST_LISTED], coloring.colors))
+        captions.append(
+            "Each group's size and most common class"
+            + ", and the features in which it differs most from the other samples" * study.has_features
+            + f".{sample_note(_MOST_LISTED, len(grouping.groups), 'groups')}"
+        )
+    sheet = Sheet()
+    draw_charts(sheet, charts, 2 + 3 * (len(charts) - 1), widest=36, spans=[2, 3][: len(charts)])
+    yield Picture(
+        "groups", "Which groups are real", lettered(captions) + dimension_note([ranking.run]), sheet
+    )
+
+
+def _listing(groups: Sequence[Group], colors: Sequence[str]) -> Chart:
+    def draw(plot: Plot) -> None:
+        canvas, left, room = plot.canvas, plot.box.left + 3, plot.box.width - 3
+        for number, (group, color) in enumerate(zip(groups, colors, strict=False)):
+            y, facts = plot.box.top + 1.5 + number * _ROW, [count(group.size, "sample")]
+            if group.islands > 1:
+                facts[0] += f" in {group.islands} islands"
+            if group.label_share is not None:
+                facts.append(f"{group.label_share:.0%} {group.label}")
+            canvas.dots((left - 2, y), color, 1.7)
+            canvas.text(left, y, f"Group {number}: {', '.join(facts)}", room=room)
+            canvas.text(left, y + 2.6, group.description, style.SMALL, color=style.MUTED, room=room)
+
+    blank = Axis(0, 1, marks=())
+    return Chart("What sets them apart", blank, blank, draw, frame="none", least_height=_ROW * len(groups))
