@@ -43,10 +43,14 @@ def guessed(content, name="t.csv", **arguments):
     return {key: getattr(guess.spec, key) for key in guess.reasons}, raw
 
 
+WORDS = np.array(["u", "v"] * 15)
+FLAGS = np.column_stack([COUNTS[:, :3], RNG.integers(0, 3, (30, 2))])
 LONG_IDS = RNG.choice(10**7, 30, replace=False)
 DOUBTS = {
     "class first": (bare(CODES, X), "x1 looks like a class code", {"label": "x1"}, X),
     "class beside counts": (bare(COUNTS, CODES), "x5 looks like a class code", {"label": "x5"}, COUNTS),
+    "class after flags": (bare(FLAGS, CODES), "x6 looks like a class code", {"label": "x6"}, FLAGS),
+    "class after text": (bare(WORDS, X, WORDS, CODES), "x7 looks like a class code", {"label": "x7"}, X),
     "long id": (bare(LONG_IDS, X), "x1 looks like an id", {"id": "x1"}, X),
     "id and class": (
         bare(100 + 3 * np.arange(30), CODES, X),
@@ -149,6 +153,15 @@ HINTS = {
         (30, 4),
     ),
     "quality": (FRAME.assign(quality=CODES + 4), {"label": "quality"}, (30, 4)),
+    "a counter": (FRAME.assign(n=range(5, 35)), {"exclude": ("n",)}, (30, 4)),
+    "outcome": (FRAME.assign(sick=CODES // 3), {"label": "sick"}, (30, 4)),
+    "one flag of two": (FRAME.assign(manual=CODES % 2, turbo=CODES // 3), {}, (30, 6)),
+    "signs as classes": (FRAME.assign(verdict=["+", "-"] * 15), {"label": "verdict"}, (30, 4)),
+    "counted words": (
+        pd.DataFrame(np.eye(30, 4, dtype=int) * 3, columns=["a", "day", "well", "you"]),
+        {},
+        (30, 4),
+    ),
     "batch is no label": (FRAME.assign(batch=["u", "v"] * 15), {}, (30, 4)),
     "spectra": (
         SPECTRA.assign(sugar=X[:, 0], fat=X[:, 1]),
@@ -193,6 +206,28 @@ def test_init_turns_a_table_whose_columns_are_in_the_sheet_and_parses_it_once(lo
     assert_array_equal(raw.X, COUNTS.T)
     assert (guess.spec.label, raw.metadata["dose"].tolist()) == ("dose", ["low", "low", "high", "high"])
     assert opened == ["t.csv", "s.csv"]
+
+
+def test_init_sets_the_key_without_which_a_file_cannot_be_read(load):
+    np.savez("t.npz", small=X[:5], large=X)
+    guess, raw = guess_reading(Path("t.npz"))
+    assert (guess.spec.layer, raw.X.shape, len(guess.warnings)) == ("large", X.shape, 1)
+    assert guessed("a;b\n1,250;2\n950;3\n")[0] == {"decimal": ","}
+    arff = "@relation r\n@attribute a real\n@attribute b real\n@data\n1,2\n3,5\n"
+    assert guessed(arff, "t.dat")[0] == {"format": "arff"}
+
+
+def test_a_vector_of_labels_shows_which_way_an_array_lies(load):
+    np.savez("t.npz", data=X.T, label=CODES)
+    assert_array_equal(load("t.npz").X, X)
+    np.savez("u.npz", data=X, wavelength=np.arange(4))
+    assert_array_equal(load("u.npz").X, X)
+
+
+def test_genes_with_a_label_of_their_own_are_the_samples(load):
+    frame = FRAME.assign(pathway=WORDS).rename("ENSG{:011}".format)
+    found, raw = guessed(frame.to_csv(), label="pathway")
+    assert (found, raw.X.shape) == ({"label": "pathway", "transpose": False}, X.shape)
 
 
 def test_features_are_chosen_by_name_or_pattern(load):

@@ -151,3 +151,15 @@ def test_arff_declares_its_columns(load, any_parser):
         load("t.arff")
     with pytest.raises(UserError, match="sparse"):
         load("t.arff", ARFF.partition("@DATA")[0] + "@data\n{0 1.5}\n")
+
+
+@pytest.mark.parametrize(("roles", "label"), [("meta\t\t\t\tclass", "y"), ("\t\t\t\t", None)])
+def test_orange_declares_its_columns_below_the_header(load, roles, label):
+    data = load("t.tab", f"name\ta\tb\tcode\ty\nstring\tc\t\t0 1\td\n{roles}\nu\t1\t2\t0\t1\nv\t3\t4\t1\t2\n")
+    assert (data.X.tolist(), data.ids.tolist(), data.label) == ([[1, 2], [3, 4]], ["u", "v"], label)
+
+
+def test_the_count_line_of_scikit_learns_files_is_no_header(load):
+    data = load("t.csv", "2,2,red,blue\n0.5,1.5,0\n2.5,3.5,1\n", label="x3")
+    assert data.X.tolist() == [[0.5, 1.5], [2.5, 3.5]]
+    assert len(load("t.csv", "2,2,red\n1,3,blue\n4,5,red\n").X) == 3

@@ -264,3 +264,26 @@ def test_parquet_keeps_its_index_and_its_categories(load):
     FRAME.assign(count=pd.array([1, None, 3, 4, 5, 6], "Int64")).to_parquet("t.parquet")
     with pytest.raises(UserError, match="row 2, column count"):
         load("t.parquet")
+
+
+@pytest.mark.parametrize(
+    "footer", ["\nSource: the census\n", 'Notes,,\n"1) As of May, or June",,\n\n', "```", "\x1a"]
+)
+def test_notes_below_a_table_are_skipped(load, any_parser, footer):
+    data = load("t.csv", f"name,a,b\nu,1,2\nv,3,4\nw,5,6\nx,7,9\ny,0,1\nz,2,2\n{footer}")
+    assert data.ids.tolist() == list("uvwxyz")
+
+
+def test_a_last_sample_without_values_is_no_note(load):
+    with pytest.raises(UserError, match="missing"):
+        load("t.csv", "name,a,b\nu,1,2\nv,3,4\nNew York,,\n")
+
+
+def test_names_in_single_quotes(load):
+    assert load("t.csv", "'a b' 'c'\n1 2\n3 5\n").feature_names == ("a b", "c")
+
+
+def test_a_table_of_words_without_a_header_keeps_its_first_rows(load):
+    rows = ["y,y,y", "y,n,m", "n,m,n", "m,y,m", "n,n,y", "m,m,n"]
+    assert len(load("t.csv", "\n".join(rows), categorical=["x1", "x2", "x3"]).X) == 6
+    assert len(load("t.csv", "\n".join(["a,b,c", *rows]), categorical=["a", "b", "c"]).X) == 6

@@ -12,10 +12,10 @@ from dimred.common.errors import UserError
 from dimred.common.text import count, listing
 from dimred.io import doubts
 from dimred.io.columns import check_names, with_label
+from dimred.io.errors import NeedsKey, StrayCell
 from dimred.io.raw import Content, Raw, text
-from dimred.io.reading import Parsed, about, arrange, parse
+from dimred.io.reading import Parsed, about, arrange, parse, title
 from dimred.io.sheets import NOT_IN_SHEET
-from dimred.io.tables.roles import StrayCell
 from dimred.numerics.arrays import is_sparse
 from dimred.preprocessing.settings import DatasetSpec
 
@@ -95,16 +95,24 @@ class _Reading:
 
 
 def _parse(guess: Guess) -> Parsed:
-    """Text among numbers is a missing value, or describes samples, or gets its column excluded."""
+    """Parse the file, settling each fault that a key can settle.
+
+    Text among numbers is a missing value, or describes samples, or gets its column excluded.
+    """
     strays: list[StrayCell] = []
     while True:
         try:
             parsed = parse(guess.spec)
             features = arrange(replace(parsed, sheet=None), guess.spec).X.shape[1]  # judges late columns
+        except NeedsKey as needed:
+            if needed.key in guess.reasons or not str(needed).startswith(title(guess.spec)):
+                raise  # the sample sheet's fault
+            guess.set(needed.key, needed.value, needed.reason)
+            if needed.key != "format":
+                guess.warnings.append(f"Check `{needed.key}: {needed.value}`, a guess: {needed.reason}.")
         except StrayCell as stray:
-            if hints.MISSING_WORD.fullmatch(stray.cell) and stray.cell not in (
-                guess.spec.missing_codes or ()
-            ):
+            tried = guess.spec.missing_codes or ()
+            if hints.MISSING_WORD.fullmatch(stray.cell) and stray.cell not in tried:
                 guess.add("missing_codes", [stray.cell], "stands among numbers")
                 continue
             if not strays and (transposed := _with_sample_rows(guess)):
@@ -145,8 +153,11 @@ def _guess_orientation(reading: _Reading, kind: str | None) -> Content | None:
         return raw.holds or (doubts.lists_features("", text(raw.names)) if raw.is_transposed else None)
     if axis := doubts.features_in_rows(raw):
         column, holds = axis
+        if guess.spec.label in raw.metadata:
+            guess.set("transpose", False, f"the label describes the rows, so the {holds} are the samples")
+            return None
         guess.set("transpose", True, f"column {column} lists {holds}, so the other columns are the samples")
-        if column in reading.raw_without_sheet.ignored[1:] or column in raw.names:
+        if column in raw.names or column in reading.raw_without_sheet.ignored[1:]:
             guess.set("id", column, f"names the {holds}")
         return holds
     if bands := hints.spectral_axis(raw):
@@ -197,6 +208,8 @@ def _guess_roles(reading: _Reading, holds: Content | None) -> Content | None:
         holds = "spectra"
     if not (guess.spec.label or raw.label) and raw.X.shape[1] > 2 and (column := hints.label_column(raw)):
         guess.set("label", column, _LABEL_ROLE)
+    if not (guess.spec.label or raw.label) and (column := hints.outcome_column(raw)):
+        take_as_label([column], "the last column, and the only one of two values")
 
     free = [name for name in raw.names if name not in guess.spec.named_columns]
     channels = hints.instrument_channels(raw)

@@ -21,6 +21,7 @@ LABELS = (
     ),
     _names(
         r"group|outcome|quality|type|category|variety|cultivar|phenotype|genotype|status|tissue|treatment|trt"
+        r"|origin|survived|churn"
     ),
     _names(r"(.*[ _.])?clusters?|leiden|louvain"),
 )
@@ -29,20 +30,20 @@ _BATCHES = r"batch|plate|lane|run|donor|subject|patient|participant|replicate|re
 _NUMBERING = r"([ _.]?(#|no\.?|nr\.?|nbr|num|number|code|id|code number))?"
 _BATCH = _names(rf"({_BATCHES}|orig\.ident|library|folder){_NUMBERING}")
 _DESIGN = _names(
-    rf"({_BATCHES}|year|yr|quarter|month|day|week|site|station|plot"
+    rf"({_BATCHES}|year|yr|quarter|mon(th)?|day|week|hour|site|station|plot"
     r"|row|col|column|well|trt|treatment|visit|session|trial|wave|cohort|respondent|record|serial|case"
-    rf"|obs|observation|animal|individual|zip|zip ?code|fips){_NUMBERING}"
+    rf"|obs|observation|animal|individual|zip|zip ?code|fips|region|district|county){_NUMBERING}"
     r"|no\.?|nr\.?|number|rownames?|.*[ _.](code|nbr)"
 )
 _TIME = _names(r"t|time|seconds?|frame|step|index")
 _NO_MARKER = _names(
-    r"(fsc|ssc|fs|ss)([ _-].*|[ahw]|\d.*)?|.*scatter.*|(hdr-)?t(ime)?|(event|cell)[ _]?(length|#|num(ber)?)"
-    r"|center|offset|width|residual|file[ _]?num(ber)?"
+    r"(fsc|ssc|fs|ss)([ _-].*|[ahw]|\d.*)?|.*scatter.*|hdr-.*|t|time\b.*"
+    r"|(event|cell)[ _]?(length|#|num(ber)?)|center|offset|width|residual|file[ _]?num(ber)?"
 )
 _SPECTRAL_AXIS = _names(
     r"(wave ?(length|number)s?|raman[ _]?shift|m/z|mz|ppm|nm|cm-1|lambda)\b.*|wavelength_.*"
 )
-_POSITION = _names(r"(?:[a-z]{1,10}[ _.]?)?(\d+(?:[.,]\d+)?) ?(?:nm|cm-1|ppm)?")
+_POSITION = _names(r"(?:[a-z]{1,10}[ _.]?)?(\d+(?:[.,]\d+)?(?:e\+\d+)?) ?(?:nm|cm-1|ppm)?")
 _SAMPLE_NAME = re.compile(
     r"[SED]R[RXS]\d{6,}.*|GSM\d{4,}.*|TCGA[-.].*|GTEX-.*|.*[ACGT]{12,}.*|.*\.(bam|sam|CEL)"
 )
@@ -68,21 +69,34 @@ def label_column(raw: Raw) -> str | None:
         for name, column in (raw.metadata | codes).items():
             if pattern.fullmatch(name) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
                 return name
-    for name, column in raw.metadata.items():
-        is_text = column.dtype == object and not any(map(is_number, set(column[:_ROWS_JUDGED])))
-        if (
-            (is_text or raw.aside.get(name) == CATEGORIES)
-            and _has_classes(column)
-            and not _BATCH.fullmatch(name)
-        ):
-            return name
-    return None
+    levels = {name: set(as_words(column[:_ROWS_JUDGED])) for name, column in raw.metadata.items()}
+    factors = [
+        name
+        for name, column in raw.metadata.items()
+        if (raw.aside.get(name) == CATEGORIES or not any(map(is_number, levels[name])))
+        and not _BATCH.fullmatch(name)
+        and _has_classes(column)
+    ]
+    if raw.headless and len(factors) > 1 and levels[factors[-1]] != levels[factors[-2]]:
+        return factors[-1]  # as most files for machine learning have it
+    return min(factors, key=lambda name: bool(_DESIGN.fullmatch(name)), default=None)
+
+
+def outcome_column(raw: Raw) -> str | None:
+    """The last column, if it alone holds just 0 and 1, or 1 and 2."""
+    if is_sparse(raw.X) or not raw.named or raw.is_transposed or raw.holds or min(raw.X.shape) < 4:
+        return None
+    X = raw.X[:: 1 + len(raw.X) // 1000]
+    if set(X[:, -1]) not in ({0, 1}, {1, 2}, {-1, 1}) or len(X) < 20:
+        return None
+    return None if any(len(set(column)) <= 3 for column in X.T[:-1]) else raw.names[-1]
 
 
 def _has_classes(column: Array) -> bool:
     """A few values that repeat. Names of replicates do not, and a column of remarks is mostly empty."""
-    cells = as_words(column)
-    kinds, n = {cell for cell in set(cells) if not is_missing(cell)}, len(cells)
+    cells = as_words(column[:: 1 + len(column) // _ROWS_JUDGED])
+    kinds, n = set(cells), len(cells)
+    kinds -= {cell for cell in kinds if is_missing(cell) and not (cell == "-" and "+" in kinds)}
     return 2 <= len(kinds) <= min(_MAX_CLASSES, n / 2, 2 * n**0.5) and 2 * np.sum(cells == "") < n
 
 
@@ -90,7 +104,9 @@ def _whole_features(raw: Raw, *patterns: re.Pattern[str]) -> dict[str, Array]:
     """The features with such names that hold whole numbers. A gene may be called anything."""
     if is_sparse(raw.X) or raw.holds in ("genes", "counts", "taxa") or not raw.named:
         return {}
-    named = (j for j, name in enumerate(raw.names) if any(each.fullmatch(name) for each in patterns))
+    named = [j for j, name in enumerate(raw.names) if any(each.fullmatch(name) for each in patterns)]
+    if named and np.mean(raw.X[:100] == 0) > 0.5:  # so may a word or a species that is counted
+        named = [j for j in named if j in (0, len(raw.names) - 1) or np.mean(raw.X[:, j] == 0) <= 0.5]
     return {raw.names[j]: raw.X[:, j] for j in named if is_whole(raw.X[:, j])}
 
 
@@ -98,9 +114,9 @@ def design_columns(raw: Raw) -> list[str]:
     """Numbers that say where, when and on whom a sample was measured, or that count the rows."""
     found = list(_whole_features(raw, _DESIGN, *LABELS[2:]))
     if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8 and raw.X.shape[1]:
-        steps = np.diff(raw.X[:_ROWS_JUDGED, 0].astype(float))
-        if (steps == 1).all() or (_TIME.fullmatch(raw.names[0]) and (steps >= 0).all()):
-            found.insert(0, raw.names[0])
+        counters = np.flatnonzero((np.diff(raw.X[:100].astype(float), axis=0) == 1).all(axis=0))
+        is_clock = _TIME.fullmatch(raw.names[0]) and (np.diff(raw.X[:, 0].astype(float)) >= 0).all()
+        found += [raw.names[j] for j in ([0] if is_clock else []) + counters.tolist()]
     return list(dict.fromkeys(found))
 
 

@@ -117,8 +117,8 @@ def is_distance_matrix(raw: Raw) -> bool:
 
 
 def features_in_rows(raw: Raw) -> tuple[str, Content] | None:
-    """The column that lists genes or taxa, if there is one, and which of the two it lists."""
-    if raw.is_transposed or not raw.X.shape[1]:
+    """The column that lists genes or taxa, and which of the two. Rows that the file labels are samples."""
+    if raw.is_transposed or raw.label or not raw.X.shape[1]:
         return None
     columns = {} if raw.ids is None else {raw.id_name: raw.ids}
     columns |= {name: raw.metadata[name] for name in list(raw.metadata)[:2]}
@@ -133,7 +133,8 @@ def features_in_rows(raw: Raw) -> tuple[str, Content] | None:
 def lists_features(name: str, column: Array) -> Content | None:
     """Whether a column with this name and these cells lists genes or taxa, about one per row."""
     cells = as_words(column[:_ROWS_JUDGED]).tolist()
-    if len(set(cells)) < 0.8 * len(cells):
+    different = set(cells)
+    if len(different) < 0.8 * len(cells):
         return None
     spread = cells[:: 1 + len(cells) // 200]
     for what, pattern in _AXIS_IDS.items():
@@ -141,9 +142,8 @@ def lists_features(name: str, column: Array) -> Content | None:
             return what
         if 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in spread) > len(spread):
             return what
-    symbols = {cell.upper() for cell in cells if cell[:1].isupper()}
-    is_counted = not set(SUMMARY_ROWS).isdisjoint(cells)
-    return "genes" if is_counted or len(symbols & _FAMILIAR_GENES) >= 4 else None
+    familiar = sum(gene in different or gene.capitalize() in different for gene in _FAMILIAR_GENES)
+    return "genes" if familiar >= 4 or not different.isdisjoint(SUMMARY_ROWS) else None
 
 
 def id_column(raw: Raw) -> str | None:
@@ -172,10 +172,16 @@ def class_column(raw: Raw) -> str | None:
     n, d = raw.X.shape
     if not raw.headless or d < 2:
         return None
-    if any(column.dtype == object and 1 < len(set(column)) <= n / 2 for column in raw.metadata.values()):
+    first, last = (int(raw.names[j][1:]) for j in (0, -1))
+    factors = [
+        int(name[1:])
+        for name, column in raw.metadata.items()
+        if re.fullmatch(r"x\d+", name) and column.dtype == object and 1 < len(set(column)) <= n / 2
+    ]
+    if factors and (max(factors) > last or (len(factors) == 1 and factors[0] <= first + 1)):
         return None  # the classes are given as text
     X = raw.X[:: 1 + n // _ROWS_JUDGED]
-    for j in (d - 1, 1 if id_column(raw) else 0):
+    for j in [d - 1] if factors else [d - 1, 1 if id_column(raw) else 0]:
         column, evenness = X[:, j], _evenness(X[:, j])
         if not evenness:
             continue
@@ -186,7 +192,10 @@ def class_column(raw: Raw) -> str | None:
         # Among counts or ratings, the classes must be of similar size, and in blocks or unlike the rest.
         in_blocks = len(X) >= 12 and np.count_nonzero(np.diff(column)) == len(np.unique(column)) - 1
         alike = sum(abs(np.fmax.reduce(other) - column.max()) <= 1 for other in whole)
-        stands_out = 4 * alike < len(others) and (d <= _NARROW or evenness > max(map(_evenness, whole)))
+        if d <= _NARROW:
+            stands_out = (2 if j == d - 1 else 4) * alike < len(others)
+        else:
+            stands_out = 4 * alike < len(others) and evenness > max(map(_evenness, whole))
         if evenness >= (0.25 if n >= 100 else 0.6) and (in_blocks or stands_out):
             return raw.names[j]
     return None

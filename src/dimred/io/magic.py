@@ -28,6 +28,7 @@ _KNOWN = {
     rb".{4}\0{4}\{\"": ("a safetensors file", "Save the tensor with numpy.save."),
     rb"\x6c\x1b\x01": ("a binary PLINK file", "Convert it with plink --recode A."),
     rb"##fileformat=VCF": ("a VCF file", "Convert it with plink --vcf FILE --recode A."),
+    rb"[-+\d.,]+( +(qid|\d+):[-+\d.e]+){2,}\s": ("a LIBSVM file", "Convert it with scikit-learn to .npz."),
     rb"BAM\x01|CRAM[\x01-\x04]": ("a file of aligned reads", "Count them first, as with featureCounts."),
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*": ("an image", "Give a folder of images."),
     rb"fLaC|OggS|ID3[\x02-\x04]": ("compressed audio", "Convert it to WAV."),

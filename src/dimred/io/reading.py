@@ -4,6 +4,7 @@ Files are parsed first (`parse`), and the keys that give roles to columns and sa
 (`arrange`). So `dimred init` can try keys without reading a file again.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from dimred.common.files import read_json
 from dimred.common.text import count, listing
 from dimred.io import columns
 from dimred.io.doubts import refuse_doubts
+from dimred.io.errors import NeedsKey
 from dimred.io.formats import Format, format_of, members
 from dimred.io.generators import generate
 from dimred.io.magic import identify
@@ -207,7 +209,8 @@ def _read_file(path: Path, kind: Format, request: Request) -> Table | Raw:
         with nullcontext(path) if path.is_dir() or kind == "10x" else unpacked(path) as plain:
             identity = None if plain.is_dir() else identify(plain, path)
             if kind == "text" and identity:
-                raise UserError(identity)
+                known = re.fullmatch(r"(.*)\. Set format: (\w+)\.", identity)
+                raise NeedsKey(identity, "format", known[2], known[1]) if known else UserError(identity)
             return _READERS[kind](plain, request)
     except (UserError, MemoryError):
         raise

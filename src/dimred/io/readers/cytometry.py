@@ -19,7 +19,7 @@ def read_fcs(path: Path, request: Request) -> Raw:
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         # Many instruments announce one byte too many, and some append further data sets.
         sample = flowio.FlowData(file, ignore_offset_error=True, nextdata_offset=0)
-    if len(sample.events) != sample.event_count * sample.channel_count:
+    if len(sample.events or ()) != sample.event_count * sample.channel_count:
         raise ValueError(
             f"its {sample.event_count:,} events of {sample.text['p1b']} bits could not be decoded"
         )

@@ -29,7 +29,7 @@ def read_hdf5(path: Path, request: Request) -> Raw:
         if "obs" in file and "var" in file:
             return _from_anndata(file, request)
         groups = {name: item for name, item in file.items() if isinstance(item, h5py.Group)}
-        if counted := [name for name, group in groups.items() if "barcodes" in group]:
+        if counted := {name: group["data"].size for name, group in groups.items() if "barcodes" in group}:
             return from_cell_ranger(groups[choose_array(counted, counted, request)])
         shapes: dict[str, tuple[int, ...]] = {}
         file.visititems(

@@ -1,6 +1,7 @@
 """Bare arrays: NumPy's and MATLAB's files, Matrix Market and IDX. Nothing is unpickled."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import listing
+from dimred.io.errors import NeedsKey
 from dimred.io.raw import Raw, as_column, check_dense_size
 from dimred.io.readers.extras import needs_extra
 from dimred.io.readers.sparse import canonical, checked, compressed, matrix_market
@@ -18,6 +20,7 @@ from dimred.numerics.arrays import dense, is_sparse
 
 Shape = tuple[int, ...]
 
+_LABELS = re.compile(r"labels?|class(es)?|targets?|gnd|y", re.IGNORECASE)
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
 
@@ -96,12 +99,17 @@ def from_arrays(
     """One of a file's named arrays, with each vector that has an entry per sample as metadata."""
     matrices = [name for name, shape in shapes.items() if sum(side > 1 for side in shape) > 1]
     matrices = matrices or [name for name, shape in shapes.items() if len(shape) > 1]
-    name = choose_array(matrices, shapes, request)
+    name = choose_array({name: math.prod(shapes[name]) for name in matrices}, shapes, request)
     if name not in sparse:
         _check_size(shapes[name])
     raw = from_array(load(name))
+    labels = {math.prod(shape): key for key, shape in shapes.items() if _LABELS.fullmatch(key)}
     if request.spec.transpose:
         raw = raw.transposed()
+    elif request.spec.transpose is None and raw.X.shape[0] not in labels and raw.X.shape[1] in labels:
+        raw = raw.transposed().noting(
+            f"The columns are the samples: {labels[raw.X.shape[1]]} describes them."
+        )
     n = raw.X.shape[0]
     vectors = [key for key, shape in shapes.items() if key != name and n in shape and math.prod(shape) == n]
     metadata = {key: as_column(dense(load(key)).ravel()) for key in vectors}
@@ -109,12 +117,17 @@ def from_arrays(
     return replace(raw, metadata=metadata)
 
 
-def choose_array(candidates: list[str], names: Collection[str], request: Request) -> str:
-    usual = [name for name in candidates if name == "X"] or candidates
+def choose_array(sizes: Mapping[str, int], names: Collection[str], request: Request) -> str:
+    """The array that `layer` names, or `X`, or the only matrix. `sizes` counts each matrix's values."""
+    usual = ["X"] if "X" in sizes else list(sizes)
     name = request.spec.layer or (usual[0] if len(usual) == 1 else None)
     if name is None:
         found = f"There are: {listing(names, 20)}." if names else "No plain array or table was found."
-        raise UserError(f"set layer to the array that holds the data. {found}")
+        message = f"set layer to the array that holds the data. {found}"
+        if not sizes:
+            raise UserError(message)
+        largest = max(sizes, key=sizes.__getitem__)
+        raise NeedsKey(message, "layer", largest, f"the largest of {listing(sizes, 20)}")
     if name not in names:
         raise UserError(f"there is no array {name!r}. {suggest(name, names)}")
     return name

@@ -1,5 +1,6 @@
 """R's `.rds` and `.rda` files: data frames, matrices (also sparse) and `dist` objects. No R code is run."""
 
+import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -18,6 +19,10 @@ from dimred.io.readers.sparse import compressed
 from dimred.io.tables.table import Request, Table
 
 _ROW_NAMES = "__index_level_0__"
+_NO_TABLE = (
+    "it holds no data frame or matrix that can be read without R. From a Seurat or Bioconductor object, "
+    "save the counts with saveRDS(), or convert it to .h5ad."
+)
 
 
 @dataclass(frozen=True)
@@ -43,30 +48,28 @@ def read_r(path: Path, request: Request) -> Table | Raw:
     with path.open("rb") as file:
         is_workspace = file.read(2) == b"RD"
     with warnings.catch_warnings(action="ignore"):  # about classes that are read as their plain values
-        parsed = rdata.parser.parse_file(path, extension=".rda" if is_workspace else ".rds")
-        content = rdata.conversion.convert(parsed, constructors)
+        try:
+            parsed = rdata.parser.parse_file(path, extension=".rda" if is_workspace else ".rds")
+            content = rdata.conversion.convert(parsed, constructors)
+        except NotImplementedError:
+            raise UserError(_NO_TABLE) from None
     objects = _flattened(content if is_workspace or isinstance(content, dict) else {"x": content})
-    usable = [
-        name
-        for name, item in objects.items()
-        if isinstance(item, _Frame | Raw) or getattr(item, "ndim", 0) == 2
-    ]
+    usable = {name: size for name, item in objects.items() if (size := _size(item))}
     if not usable:
-        raise UserError(
-            "it holds no data frame or matrix. From a Seurat or Bioconductor object, save the counts with "
-            "saveRDS(), or convert it to .h5ad."
-        )
+        raise UserError(_NO_TABLE)
     name = choose_array(usable, usable, request)
     item = objects[name]
-    result = (
-        _from_frame(item, request)
-        if isinstance(item, _Frame)
-        else item
-        if isinstance(item, Raw)
-        else _from_matrix(item)
-    )
+    result = _from_frame(item, request) if isinstance(item, _Frame) else _from_matrix(item)
     notes = (f"Read the object {name}, of {listing(usable)}.",) if len(usable) > 1 else ()
     return replace(result, notes=result.notes + notes)
+
+
+def _size(item: Any) -> int:
+    """The number of values in a data frame or a matrix, and 0 for anything else."""
+    if isinstance(item, _Frame):
+        return sum(np.size(column) for column in item.columns.values())
+    matrix = item.X if isinstance(item, Raw) else item
+    return math.prod(matrix.shape) if getattr(matrix, "ndim", 0) == 2 else 0
 
 
 def _flattened(objects: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -100,6 +103,8 @@ def _unmasked(array: Any) -> Any:
 
 
 def _from_matrix(matrix: Any) -> Raw:
+    if isinstance(matrix, Raw):
+        return matrix
     rows, columns = (
         (matrix.coords.get(axis) for axis in matrix.dims) if hasattr(matrix, "coords") else (None, None)
     )

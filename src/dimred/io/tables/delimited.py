@@ -12,19 +12,22 @@ from pathlib import Path
 import numpy as np
 
 from dimred.common.errors import UserError
+from dimred.common.text import count
 from dimred.io.raw import check_dense_size
 from dimred.io.source import Source
 from dimred.io.tables.cells import MISSING, clean, holds_numbers, is_number, is_word, to_numbers, to_words
 from dimred.io.tables.dialect import Row
 from dimred.io.tables.pieces import Piece, lines_of, outside_quotes, utf8_pieces
 from dimred.io.tables.roles import numeric_columns, refuse_stray
-from dimred.io.tables.structure import Layout, find_layout
+from dimred.io.tables.structure import Layout, clean_rows, find_layout
 from dimred.io.tables.table import Request, Table, column_names, settle
 from dimred.numerics.arrays import Array, Indices, Matrix
 from dimred.numerics.parallel import iter_blocks
 
 ARROW_PAYS_BYTES = 300_000
 """A smaller file is parsed in less time than Arrow takes to import."""
+_FOOTER_LINES = 100
+_SENTENCE = re.compile(r"^[#*=_`-]|^(foot)?notes?\b|^sources?\b|:( |$)|(\S+ +){3}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,7 @@ def read_delimited(
         numeric = numeric_columns(layout.header, layout.head(), settled)
         textual = sorted(set(range(layout.width)).difference(numeric))
         plan = _Plan(layout, numeric, textual, settled.transposed, [*MISSING, *words_for_missing])
+        pieces, footer = _without_footer(pieces, layout) if numeric else (pieces, ())
         multiline = layout.dialect.quote and not layout.dialect.escape
         numbers, parts = _parse(outside_quotes(pieces) if multiline else pieces, plan)
     words = {j: np.concatenate([part.words[i] for part in parts]) for i, j in enumerate(textual)}
@@ -73,8 +77,25 @@ def read_delimited(
         decimal=layout.decimal,
         sample_rows=[*layout.sample_rows, *(cells for part in parts for cells in part.sample_rows)],
         declared=layout.declared,
-        notes=layout.notes,
+        notes=(*layout.notes, *footer),
     )
+
+
+def _without_footer(pieces: list[Piece], layout: Layout) -> tuple[list[Piece], tuple[str, ...]]:
+    """Cut off sources and footnotes: last lines of one cell each, the first and last of which are prose."""
+    last, footer, notes = pieces[-1], list[bytes](), list[str]()
+    lines_above = sum(piece.lines for piece in pieces) - layout.body[0].line
+    for line in last.read().splitlines(keepends=True)[:0:-1][: min(lines_above, _FOOTER_LINES)]:
+        cells = [cell for row in clean_rows(layout.dialect, line.decode()) for cell in row.cells]
+        is_note = not any(cells[1:]) or (is_word(cells[0]) and len(cells) < layout.width / 2)
+        if not is_note or line.count(b'"') % 2 or any(map(is_number, cells)):
+            break
+        footer.append(line)
+        notes += filter(None, [" ".join(cells).strip()])
+    if not notes or not (_SENTENCE.search(notes[0]) and _SENTENCE.search(notes[-1])):
+        return pieces, ()
+    body = replace(last, stop=last.stop - sum(map(len, footer)), lines=last.lines - len(footer))
+    return [*pieces[:-1], body], (f"Skipped {count(len(notes), 'line')} below the table: {notes[-1][:40]}",)
 
 
 def _parse(pieces: list[Piece], plan: _Plan) -> tuple[Matrix, list[_Part]]:

@@ -62,7 +62,8 @@ def find_dialect(text: str) -> Dialect:
     """The dialect of these first lines of a table."""
     scores = {}
     for mark in (mark for mark in _DELIMITERS if mark in text or (mark == " " and "\t" in text)):
-        dialect = Dialect(mark, None if _is_word_list(text, mark) else '"')
+        quote = "'" if re.match(rf"'[^'\n]*'{re.escape(mark)}+'", text) and '"' not in text else '"'
+        dialect = Dialect(mark, None if _is_word_list(text, mark) else quote)
         rows = list(dialect.split(text, strict=False))
         if rows and usual_width(rows) > 1:
             scores[dialect] = _plausibility(rows)

@@ -1,12 +1,16 @@
 """Which of a table's first rows names the columns, and whether units follow it."""
 
 import re
+from collections import Counter
+from itertools import islice
 
 import numpy as np
 
 from dimred.io.tables.cells import is_number, is_word, to_numbers
 from dimred.io.tables.dialect import Row, lower_half, usual_width
 from dimred.io.tables.roles import ID_NAME
+
+_TITLE_ROWS = 5
 
 
 def find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] | None]:
@@ -38,7 +42,8 @@ def find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] | 
     def merit(index: int) -> tuple[int, ...]:
         """Names fit the width, differ from each other, and, unlike a title, touch the row below."""
         row, cells = rows[index], aligned(index)
-        fits, variety, uncommented = len(cells) == width, len(set(cells)), not row.cells[0].startswith("#")
+        fits, uncommented = len(cells) == width, not row.cells[0].startswith("#")
+        variety = len(set(cells)) - ("" in cells[1:])
         if not numeric:  # every row looks like names, and the first of equals wins
             names_ids = bool(cells[0] and ID_NAME.fullmatch(cells[0]))
             return fits, all(cells[1:]), variety, names_ids, uncommented
@@ -48,7 +53,7 @@ def find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] | 
     wide = [index for index in range(len(rows)) if len(aligned(index)) >= width]
     start = next(filter(is_data, wide), len(rows))
     named = [index for index in wide if index < start and 2 * words(index) >= len(numeric)]
-    if wanted is False:
+    if wanted is False or (wanted is None and not numeric and _is_categorical(rows[wide[0] :], width)):
         return wide[0], None
     if named:
         best = max(named, key=merit)
@@ -58,6 +63,14 @@ def find_header(rows: list[Row], wanted: bool | None) -> tuple[int, list[str] | 
     start = next(incomplete, start if start < len(rows) else wide[0])
     below = [row.cells for row in rows[start + 1 :] if len(row.cells) == width]
     return start, aligned(start) if wanted or _names_columns(aligned(start), below, numeric) else None
+
+
+def _is_categorical(rows: list[Row], width: int) -> bool:
+    """Whether no row of a table of text can be its header, because each repeats words of its columns."""
+    table = [row.cells for row in rows if len(row.cells) == width]
+    times = [Counter(column) for column in zip(*table, strict=True)]
+    repeats = ([seen[cell] > 1 for seen, cell in zip(times, cells, strict=True) if cell] for cells in table)
+    return width > 2 and all(2 * sum(repeated) > width for repeated in islice(repeats, _TITLE_ROWS))
 
 
 def _names_columns(first: list[str], below: list[list[str]], numeric: list[int]) -> bool:

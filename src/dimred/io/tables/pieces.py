@@ -35,6 +35,7 @@ class Piece:
         with self.path.open("rb") as file:
             file.seek(self.start)
             data = file.read(self.stop - self.start)
+        data = data.removesuffix(b"\x1a")  # with which DOS ends a file
         return data if self.start else data.removeprefix(codecs.BOM_UTF8)
 
 

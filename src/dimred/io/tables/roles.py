@@ -8,8 +8,8 @@ from typing import NoReturn
 
 import numpy as np
 
-from dimred.common.errors import UserError
 from dimred.common.text import count, listing
+from dimred.io.errors import StrayCell
 from dimred.io.raw import Raw, as_words, distinct, numbered, text
 from dimred.io.tables.cells import (
     VECTOR,
@@ -25,7 +25,8 @@ from dimred.numerics.arrays import Array, is_whole
 
 _UNNAMED = r"|unnamed: \d+|\.\.\.1|__index_level_\d+__"
 _IDENTIFIER = re.compile(
-    rf"{_UNNAMED}|(.*[ _.-])?id|.*(?-i:[a-z]I[Dd])|(sample|row)[ _.]?(id|number|no\.?)", re.IGNORECASE
+    rf"{_UNNAMED}|(.*[ _.-])?id(entifier)?|.*(?-i:[a-z]I[Dd])|(sample|row)[ _.]?(id|number|no\.?)",
+    re.IGNORECASE,
 )
 """Names under which whole numbers are no measurement, even if some repeat."""
 ID_NAME = re.compile(
@@ -40,13 +41,6 @@ SUMMARY_ROWS = (
     *("N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"),
 )
 """What HTSeq and STAR write among the genes."""
-
-
-class StrayCell(UserError):
-    """Text among the numbers of `column`."""
-
-    column: str
-    cell: str
 
 
 def numeric_columns(header: Sequence[str] | None, head: list[list[str]], settled: Settled) -> list[int]:
@@ -72,9 +66,7 @@ def refuse_stray(cell: str, row: str, column: str, decimal: str) -> NoReturn:
     remedy = "Fix the cell, add its text to missing_codes, or add the column to exclude."
     if is_number(cell):
         remedy = f'The decimal mark is taken to be "{decimal}". Fix the cell, or set decimal.'
-    error = StrayCell(f"{row}, column {column}: {cell[:60]!r} is not a number. {remedy}")
-    error.column, error.cell = column, cell
-    raise error
+    raise StrayCell(f"{row}, column {column}: {cell[:60]!r} is not a number. {remedy}", column, cell)
 
 
 def to_raw(table: Table, request: Request) -> Raw:

@@ -16,14 +16,15 @@ class Signature:
 
     Groups: `header` is the row of names; `about` holds rows that describe the samples; `rows` counts
     further such rows below the match, and `columns` the annotations after the first column; `width`
-    must be the number of values in a row.
+    must be the number of values in a row; `roles` holds rows that give each column's type or role.
     """
     holds: Content | None = None
     features_in_rows: bool = False
     id: str = ""
-    """Like the next three, a pattern for the names of columns."""
+    """Like the next four, a pattern for the names of columns, or for their `roles` if there are any."""
     label: str = ""
     annotations: str = ""
+    categorical: str = ""
     flags: str = ""
     prefix: str = ""
     """Removed from the names of columns, and of rows that describe the samples."""
@@ -33,22 +34,27 @@ class Signature:
     """What a line that is no data begins with."""
     note: str = ""
 
-    def declare(self, names: Sequence[str], leading: int) -> Declared:
+    def declare(self, names: Sequence[str], leading: int, roles: list[list[str]]) -> Declared:
         """`leading` columns after the first are annotations too."""
+        cells = [pair for row in roles or [names] for pair in zip(names, row, strict=False)]
 
         def named(pattern: str) -> list[str]:
-            return [name for name in names if pattern and re.fullmatch(pattern, name, re.IGNORECASE)]
+            return [name for name, cell in cells if pattern and re.fullmatch(pattern, cell, re.IGNORECASE)]
 
         flags = named(self.flags)
         return Declared(
             id=next(iter(named(self.id)), None),
             label=next(iter(named(self.label)), None),
             annotations={*named(self.annotations), *names[1 : 1 + leading], *flags},
+            categorical=named(self.categorical),
             flags=flags,
             features_in_rows=self.features_in_rows,
             holds=self.holds,
         )
 
+
+_ORANGE_TYPE = r"([cdst]|continuous|discrete|string|time|[^\t\n ]+ [^\t\n]+)?"
+_ORANGE_ROLE = r"((class|meta|ignore|weight|[miw])( [^\t\n]*)?|\w+=[^\t\n]*)?"
 
 SIGNATURES = (
     Signature(
@@ -61,7 +67,10 @@ SIGNATURES = (
         r"^(?P<header># ?(OTU|Feature|ASV)[ _]?ID\t.+)\n",
         holds="taxa", features_in_rows=True, id=".*", annotations="taxonomy|confidence",
     ),
-    Signature("QIIME 2 metadata", r"\A(?P<header>.+)\n#q2:types\t.*\n", id=".*"),
+    Signature(
+        "QIIME 2 metadata",
+        r"\A(?P<header>.+)\n(?P<roles>#q2:types\t.*)\n", id=".*", categorical="categorical",
+    ),
     Signature(
         "a mothur shared file",
         r"^(?P<header>label\tGroup\tnum(Otus|ASVs)\t.+)\n",
@@ -91,7 +100,7 @@ SIGNATURES = (
     *(
         Signature(
             f"MaxQuant output, by {quantity}",
-            rf"^(?P<header>Protein IDs\t(.*\t)?{quantity} .+)\n",
+            rf"^(?=(.*\t)?Protein IDs[\t\n])(?P<header>(.*\t)?{quantity} .+)\n",
             holds="genes", features_in_rows=True, id="Protein IDs", annotations=f"(?!{quantity} ).*",
             flags="Reverse|(Potential )?contaminant|Only identified by site", prefix=f"{quantity} ",
             note="It writes 0 where a protein was not measured; missing_codes: [0] reads that as missing.",
@@ -105,9 +114,9 @@ SIGNATURES = (
     ),
     Signature(
         "a Qualtrics export",
-        r'^(?P<header>(.*\t)?ResponseId\t.+)\n'
+        r'^(?P<header>(.*\t)?Response ?Id\t.+)\n'
         r'(.+\n\{"ImportId".*\n|(.*\t)?Response ID\t.*\n|(?=\d{4}-\d\d-\d\d ))',
-        holds="survey", id="ResponseId",
+        holds="survey", id="Response ?Id",
         annotations="(Start|End|Recorded)Date|Status|IPAddress|Progress|Duration.*|Finished|Recipient.*"
         "|External(Data)?Reference|Location.*itude|DistributionChannel|UserLanguage|Q_(?-i:[A-Z][a-zA-Z]+)"
         "|.*_(First Click|Last Click|Page Submit|Click Count|TEXT|DO(_.*)?)",
@@ -117,6 +126,14 @@ SIGNATURES = (
         r"^(?P<header>[^\t\n]*\\(time|TIME_PERIOD|geo)\t.+)\n",
         id=".*", erased=r"^:.*|(?<=\d) +[a-z]+$", note="Flags after the numbers are ignored.",
     ),
+    Signature(
+        "an Orange table",
+        r"(?-i:\A(?P<header>.+)\n(?=(.*\t)?([cd]|continuous|discrete)[\t\n])"
+        rf"(?P<roles>({_ORANGE_TYPE}\t)*{_ORANGE_TYPE}\n(({_ORANGE_ROLE}\t)*{_ORANGE_ROLE}\n)?))",
+        label="class", annotations="[stmiw]|string|time|meta|ignore|weight",
+        categorical="d|discrete|[^=]+ .*",
+    ),
+    Signature("a scikit-learn data file", r"\A\d+\t(?P<width>\d+)(\t[a-z]\w*)+\n(?=[-\d.\t]+\n)"),
     Signature(
         "word2vec vectors",
         r"\A\d+\t(?P<width>\d+)\n",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from dimred.common.errors import UserError
 from dimred.common.text import count
+from dimred.io.errors import NeedsKey
 from dimred.io.source import Source
 from dimred.io.tables.cells import clean, is_missing, is_number
 from dimred.io.tables.dialect import Dialect, Row, find_dialect, usual_width
@@ -118,8 +119,8 @@ def _declared_layout(
     width = len(header) if header else 1 + int(groups["width"])
     if not header and (width < 3 or not body or usual_width(body) != width):
         return None
-    leading = int(groups.get("columns", 0))
-    declared = signature.declare(column_names(header, width), leading)
+    roles = [line.split("\t") for line in groups.get("roles", "").splitlines()]
+    declared = signature.declare(column_names(header, width), int(groups.get("columns", 0)), roles)
     if header:
         header = [re.sub(f"(?i)^{signature.prefix}", "", name) for name in header]
     about = _split_characteristics([line.split("\t") for line in groups.get("about", "").splitlines()], width)
@@ -183,5 +184,7 @@ def _find_decimal(head: list[list[str]], delimiter: str) -> str:
         return "."
     for cell, column in doubtful:
         if any(map(str.isdigit, column)):  # beside 950, it may well be a thousand and more
-            raise UserError(f'{cell} may be a fraction or thousands. Set decimal: "." or decimal: ",".')
+            doubt = f"{cell} may be a fraction or thousands"
+            likelier = "," if "," in cell and delimiter == ";" else "."
+            raise NeedsKey(f'{doubt}. Set decimal: "." or decimal: ",".', "decimal", likelier, doubt)
     return "," if "," in doubtful[0][0] else "."
