@@ -83,9 +83,11 @@ class _Reading:
 
     @property
     def raw(self) -> Raw:
-        if self._last is None or self._last[0] != self.guess.spec:
+        spec = self.guess.spec
+        keys = spec if spec.metadata else replace(spec, missing=None)  # which only a sheet's join reads
+        if self._last is None or self._last[0] != keys:
             self._last = None  # so that two copies are never in memory
-            self._last = self.guess.spec, arrange(self.parsed, self.guess.spec)
+            self._last = keys, arrange(self.parsed, spec)
         return self._last[1]
 
     @property
@@ -211,7 +213,7 @@ def _guess_roles(reading: _Reading, holds: Content | None) -> Content | None:
     if not (guess.spec.label or raw.label) and (column := hints.outcome_column(raw)):
         take_as_label([column], "the last column, and the only one of two values")
 
-    free = [name for name in raw.names if name not in guess.spec.named_columns]
+    free = set(raw.names) - guess.spec.named_columns
     channels = hints.instrument_channels(raw)
     design = (
         [] if raw.is_transposed or channels else [name for name in hints.design_columns(raw) if name in free]
@@ -262,7 +264,8 @@ def _guess_missing(reading: _Reading) -> None:
             _MAX_MISSING,
             f"too little is known to fill in {listing(names, 4) or 'some samples'}",
         )
-    incomplete = ~np.isfinite(reading.raw.X).all(axis=1)
+        missing = ~np.isfinite(reading.raw.X)
+    incomplete = missing.any(axis=1)
     if incomplete.any() and not guess.spec.missing:
         remedy = "drop" if incomplete.mean() <= _MAX_DROPPED else "median"
         found_in = f"{count(incomplete.sum(), 'row')} of {len(incomplete):,} with missing values"

@@ -102,7 +102,7 @@ def _has_classes(column: Array) -> bool:
 
 def _whole_features(raw: Raw, *patterns: re.Pattern[str]) -> dict[str, Array]:
     """The features with such names that hold whole numbers. A gene may be called anything."""
-    if is_sparse(raw.X) or raw.holds in ("genes", "counts", "taxa") or not raw.named:
+    if is_sparse(raw.X) or raw.is_transposed or raw.holds in ("genes", "counts", "taxa") or not raw.named:
         return {}
     named = [j for j, name in enumerate(raw.names) if any(each.fullmatch(name) for each in patterns)]
     if named and np.mean(raw.X[:100] == 0) > 0.5:  # so may a word or a species that is counted

@@ -1,5 +1,6 @@
 """Apply the keys that name columns, samples and missing values, whatever the format."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -105,8 +106,9 @@ def with_missing_codes(raw: Raw, spec: Source) -> Raw:
         raise UserError("missing_codes applies only to dense data. Remove it.")
     X = raw.X.astype(raw.X.dtype if raw.X.dtype.kind == "f" else np.float64)
 
-    def erase(values: Array, codes: object) -> None:
-        values[np.isin(values, np.array(codes, values.dtype))] = np.nan
+    def erase(values: Array, codes: Sequence[float]) -> None:
+        for code in np.array(codes, values.dtype):
+            np.copyto(values, np.nan, where=values == code)
 
     if everywhere:
         erase(X, everywhere)
