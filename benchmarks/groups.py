@@ -13,22 +13,23 @@ from dimred.metrics import supported_groups
 
 SHAPES = TUNED | UNSEEN
 MAPS = [("tsne", {"perplexity": 30}), ("umap", {}), ("tsne", {"perplexity": 5})]
-"""Above 3,000 points the last is left out."""
-SIZES = (100, 300, 1000, 3000, 10_000, 100_000)
+SIZES = {100: 3, 300: 3, 1000: 3, 3000: 2, 10_000: 1, 100_000: 1}
+"""With the number of maps of each shape. The shapes take turns at which of `MAPS` they begin with."""
 AT_THE_LARGEST = (
     *("correlated Gaussian", "Swiss roll", "a group of 2%"),
-    *("three branches", "sizes 60, 25, 10 and 5%", "ten clusters in 50 dimensions"),
+    *("cross", "sizes 70, 20, 7 and 3%", "six topics"),
 )
 LEAST_MEMBERS = 15
 """A shape is left out at sizes that give one of its clusters fewer points."""
 
 
 def trials(sizes):
-    for n, name in product(sizes, SHAPES):
+    for n, (number, name) in product(sizes, enumerate(SHAPES)):
         if n > 10_000 and name not in AT_THE_LARGEST:
             continue
-        for seed, (method, settings) in enumerate(MAPS if n <= 3000 else MAPS[:2]):
-            X, labels = SHAPES[name](np.random.default_rng([seed, n, list(SHAPES).index(name)]), n)
+        for seed in range(SIZES[n]):
+            method, settings = MAPS[(number + seed) % max(SIZES[n], 2)]
+            X, labels = SHAPES[name](np.random.default_rng([seed, n, number]), n)
             if np.bincount(labels).min() < LEAST_MEMBERS:
                 continue
             start = time.process_time()
@@ -44,8 +45,8 @@ def trials(sizes):
 
 def main():
     parser = ArgumentParser("python -m benchmarks.groups", description=__doc__)
-    parser.add_argument("sizes", nargs="*", type=int, default=SIZES, help="the numbers of points")
-    table = pd.DataFrame(trials(parser.parse_args().sizes))
+    parser.add_argument("sizes", nargs="*", type=int, help=f"the numbers of points: any of {[*SIZES]}")
+    table = pd.DataFrame(trials(parser.parse_args().sizes or SIZES))
     table["wrong"], table["has_clusters"] = table["found"] != table["clusters"], table["clusters"] > 1
     print(
         table[table["wrong"]][["shapes", "shape", "n", "method", "clusters", "found"]].to_string(index=False)

@@ -85,99 +85,105 @@ def rotated(rng, X, dimensions):
     return X @ np.linalg.qr(rng.normal(size=(dimensions, X.shape[1]))).Q.T
 
 
-def sphere(rng, n):
-    X = rng.normal(size=(n, 3))
-    return one(X / np.linalg.norm(X, axis=1, keepdims=True))
+def jittered(rng, X, noise):
+    return X + noise * rng.normal(size=X.shape)
 
 
-def torus(rng, n):
-    around, tube = rng.uniform(0, 2 * np.pi, (2, n))
-    radius = 3 + np.cos(tube)
-    return one(np.c_[radius * np.cos(around), radius * np.sin(around), np.sin(tube)])
+def banana(rng, n):
+    X = rng.normal(size=(n, 5)) * [3, 1, 1, 1, 1]
+    X[:, 1] += X[:, 0] ** 2 / 4
+    return one(X)
 
 
-def helix(rng, n):
-    angle = rng.uniform(0, 4 * np.pi, n)
-    return one(np.c_[np.cos(angle), np.sin(angle), angle / 4] + 0.1 * rng.normal(size=(n, 3)))
+def moebius_strip(rng, n):
+    angle, across = rng.uniform(0, 2 * np.pi, n), rng.uniform(-0.5, 0.5, n)
+    radius = 1 + across * np.cos(angle / 2)
+    return one(np.c_[radius * np.cos(angle), radius * np.sin(angle), across * np.sin(angle / 2)])
 
 
-def branches(rng, n):
-    X = np.eye(3, 10)[rng.integers(3, size=n)] * rng.uniform(0, 12, (n, 1))
-    return one(X + rng.normal(size=(n, 10)))
+def cross(rng, n):
+    return one(jittered(rng, np.eye(2, 6)[rng.integers(2, size=n)] * rng.uniform(-8, 8, (n, 1)), 1))
 
 
-def three_factors(rng, n):
-    return one(rotated(rng, rng.normal(size=(n, 3)) * [6, 4, 2], 60) + rng.normal(size=(n, 60)))
+def expression_gradient(rng, n):
+    rates = 1 + 9 * np.exp(-8 * (rng.uniform(size=(n, 1)) - np.linspace(0, 1, 40)) ** 2)
+    return one(np.log1p(rng.poisson(rates)))
 
 
-def hierarchy(rng, n):
-    return mixture(rng, n, np.c_[simplex(3, 25, 3).repeat(2, axis=0), simplex(6, 7, 12)])
+def questionnaire(rng, n):
+    answers = jittered(rng, rng.normal(size=(n, 2)).repeat(6, axis=1), 0.8)
+    return one(np.clip(answers.round(), -2, 2))
 
 
-def random_covariances(rng, n):
-    X, labels = mixture(rng, n, np.zeros((4, 8)))
-    for label in range(4):
-        X[labels == label] = rotated(rng, X[labels == label] * np.geomspace(2, 0.4, 8), 8)
-    return X + simplex(4, 10, 8)[labels], labels
+def skewed_clusters(rng, n):
+    labels = np.arange(n) % 4
+    return simplex(4, 10, 7)[labels] + rng.gamma(2, 0.7, (n, 7)), labels
 
 
-def heavy_tailed_clusters(rng, n):
+def stacked_discs(rng, n):
+    X, labels = mixture(rng, n, padded([[0], [8], [16]], 3))
+    return rotated(rng, X * [1, 3, 3], 12), labels
+
+
+def rod_and_ball(rng, n):
+    labels = (np.arange(n) % 3 == 0).astype(int)
+    centres = np.where(labels[:, None], [0, 9], np.c_[rng.uniform(-10, 10, n), np.zeros(n)])
+    return jittered(rng, padded(centres, 5), 1), labels
+
+
+def two_sheets(rng, n):
+    labels = np.arange(n) % 2
+    x, y = rng.uniform(-1, 1, (2, n))
+    return jittered(rng, np.c_[x, y, 0.3 * x**2 + 0.8 * labels], 0.04), labels
+
+
+def topics(rng, n):
+    labels = np.arange(n) % 6
+    X = jittered(rng, rng.normal(size=(6, 64))[labels], 1)
+    return X / np.linalg.norm(X, axis=1, keepdims=True), labels
+
+
+def communities(rng, n):
     labels = np.arange(n) % 3
-    return simplex(3, 12, 6)[labels] + rng.standard_t(4, (n, 6)), labels
+    abundances = rng.gamma(np.where(np.arange(24) % 3 == labels[:, None], 4, 0.4))
+    return np.sqrt(abundances / abundances.sum(axis=1, keepdims=True)), labels
 
 
-def linked_rings(rng, n):
-    angle, labels = rng.uniform(0, 2 * np.pi, n), np.arange(n) % 2
-    X = np.c_[np.cos(angle) + labels, np.sin(angle) * labels, np.sin(angle) * (1 - labels)]
-    return X + 0.05 * rng.normal(size=(n, 3)), labels
-
-
-def cubes(rng, n):
-    labels = np.arange(n) % 3
-    return rng.uniform(size=(n, 4)) + 1.6 * np.eye(3, 4)[labels], labels
-
-
-def cell_types(rng, n):
-    labels = np.arange(n) % 5
-    rates = 2 + 8 * (np.arange(40) // 8 == labels[:, None])
-    return np.log1p(rng.poisson(rates)), labels
-
-
-def binary_profiles(rng, n):
-    labels = np.arange(n) % 3
-    chances = np.where(np.arange(45) // 15 == labels[:, None], 0.85, 0.15)
-    return (rng.uniform(size=(n, 45)) < chances).astype(float), labels
-
-
-def ball_in_a_shell(rng, n):
-    labels = (np.arange(n) % 3 > 0).astype(int)
-    return 5 * sphere(rng, n)[0] * labels[:, None] + 0.4 * rng.normal(size=(n, 3)), labels
+def populations(rng, n):
+    labels = np.arange(n) % 4
+    return rng.binomial(2, rng.beta(1.5, 1.5, (4, 150))[labels]).astype(float), labels
 
 
 UNSEEN = {
-    "Gaussian in 2 dimensions": lambda rng, n: one(rng.normal(size=(n, 2)) * [3, 1]),
-    "heavy tails": lambda rng, n: one(rng.normal(size=(n, 8)) / np.sqrt(rng.chisquare(3, (n, 1)))),
-    "exponential": lambda rng, n: one(rng.exponential(size=(n, 3))),
-    "uniform cube": lambda rng, n: one(rng.uniform(size=(n, 6))),
-    "proportions": lambda rng, n: one(rng.dirichlet(np.ones(12), n)),
-    "Poisson counts": lambda rng, n: one(np.log1p(rng.poisson(1.5, (n, 30)))),
-    "three factors in noise": three_factors,
-    "S curve": lambda rng, n: one(datasets.make_s_curve(n, noise=0.05, random_state=seed(rng))[0]),
-    "sphere": sphere,
-    "torus": torus,
-    "noisy helix": helix,
-    "three branches": branches,
-    "two clusters, 6 SD apart": lambda rng, n: mixture(rng, n, simplex(2, 6, 20)),
-    "3 x 3 grid, 7 SD apart": lambda rng, n: mixture(rng, n, 7 * np.indices((3, 3)).reshape(2, 9).T),
-    "sizes 60, 25, 10 and 5%": lambda rng, n: mixture(rng, n, simplex(4, 7, 15), [60, 25, 10, 5]),
-    "ten clusters in 50 dimensions": lambda rng, n: mixture(rng, n, simplex(10, 9, 50)),
-    "three pairs of clusters": hierarchy,
-    "random covariances": random_covariances,
-    "heavy-tailed clusters": heavy_tailed_clusters,
-    "linked rings": linked_rings,
-    "three cubes": cubes,
-    "five cell types": cell_types,
-    "binary profiles": binary_profiles,
-    "ball in a shell": ball_in_a_shell,
+    "Gaussian with a falling spectrum": lambda rng, n: one(rng.normal(size=(n, 40)) / np.arange(1, 41)),
+    "Laplace": lambda rng, n: one(rng.laplace(size=(n, 4))),
+    "two Gaussians, 1.5 SD apart": lambda rng, n: one(mixture(rng, n, simplex(2, 1.5, 8))[0]),
+    "core with a halo": lambda rng, n: one(mixture(rng, n, np.zeros((2, 3)), spreads=[1, 2.5])[0]),
+    "uniform triangle": lambda rng, n: one(rng.dirichlet(np.ones(3), n)),
+    "random walks": lambda rng, n: one(rng.normal(size=(n, 50)).cumsum(axis=1)),
+    "banana": banana,
+    "Moebius strip": moebius_strip,
+    "cross": cross,
+    "expression gradient": expression_gradient,
+    "questionnaire": questionnaire,
+    "five clusters on a circle, 7 SD apart": lambda rng, n: mixture(
+        rng, n, padded(6 * np.exp(0.4j * np.pi * np.arange(5))[:, None].view(float), 4)
+    ),
+    "corners of a cube, 8 SD apart": lambda rng, n: mixture(
+        rng, n, 8 * np.indices((2, 2, 2)).reshape(3, 8).T
+    ),
+    "sizes 70, 20, 7 and 3%": lambda rng, n: mixture(rng, n, simplex(4, 9, 25), [70, 20, 7, 3]),
+    "a tight and a wide cluster": lambda rng, n: mixture(rng, n, simplex(2, 9, 4), spreads=[0.2, 2]),
+    "fifteen clusters in 40 dimensions": lambda rng, n: mixture(rng, n, simplex(15, 10, 40)),
+    "skewed clusters": skewed_clusters,
+    "stacked discs": stacked_discs,
+    "rod and ball": rod_and_ball,
+    "two sheets": two_sheets,
+    "six topics": topics,
+    "three communities": communities,
+    "four populations": populations,
 }
-"""Written after the constants were fixed, so these give the error rates to expect on new data."""
+"""Written after the constants were fixed, so these give the error rates to expect on new data.
+
+Whoever changes a constant after a look at these has to move them to `TUNED` and write new ones.
+"""

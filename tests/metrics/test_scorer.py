@@ -10,7 +10,7 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 
 from dimred.common.errors import UserError
 from dimred.common.parameters import resolve
-from dimred.metrics import points, pointwise, ranks
+from dimred.metrics import neighborhoods, points, pointwise, ranks
 from dimred.metrics.catalogue import find_score, score_columns
 from dimred.metrics.labels import votes_right
 from dimred.metrics.ranks import midranks
@@ -112,6 +112,18 @@ def test_estimating_far_ranks_from_a_share_of_the_points_hardly_moves_a_score(la
     for name in ("trustworthiness", "continuity", "neighbor_recall", "rnx_auc"):
         assert thinned[name] == pytest.approx(large[1].columns[name], abs=1e-3)
         assert same[name] == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+def test_slabs_give_the_ranks_that_all_distances_give(dimensions, monkeypatch):
+    monkeypatch.setattr(ranks, "NEAR_RANKS", 150)
+    X = np.random.default_rng(0).normal(size=(1500, 5))
+    scorer, Y = Scorer(X, settings=ScoreSettings(sample=100)), X[:, :dimensions] * [1, 3, 2][:dimensions]
+    found = scorer.score(Y)
+    monkeypatch.setattr(neighborhoods, "SLAB_DIMENSIONS", 0)
+    expected = scorer.score(Y)
+    assert found.columns == pytest.approx(expected.columns, abs=1e-5)
+    np.testing.assert_array_equal(found.arrays["neighbors"], expected.arrays["neighbors"])
 
 
 def test_points_beyond_the_budget_have_no_local_score(monkeypatch):

@@ -272,6 +272,18 @@ def test_a_finer_version_of_the_label_is_no_batch_effect_but_an_unrelated_column
     assert "detail explains" in warning
 
 
+def test_a_column_that_only_goes_with_the_label_is_no_batch_effect(study):
+    species = np.arange(200) % 2
+    island = np.where(np.arange(200) < 40, 1 - species, species)
+    X = noise(d=3) + 9 * species[:, None]
+    frame = table(X, kind=np.array([*"ab"])[species], island=np.array([*"uv"])[island])
+    (found,) = study.fit(study.data(frame, label="kind"), PCA).advise()
+    assert (
+        max(float(r["explained"]) for r in study.table("associations.csv") if r["column"] == "island") > 0.3
+    )
+    assert not found.warnings
+
+
 def test_true_sources_decide_for_ica_and_gaussian_ones_are_flagged(study):
     datasets = {"party": {"generator": "mixed_signals", "n": 600}, "gaussian": study.data(noise(600, 3))}
     experiments = PCA | {"k": 3, "datasets": ["party"]}, {"method": "ica"}

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from dimred.advice.associations import Association, Covariate
+from dimred.advice.inspection import Inspector
 from dimred.common.text import listing
+from dimred.numerics.arrays import Matrix
+from dimred.store.runs import Run
 
 STRONG = 0.25
 """The share of a component's variance from which a metadata column is pointed out."""
@@ -23,15 +26,11 @@ _SUBJECT = re.compile(
 """Names that say what a sample is, and not how it was measured."""
 
 
-def batch_warnings(
-    associations: list[Association],
-    covariates: dict[str, Covariate],
-    label: str | None,
-    corrected: str | None,
-) -> Iterator[str]:
+def batch_warnings(inspector: Inspector, run: Run) -> Iterator[str]:
     """A technical column always counts, also as the label. Others count unless they restate the label."""
+    covariates, label = inspector.covariates, inspector.data.label
     strongest: dict[str, Association] = {}
-    for found in sorted(associations, key=lambda found: -found.explained):
+    for found in sorted(inspector.associations(run), key=lambda found: -found.explained):
         if found.explained >= STRONG:
             strongest.setdefault(found.column, found)
     technical = [name for name in strongest if _TECHNICAL.search(_words(name))]
@@ -40,7 +39,9 @@ def batch_warnings(
         for name in strongest
         if name not in (*technical, label)
         and not _SUBJECT.search(_words(name))
-        and not (label in covariates and _nested(covariates[name], covariates[label]))
+        and not (
+            label in covariates and _restates(covariates[name], covariates[label], inspector.places(run))
+        )
     ]
 
     def shares(names: list[str]) -> str:
@@ -55,7 +56,7 @@ def batch_warnings(
         confounded = (
             label in covariates and first != label and _predicts(covariates[first], covariates[label])
         )
-        if first == corrected:
+        if first == inspector.data.batch:
             remedy = "It remains after the correction"
         elif confounded:
             remedy = f"It cannot be told apart from the label, {label}"
@@ -71,8 +72,16 @@ def _words(name: str) -> str:
     return re.sub(r"[\W\d_]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
 
 
-def _nested(first: Covariate, second: Covariate) -> bool:
-    return _predicts(first, second) or _predicts(second, first)
+def _restates(column: Covariate, label: Covariate, Y: Matrix) -> bool:
+    """Whether one refines the other, or the column explains little within the label's classes."""
+    if not label.categories:
+        return False
+    within = Y - Y.mean(axis=0, dtype=float)
+    means = np.array(
+        [np.bincount(label.values, each) / np.bincount(label.values) for each in within[label.rows].T]
+    )
+    within[label.rows] -= means.T[label.values]
+    return _predicts(column, label) or _predicts(label, column) or column.explained(within).max() < STRONG
 
 
 def _predicts(given: Covariate, guessed: Covariate) -> bool:

@@ -45,10 +45,7 @@ def warnings(ranking: Ranking, checks: dict[str, Check], grouping: Grouping) -> 
             f"Unstable components: {listing(unstable)}. They would change with the seed or the sample, "
             "so do not interpret them (ica_stability.csv)."
         )
-    data = inspector.data
-    yield from batch_warnings(
-        inspector.associations(ranking.run), inspector.covariates, data.label, data.batch
-    )
+    yield from batch_warnings(inspector, ranking.run)
 
 
 def _about_the_score(ranking: Ranking) -> Iterator[str]:

@@ -8,7 +8,7 @@ from dimred.advice.setting import COMPARED_SEEDS, Setting
 from dimred.advice.stability import Stability, stability
 from dimred.methods.naming import has_trait
 from dimred.metrics.sampling import draw
-from dimred.numerics.arrays import Indices
+from dimred.numerics.arrays import Indices, Matrix
 from dimred.preprocessing.dataset import Prepared
 from dimred.store.results import Results
 from dimred.store.runs import Run
@@ -40,10 +40,14 @@ class Inspector:
         columns = self.data.metadata.items()
         return {name: found for name, column in columns if (found := as_covariate(column[self._rows]))}
 
+    def places(self, run: Run) -> Matrix:
+        """The part of the run's embedding that the covariates are compared with."""
+        return run.embedding()[self._rows, :MAX_COMPONENTS]
+
     def associations(self, run: Run) -> list[Association]:
         if not self.covariates:
             return []
-        Y = run.embedding()[self._rows, :MAX_COMPONENTS]
+        Y = self.places(run)
         return [
             Association(component, name, covariate.measure, round(share, 6), len(covariate.rows))
             for name, covariate in self.covariates.items()

@@ -107,8 +107,7 @@ def control(check: Check) -> str:
     if check.cause:
         return _CAUSES[check.cause].format(name=name, figures=figures)
     if check.verdict == "better":
-        related = " So the map shows relations between features, which need not be clusters."
-        return f"It is clearly better than {name}: {figures}." + related * (check.control == "shuffled")
+        return f"It is clearly better than {name}: {figures}."
     artefact = " What it shows may be an artefact, or due to single features."
     finding = f"It is no better than {name}: {figures}, where chance allows a lead of {check.margin:.3f}."
     return finding + artefact * (check.control == "shuffled")

@@ -4,11 +4,12 @@ A query's ranking in the data is kept as a ladder. For small data every rank is 
 the first ranks are, and each later rung stands for a band of ranks, the bands widening geometrically.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.metrics.points import Points
+from dimred.metrics.points import DensePoints, Points
 from dimred.metrics.ranks import (
     as_keys,
     key_columns,
@@ -17,15 +18,19 @@ from dimred.metrics.ranks import (
     paired_squares,
     sort_keys,
     survey,
+    surveyed_ranks,
 )
 from dimred.metrics.sampling import Estimate, groups, mean
 from dimred.numerics.arrays import Array, Indices, Matrix, Vector
+from dimred.numerics.parallel import map_blocks
 
 SINGLE_RUNGS, BANDS = 128, 384
 """Rungs for large data. More shrink the error of interpolating between them, and grow the file."""
 LEVEL = 1e-6
 """Squared distances this close, relatively, are equal as far as float32 can tell."""
 CURVE_POINTS = 100
+SLAB_DIMENSIONS = 4
+"""In more dimensions a slab holds most points, and a matrix product is the faster way to measure them."""
 
 
 @dataclass(frozen=True)
@@ -71,9 +76,15 @@ def build_ladder(data: Points, queries: Indices, k: int) -> Ladder:
     tops = np.union1d(np.arange(1, single), np.geomspace(single, n - 1, BANDS).round().astype(int))
     rungs = _middles(tops)
 
+    def on_rungs(keys: Array, near: int) -> Array:
+        corners = np.unique(np.clip([0, near - 1, near, len(keys) - 1], 0, len(keys) - 1))
+        places = np.interp(rungs, surveyed_ranks(corners, len(keys), near, n), corners)
+        return keys[places.round().astype(int)]
+
     def climb(part: slice, squared: Matrix) -> Array:
-        surveys = (survey(row, turn, single) for turn, row in enumerate(squared, part.start))
-        return np.array([keys[_nearest_place(ranks, rungs)] for keys, ranks in surveys])
+        return np.array(
+            [on_rungs(*survey(row, turn, single)) for turn, row in enumerate(squared, part.start)]
+        )
 
     keys = np.concatenate(map_distances(data, queries, climb))
     return Ladder(tops, key_columns(keys).astype(index), key_squares(keys))
@@ -81,10 +92,6 @@ def build_ladder(data: Points, queries: Indices, k: int) -> Ladder:
 
 def _middles(tops: Indices) -> Indices:
     return tops - np.diff(tops, prepend=0) // 2
-
-
-def _nearest_place(ranks: Vector, wanted: Indices) -> Indices:
-    return np.interp(wanted, ranks, np.arange(len(ranks))).round().astype(int)
 
 
 def co_rank(data: Points, embedding: Points, queries: Indices, ladder: Ladder, k: int) -> CoRanking:
@@ -99,24 +106,48 @@ def co_rank(data: Points, embedding: Points, queries: Indices, ladder: Ladder, k
             ranks[row] = rank_of.take(rungs)
         return orders[:, :k].astype(np.int32), ranks
 
-    def of_rungs(part: slice, squared: Matrix) -> tuple[Indices, Indices]:
-        rungs = ladder.points[part]
-        wanted = as_keys(np.take_along_axis(squared, rungs, axis=1), rungs)
-        neighbors, ranks = np.empty((len(rungs), k), np.int32), np.empty_like(rungs)
-        for row, distances in enumerate(squared):
-            keys, known = survey(distances, part.start + row, max(k, SINGLE_RUNGS))
-            neighbors[row] = key_columns(keys[:k])
-            ranks[row] = known.take(np.searchsorted(keys, wanted[row]), mode="clip").round()
-        return neighbors, ranks
-
-    rank = of_all if ladder.squares is None else of_rungs
-    neighbors, ranks = map(np.concatenate, zip(*map_distances(embedding, queries, rank), strict=True))
+    if ladder.squares is None:
+        blocks = map_distances(embedding, queries, of_all)
+    else:
+        blocks = _survey_rungs(embedding, queries, ladder.points, k)
+    neighbors, ranks = map(np.concatenate, zip(*blocks, strict=True))
     data_ranks = np.empty(neighbors.shape)
     if ladder.squares is not None:
         data_ranks[:] = _between_rungs(data, queries, neighbors, ladder.squares, ladder)
     query, rung = np.divmod(np.flatnonzero(ranks <= k), ranks.shape[1])
     data_ranks[query, ranks[query, rung] - 1] = ladder.ranks[rung]
     return CoRanking(n, neighbors, data_ranks, ranks)
+
+
+def _survey_rungs(
+    embedding: Points, queries: Indices, rungs: Indices, k: int
+) -> list[tuple[Indices, Indices]]:
+    """In blocks of queries, their k nearest points in the embedding and the ranks of their rungs there."""
+    n, exact = embedding.X.shape[0], max(k, SINGLE_RUNGS)
+
+    def read(surveys: Iterable[tuple[Array, int]], wanted: Iterable[Array]) -> tuple[Indices, Indices]:
+        neighbors, ranks = [], []
+        for (keys, near), own in zip(surveys, wanted, strict=True):
+            places = np.minimum(keys.searchsorted(own), len(keys) - 1)
+            neighbors.append(key_columns(keys[:k]))
+            ranks.append(surveyed_ranks(places, len(keys), near, n))
+        return np.array(neighbors, np.int32), np.round(ranks).astype(rungs.dtype)
+
+    def from_distances(part: slice, squared: Matrix) -> tuple[Indices, Indices]:
+        wanted = as_keys(np.take_along_axis(squared, rungs[part], axis=1), rungs[part])
+        return read((survey(row, turn, exact) for turn, row in enumerate(squared, part.start)), wanted)
+
+    if not isinstance(embedding, DensePoints) or embedding.width > SLAB_DIMENSIONS:
+        return map_distances(embedding, queries, from_distances)
+    from dimred.metrics.slabs import Slabs  # it loads numba, which small data does without
+
+    slabs = Slabs(embedding, exact)
+
+    def from_slabs(part: slice) -> tuple[Indices, Indices]:
+        turns = range(part.start, part.stop)
+        return read(map(slabs.survey, queries[part], turns), map(slabs.keys, queries[part], rungs[part]))
+
+    return map_blocks(from_slabs, len(queries), 64)
 
 
 def _between_rungs(

@@ -72,23 +72,31 @@ def sort_keys(squared: Array, columns: Indices | None = None) -> Array:
     return keys[..., :-1]
 
 
-def survey(squared: Vector, turn: int, k: int) -> tuple[Array, Vector]:
-    """Sorted keys, with their ranks, of a query's near points and an evenly spaced share of the far ones.
+def survey(squared: Vector, turn: int, k: int) -> tuple[Array, int]:
+    """The sorted keys of a query's near points and of an evenly spaced share of the far ones.
 
-    The near ranks, at least k, are exact. Queries take turns at which share they use, so that the errors
+    Also how many are near: at least k. Queries take turns at which share they use, so that the errors
     of the far ranks cancel between them.
     """
-    n = len(squared)
-    stride = min(1 + n // (2 * NEAR_RANKS), MAX_STRIDE)
+    stride, last_near = survey_share(len(squared), k)
     share = slice(turn % stride, None, stride)
-    place = min(max(NEAR_RANKS // stride, k), n // stride - 1)
-    chosen = squared <= np.partition(squared[share], place)[place]
+    chosen = squared <= np.partition(squared[share], last_near)[last_near]
     near = int(np.count_nonzero(chosen)) - 1
     chosen[share] = True
     columns = np.flatnonzero(chosen)
-    far, ranks = len(columns) - 1 - near, np.arange(1.0, len(columns))
-    ranks[near:] = near + 0.5 + (ranks[near:] - near - 0.5) * ((n - 1 - near) / max(far, 1))
-    return sort_keys(squared[columns], columns), ranks
+    return sort_keys(squared[columns], columns), near
+
+
+def survey_share(n: int, k: int) -> tuple[int, int]:
+    """The step between the rows of a share, and the place in the sorted share where the near points end."""
+    stride = min(1 + n // (2 * NEAR_RANKS), MAX_STRIDE)
+    return stride, min(max(NEAR_RANKS // stride, k), n // stride - 1)
+
+
+def surveyed_ranks(places: Indices, surveyed: int, near: int, n: int) -> Vector:
+    """The ranks among all n points of some places in a survey. Each far key stands for several points."""
+    step = (n - 1 - near) / max(surveyed - near, 1)
+    return np.where(places < near, places + 1, near + 0.5 + (places + 0.5 - near) * step)
 
 
 def key_columns(keys: Array) -> Indices:
