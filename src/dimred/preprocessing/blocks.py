@@ -1,6 +1,6 @@
 """Sums and copies of some rows of a dense or sparse matrix, which itself is never copied."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
@@ -41,9 +41,15 @@ class Block:
     def row_sums(self, columns: Indices | None = None) -> Vector:
         if not is_sparse(self.X):
             return self.take(columns).sum(axis=1)
+        return self.weighted_sums(self._mask(columns).astype(float))
+
+    def weighted_sums(self, weights: Vector) -> Vector:
+        """Not by BLAS, whose rounding depends on a row's position."""
+        if not is_sparse(self.X):
+            return np.einsum("ij,j->i", self.X[self.rows], weights)
         from dimred.preprocessing.sparse import row_sums
 
-        return row_sums(*self._parts(), self._mask(columns).astype(float))
+        return row_sums(*self._parts(), weights)
 
     def row_nonzeros(self) -> Indices:
         if not is_sparse(self.X):
@@ -113,6 +119,21 @@ def block_rows(X: Data) -> int:
     if is_sparse(X):
         return max(1, SPARSE_BLOCK * X.shape[0] // max(X.nnz, 16 * X.shape[0]))
     return max(1, DENSE_BLOCK // max(X.shape[1], 1))
+
+
+def stacked(parts: Iterable[Data]) -> Data:
+    """CSR blocks as one matrix. SciPy's `vstack` needs them all at once, which doubles the memory."""
+    from scipy.sparse import csr_array
+
+    values, columns, lengths = bytearray(), bytearray(), [np.zeros(1, int)]
+    for part in parts:
+        values += part.data.data
+        columns += part.indices.astype(np.int32, copy=False).data
+        lengths.append(np.diff(part.indptr))
+    starts = np.cumsum(np.concatenate(lengths))
+    starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
+    arrays = np.frombuffer(values, part.dtype), np.frombuffer(columns, np.int32), starts
+    return csr_array(arrays, shape=(len(starts) - 1, part.shape[1]))
 
 
 def stored(X: Data) -> Any:

@@ -12,10 +12,9 @@ from dimred.common.text import count, listing
 from dimred.io.raw import Raw
 from dimred.io.reading import about, read_dataset, title
 from dimred.io.source import READING_KEYS
-from dimred.numerics.arrays import Array, Data, Indices, is_sparse
-from dimred.numerics.parallel import map_blocks
+from dimred.numerics.arrays import Data, Indices, is_sparse
 from dimred.preprocessing import encoding
-from dimred.preprocessing.blocks import Rows, block_rows
+from dimred.preprocessing.blocks import Rows
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.design import check_batches
 from dimred.preprocessing.fitting import fit_preparation
@@ -90,16 +89,13 @@ def _duplicate_rows(X: Data) -> int:
     """Rows that repeat an earlier one. Only those that share a random projection are compared."""
     direction = np.random.default_rng(0).uniform(1, 2, X.shape[1])
 
-    def project(rows: slice) -> Array:  # not by BLAS, whose rounding depends on a row's position
-        return X[rows] @ direction if is_sparse(X) else np.einsum("ij,j->i", X[rows], direction)
-
     def content(row: int) -> bytes:
         if not is_sparse(X):
             return (X[row] + 0).tobytes()  # -0.0 + 0 is 0.0
         part = slice(*X.indptr[row : row + 2])
         return X.indices[part].tobytes() + X.data[part].tobytes()
 
-    projection = np.concatenate(map_blocks(project, X.shape[0], block_rows(X)))
+    projection = Rows.all(X).per_row(lambda block: block.weighted_sums(direction))
     ordered = np.sort(projection)
     suspects = np.flatnonzero(np.isin(projection, ordered[1:][ordered[1:] == ordered[:-1]]))
     return len(suspects) - len({hash(content(row)) for row in suspects.tolist()})

@@ -7,7 +7,7 @@ import numpy as np
 from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks
 from dimred.preprocessing import counts
-from dimred.preprocessing.blocks import DENSE_BLOCK, Block, Rows, block_rows, per_column, per_row, stored
+from dimred.preprocessing.blocks import DENSE_BLOCK, Block, Rows, block_rows, per_column, per_row, stacked, stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +64,9 @@ class Preparation:
         """Prepare the chosen rows of X, which has `columns`. With `overwrite`, X's memory may be reused."""
         rows = Rows.all(X) if chosen is None else Rows(X, chosen)
         if self.sparse:
-            from scipy.sparse import csr_array, vstack
+            from scipy.sparse import csr_array
 
-            parts = rows.each(lambda block: csr_array(self.block(block), dtype=self.dtype))
-            return vstack(list(parts), format="csr")
+            return stacked(rows.each(lambda block: csr_array(self.block(block), dtype=self.dtype)))
 
         shape = (len(rows), len(self.columns if self.kept is None else self.kept))
         fits = not is_sparse(X) and (X.shape, X.dtype) == (shape, self.dtype) and X.flags.carray

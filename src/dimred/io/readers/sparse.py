@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from dimred.common.errors import UserError
 from dimred.io.raw import MAX_DENSE_VALUES, check_dense_size
+from dimred.io.readers.chunks import read_vector
 from dimred.numerics.arrays import Array, Data
 from dimred.numerics.parallel import thread_count
 
@@ -40,14 +41,13 @@ def compressed(by_row: bool, parts: Any, shape: Any) -> Data:
     if (indptr[1:] < indptr[:-1]).any():
         raise _damaged("its index pointers decrease")
     index_type = np.int32 if max(data.size, *shape) < 2**31 else np.int64
-    indices = _as_indices(indices, width, index_type)
-    return (csr_array if by_row else csc_array)((data[...], indices, indptr.astype(index_type)), shape=shape)
+    indices, layout = _as_indices(indices, width, index_type), csr_array if by_row else csc_array
+    return layout((read_vector(data), indices, indptr.astype(index_type)), shape=shape)
 
 
 def _as_indices(stored: Any, width: int, index_type: type) -> Array:
     """HDF5 narrows the type as it reads, and clips what does not fit. So no wide copy is made."""
-    in_memory = isinstance(stored, np.ndarray)
-    indices = stored if in_memory else stored.astype(index_type)[...]
+    indices = read_vector(stored, index_type)
     unsigned = indices.view(indices.dtype.str.replace("i", "u"))  # finds negative ones in the same pass
     if indices.size and unsigned.max() >= width:
         raise _damaged(
