@@ -145,3 +145,32 @@ def test_a_given_kind_overrides_the_evidence(init):
     np.save("a.npy", RNG.normal(size=(10, 200)))
     spec, *_ = init("table", "a.npy", "--kind", "table")
     assert (spec.distance, spec.standardize) == ("euclidean", True)
+
+
+def test_numeric_ratings_are_a_survey_without_the_columns_about_respondents(init):
+    table = pd.DataFrame(RNG.integers(1, 7, (80, 8)), columns=[f"q{j}" for j in range(8)])
+    table.assign(age=RNG.integers(18, 80, 80), gender=RNG.integers(1, 3, 80)).to_csv("q.csv", index=False)
+    spec, data, _ = init("survey", "q.csv")
+    assert data.feature_names == tuple(table) and {"age", "gender"} <= data.metadata.keys()
+    assert spec.distance == "gower"
+
+
+def test_columns_of_genera_are_a_microbiome_and_a_shallow_sample_is_pointed_out(init):
+    genera = ["Prevotella", "Streptococcus", "Lactobacillus", "Faecalibacterium", "Pseudomonas", "Dorea"]
+    counts = np.vstack([[1, 0, 2, 0, 0, 0], RNG.poisson(400, (11, 6))])
+    pd.DataFrame(counts, list("abcdefghijkl"), genera).to_csv("gut.csv")
+    assert init("microbiome", "gut.csv")[0].distance == "braycurtis"
+    assert "as few as 3 reads" in Path("config.yaml").read_text()
+
+
+def test_cells_in_fpkm_are_not_treated_as_counts(init):
+    values = RNG.lognormal(2, 2, (100, 2100)).round(2) * (RNG.random((100, 2100)) < 0.2)
+    pd.DataFrame(values, columns=[f"ENSG{j:011}" for j in range(2100)]).to_csv("fpkm.csv")
+    spec = init("single-cell", "fpkm.csv")[0]
+    assert (spec.log1p, spec.most_variable, spec.highly_variable) == (True, 2000, None)
+
+
+def test_cytometry_leaves_out_pulse_shapes_and_gating_channels(init):
+    names = ["FSC-A", "SSC-A", "CD3-A", "CD3-H", "CD3-W", "CD4-H", "CD8-A", "Live/Dead", "Time (10 sec.)"]
+    pd.DataFrame(RNG.lognormal(6, 2, (60, 9)), columns=names).to_csv("events.csv", index=False)
+    assert init("cytometry", "events.csv")[1].feature_names == ("CD3-A", "CD4-H", "CD8-A")

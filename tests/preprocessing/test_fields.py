@@ -1,5 +1,6 @@
 """Each field's preparation against that field's library, and replayed on new samples."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -103,7 +104,10 @@ def test_size_factors_and_the_stabilized_counts_equal_pydeseq2s():
     assert_allclose(prepared(BULK, size_factors=True).X, theirs.layers["normed_counts"])
     ours = prepared(BULK, size_factors=True, vst=True)
     assert_allclose(ours.preparation.dispersion, theirs.uns["vst_trend_coeffs"], rtol=0.06)
-    assert_allclose(ours.X, theirs.layers["vst_counts"], atol=0.05)
+    expected = theirs.layers["vst_counts"]
+    assert_allclose(ours.X - ours.X.mean(axis=0), expected - expected.mean(axis=0), atol=0.05)
+    with_their_trend = replace(ours.preparation, dispersion=tuple(theirs.uns["vst_trend_coeffs"]))
+    assert_allclose(with_their_trend.apply(BULK), expected)
 
 
 def test_centred_log_ratios_equal_scikit_bios_and_are_taken_before_features_are_chosen():

@@ -85,11 +85,11 @@ def _automatic(X: Data, centre: Vector | None, always: bool) -> Finding:
     if not always and not found:
         return Finding(None, analysis, reason="The data was not denoised: no component exceeds chance.")
     k = min(max(found, MIN_COMPONENTS), X.shape[0] - 1, X.shape[1])
-    if not always and sum(analysis.observed[:k]) >= NOISY:
-        return Finding(
-            None, analysis, reason=f"{evidence}. Noise does not dominate, so all features are used."
-        )
-    reason = f"{evidence}. The rest is noise, which would decide who is whose nearest neighbour."
+    if not always and (held := sum(analysis.observed[:k])) >= NOISY:
+        evidence += f" (the first {k} hold {held:.0%})" * (share < NOISY)
+        reason = f"{evidence}. Noise does not dominate, so all features are used."
+        return Finding(None, analysis, reason=reason)
+    reason = f"{evidence}. The rest is noise, which would otherwise decide which samples are neighbours."
     if found < k:
         reason += f" At least {k} components are kept, so that a PCA map does not win by construction."
     finding = _projected(X, axes or leading_axes(X, k), k, centre)

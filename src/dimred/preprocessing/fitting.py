@@ -10,7 +10,7 @@ from dimred.io.raw import check_dense_size
 from dimred.numerics.arrays import Array, Data, Indices, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks
 from dimred.preprocessing import counts
-from dimred.preprocessing.blocks import Block, Rows, per_column
+from dimred.preprocessing.blocks import Block, Rows
 from dimred.preprocessing.log import Log
 from dimred.preprocessing.recipe import Preparation
 from dimred.preprocessing.settings import STORED_DENSE, DatasetSpec
@@ -197,10 +197,9 @@ def _moments(steps: Preparation, rows: Rows) -> tuple[Vector, Vector]:
         if not is_sparse(block):
             block -= origin
             return np.array([block.sum(axis=0), np.einsum("ij,ij->j", block, block)])
-        shifted = block.data - per_column(origin, block)
-        filled, first, second = (
-            np.bincount(block.indices, w, len(origin)) for w in (None, shifted, shifted**2)
-        )
+        from dimred.preprocessing.sparse import shifted_sums
+
+        filled, first, second = shifted_sums(block.indices, block.data, origin).T
         zeros = block.shape[0] - filled
         return np.array([first - zeros * origin, second + zeros * origin**2])
 

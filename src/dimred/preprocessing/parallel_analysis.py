@@ -9,7 +9,7 @@ from dimred.methods.linalg.rows import spaced_rows
 from dimred.neighbors.scaling import fit_scaling
 from dimred.numerics.arrays import Data, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks
-from dimred.preprocessing.shuffle import shuffle_columns
+from dimred.preprocessing.shuffle import decorrelated
 
 SAMPLE_VALUES, SAMPLE_ROWS, MAX_VALUES = 10**7, 2000, 4 * 10**7
 """The analysis takes this many stored values or rows, whichever is more, up to the last number of values."""
@@ -56,7 +56,7 @@ def parallel_analysis(X: Data) -> tuple[Analysis, Axes | None]:
     """The analysis, and the leading axes of X if it had to find them."""
     sample = sample_rows(X, sparse=True)
     n, d = sample.shape
-    if (dense(sample.max(axis=0)) == dense(sample.min(axis=0))).all():
+    if _all_equal(sample[:2]) and _all_equal(sample):
         return Analysis(0, (), (), 0), None
     copies = min(WORK // (n * d * (min(n, d) + 200)), PERMUTATIONS[1])
     if copies >= PERMUTATIONS[0]:
@@ -90,6 +90,10 @@ def spectrum(centred: Matrix) -> Vector:
     return values / (values.sum() or 1)
 
 
+def _all_equal(rows: Data) -> bool:
+    return bool((dense(rows.max(axis=0)) == dense(rows.min(axis=0))).all())
+
+
 def _of_whole_spectra(features: Matrix, copies: int) -> Analysis:
     def of_copy(copy: slice) -> Vector:
         rng = np.random.default_rng(copy.start)
@@ -101,7 +105,7 @@ def _of_whole_spectra(features: Matrix, copies: int) -> Analysis:
 
 
 def _of_leading_components(X: Data) -> tuple[Analysis, Axes]:
-    shuffled = shuffle_columns(X, seed=1)
+    shuffled = decorrelated(X, seed=1)
     for wanted in LEADING:
         k = min(wanted, *X.shape)
         axes, chance = leading_axes(X, k), leading_axes(shuffled, k)

@@ -7,7 +7,16 @@ import numpy as np
 from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks
 from dimred.preprocessing import counts
-from dimred.preprocessing.blocks import DENSE_BLOCK, Block, Rows, block_rows, per_column, per_row, stacked, stored
+from dimred.preprocessing.blocks import (
+    DENSE_BLOCK,
+    Block,
+    Rows,
+    block_rows,
+    per_column,
+    per_row,
+    stacked,
+    stored,
+)
 
 
 @dataclass(frozen=True, eq=False)

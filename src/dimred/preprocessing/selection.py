@@ -9,7 +9,8 @@ from dimred.common.errors import UserError, suggest
 from dimred.common.text import count, listing
 from dimred.io.raw import Raw, as_words
 from dimred.numerics.arrays import Array, Data, Indices, dense, is_sparse
-from dimred.preprocessing.blocks import Block, Rows, stored
+from dimred.numerics.parallel import map_blocks
+from dimred.preprocessing.blocks import SPARSE_BLOCK, Block, Rows, block_rows, stored
 from dimred.preprocessing.log import Log
 from dimred.preprocessing.settings import CONDITION, DatasetSpec
 
@@ -85,7 +86,12 @@ def _quality_checks(raw: Raw, spec: DatasetSpec) -> Iterator[tuple[Array, str]]:
     rows = Rows.all(raw.X)
     if spec.min_features:
         detected = rows.per_row(Block.row_nonzeros)
-        yield detected < spec.min_features, f"fewer than {count(spec.min_features, 'detected feature')}"
+        few = (
+            "no detected feature"
+            if spec.min_features == 1
+            else f"fewer than {spec.min_features:,} detected features"
+        )
+        yield detected < spec.min_features, few
     if spec.min_total or spec.max_mitochondrial:
         totals = rows.per_row(Block.row_sums)
     if spec.min_total:
@@ -151,14 +157,21 @@ def condition_column(raw: Raw, name: str) -> Array | None:
 
 
 def incomplete_rows(X: Data) -> Array:
-    values = stored(X)
-    if values.dtype.kind != "f" or np.isfinite([values.min(initial=0), values.max(initial=0)]).all():
+    if X.dtype.kind != "f" or _holds_throughout(X, lambda values: np.isfinite(values).all()):
         return np.zeros(X.shape[0], bool)
     return _rows_with(X, _not_finite)
 
 
 def _negative_rows(X: Data) -> Array:
-    return np.zeros(X.shape[0], bool) if stored(X).min(initial=0) >= 0 else _rows_with(X, _negative)
+    if _holds_throughout(X, lambda values: values.min(initial=0) >= 0):
+        return np.zeros(X.shape[0], bool)
+    return _rows_with(X, _negative)
+
+
+def _holds_throughout(X: Data, test: Callable[[Array], np.bool]) -> bool:
+    values = stored(X)
+    size = SPARSE_BLOCK if is_sparse(X) else block_rows(X)
+    return all(map_blocks(lambda part: test(values[part]), len(values), size))
 
 
 def _not_finite(values: Array) -> Array:

@@ -9,8 +9,9 @@ import numpy as np
 from dimred.cli import hints
 from dimred.cli.guess import Guess
 from dimred.cli.kinds.answers import NO_ANSWER, answer_columns, levels_of, text_columns
-from dimred.cli.kinds.recognize import BAND, METAL, Evidence
+from dimred.cli.kinds.recognize import BAND, ITEMS, METAL, SHORT_LIST, Evidence
 from dimred.common.errors import UserError
+from dimred.common.text import count
 from dimred.numerics.arrays import dense, is_sparse
 from dimred.preprocessing.dataset import NO_LABEL
 from dimred.preprocessing.encoding import answer_key
@@ -23,16 +24,22 @@ BATCH = re.compile(
 
 _COMPONENT = re.compile(r"(pca?|harmony)[ _.]?\d+", re.IGNORECASE)
 _VARIABLE_GENES = 2000
-_SHORT_LIST = 100
-"""So few genes were chosen on purpose, and are not filtered."""
 _MIN_GENES, _MAX_MITOCHONDRIAL = 200, 0.2
 _COMMON_GENES = 0.05
 """Size factors are used if at least this share of the genes is counted in every sample."""
 _LARGEST_LOG = 40
 """No logarithm of an expression value is larger."""
 _FOUR_DECADES = 10_000
-_ITEMS = 5
-"""Beside this many ordered or numeric answers, a few unordered columns describe the respondents."""
+_FEW_READS = 100
+_NO_STAIN = re.compile(
+    r"time\b.*|.*(?<![a-z])(beads?|dna\d?|barcode|bc\d+|viability|live.?dead|cisplatin)(?![a-z]).*",
+    re.IGNORECASE,
+)
+"""Channels for calibration and gating."""
+_ABOUT_RESPONDENTS = re.compile(
+    r"age|gender|sex|educ(ation)?|income|race|ethnicity|region|country|(.*[ _.])?(weight|wt)|duration.*",
+    re.IGNORECASE,
+)
 
 
 def _table(guess: Guess, seen: Evidence) -> None:
@@ -50,18 +57,19 @@ def _single_cell(guess: Guess, seen: Evidence) -> None:
     if not seen.non_negative:
         guess.set("standardize", False, "the values are already scaled")
         return
+    genes = seen.raw.X.shape[1]
     if seen.counts:
         _filter_cells(guess, seen)
-        if seen.raw.X.shape[1] > _SHORT_LIST:
-            guess.set("min_samples", 3, "drop genes that are seen in fewer cells")
+    if genes > SHORT_LIST:
+        guess.set("min_samples", 3, "drop genes that are seen in fewer cells")
     if seen.counts or seen.largest > _LARGEST_LOG:
         guess.set("normalize", True, "scale each cell to the median total")
-        if seen.raw.X.shape[1] > _VARIABLE_GENES:
-            guess.set(
-                "highly_variable", _VARIABLE_GENES, "the genes that vary most above the mean-variance trend"
-            )
         guess.set("log1p", True, "then take log(1 + x)")
-    else:
+    if seen.counts and genes > _VARIABLE_GENES:
+        guess.set(
+            "highly_variable", _VARIABLE_GENES, "the genes that vary most above the mean-variance trend"
+        )
+    else:  # that trend is a model of counts, which logs and FPKM do not follow
         _most_variable(guess, seen)
     guess.set("clip", 10, "after standardizing, so that no rare gene dominates a cell")
 
@@ -90,7 +98,7 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
         if not seen.totals.all():
             guess.set("min_total", 1, "drop empty samples")
         rows, least = dense(seen.rows)[seen.totals > 0], min(3, n // 2)
-        if np.count_nonzero((rows >= 10).sum(axis=0) >= least) > _SHORT_LIST:
+        if np.count_nonzero((rows >= 10).sum(axis=0) >= least) > SHORT_LIST:
             guess.set("min_samples", max(least, 1), "keep the genes that have, in this many samples,")
             guess.set("min_count", 10, "at least this count")
         if rows.all(axis=0).mean() >= _COMMON_GENES:
@@ -106,6 +114,12 @@ def _microbiome(guess: Guess, seen: Evidence) -> None:
         guess.set("standardize", False, "the values are already log ratios")
         return
     guess.set("min_features", 1, "drop empty samples; min_total drops shallow ones")
+    shallow = seen.totals[(seen.totals > 0) & (seen.totals < _FEW_READS)]
+    if seen.counts and len(shallow) and seen.totals.max() > 10 * _FEW_READS:
+        guess.warnings.append(
+            f"Some samples have as few as {count(int(shallow.min()), 'read')}, so their proportions are "
+            "mostly chance. Set min_total to the least depth that you trust."
+        )
     guess.set("normalize", 1, "proportions")
     guess.set("standardize", False, "proportions share one scale")
     guess.set(
@@ -120,6 +134,10 @@ def _embeddings(guess: Guess, seen: Evidence) -> None:
 
 def _cytometry(guess: Guess, seen: Evidence) -> None:
     guess.add("exclude", hints.instrument_channels(replace(seen.raw, holds="cytometry")), "no marker")
+    names = [name for name in seen.raw.names if name not in guess.spec.exclude]
+    guess.add("exclude", [name for name in names if _NO_STAIN.fullmatch(name)], "for calibration or gating")
+    pulse_shapes = [name for name in names if name.endswith(("-H", "-W")) and f"{name[:-1]}A" in names]
+    guess.add("exclude", pulse_shapes, "the height or width of a pulse whose area is there")
     if seen.largest > _LARGEST_LOG:
         if seen.named(METAL) or seen.largest <= _FOUR_DECADES:
             guess.set("arcsinh", 5, "the usual cofactor for mass cytometry, and for a range of four decades")
@@ -142,10 +160,13 @@ def _survey(guess: Guess, seen: Evidence) -> None:
     guess.add("exclude", numbering, "no answer")
     ordered = {name: levels for name, levels in answer_columns(raw).items() if name != spec.label}
     others = [name for name in text_columns(raw) if name not in (*ordered, spec.label)]
+    if len(ordered) + len(seen.ratings) >= ITEMS:
+        about = [name for name in seen.named(_ABOUT_RESPONDENTS) if name != spec.label]
+        guess.add("exclude", about, "describes the respondents")
     if ordered:
         guess.set("ordered", ordered, "the levels of each answer, from low to high")
     categorical = tuple(name for name in others if not BATCH.fullmatch(name))
-    if categorical and len(ordered) + raw.X.shape[1] - len(numbering) < max(_ITEMS, 2 * len(others)):
+    if categorical and len(ordered) + raw.X.shape[1] - len(numbering) < max(ITEMS, 2 * len(others)):
         guess.set("categorical", categorical, "each category becomes a 0/1 feature")
 
     given = {answer for name in ordered for answer in levels_of(raw, name)}

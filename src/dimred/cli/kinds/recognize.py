@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from dimred.cli.kinds.answers import answer_columns
-from dimred.io.raw import Raw
+from dimred.io.doubts import lists_features
+from dimred.io.raw import Raw, text
 from dimred.methods.linalg.rows import spaced_rows
 from dimred.numerics.arrays import Data, Vector, dense, is_sparse, is_whole
 from dimred.preprocessing.blocks import stored
@@ -18,9 +19,13 @@ METAL = re.compile(r".*([A-Z][a-z]?\d{2,3}\)?D[id]|\b1[0-9]{2}(?:Nd|Sm|Eu|Gd|Dy|
 """A channel of a mass cytometer, such as Nd142Di or 142Nd_CD19."""
 BAND = re.compile(r"\D{0,12}\d[\d.,]*\D{0,3}(-1)?")
 """A column named by its number or wavelength."""
+SHORT_LIST = 100
+"""So few genes were chosen on purpose, and are not filtered."""
+ITEMS = 5
+"""Beside this many ordered or numeric answers, a few other columns describe the respondents."""
 
 _TAXON = re.compile(r"(z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[dkpcofgs]__.*", re.IGNORECASE)
-_GENE = re.compile(r"ENS[A-Z]*[GT]\d{6,}.*")
+_COMMON_TAXON = re.compile(r"[A-Z][a-z]*(bacter(ium|ia)?|coccus|bacillus|monas|vibrio|myces|aceae)([ _.].*)?")
 _BY_CONTENT = {
     "taxa": "microbiome",
     "cytometry": "cytometry",
@@ -30,6 +35,7 @@ _BY_CONTENT = {
     "spectra": "spectra",
     "images": "table",
 }
+_TOP_RATINGS = (4, 5, 6, 7)
 _MOSTLY_ZERO = 0.7
 """Single cells and microbiomes have a larger share of zeros than this, and bulk RNA-seq a smaller one."""
 _SMOOTH = 0.02
@@ -79,6 +85,16 @@ class Evidence:
     def unit_length(self) -> bool:
         return bool(np.mean(np.abs((self.rows * self.rows).sum(axis=1) - 1) < 0.02) > 0.9)
 
+    @cached_property
+    def ratings(self) -> list[str]:
+        """The columns of whole numbers up to 4, 5, 6 or 7, with few zeros."""
+        if is_sparse(self.rows) or not self.raw.named or not 0 < self.rows.shape[1] <= _MANY_GENES:
+            return []
+        highest = self.rows.max(axis=0)
+        rated = (self.rows == self.rows.round()).all(axis=0) & np.isin(highest, _TOP_RATINGS)
+        rated &= (self.rows >= 0).all(axis=0) & ((self.rows > 0).mean(axis=0) > 0.75)
+        return [name for name, is_rated in zip(self.raw.names, rated, strict=True) if is_rated]
+
     def named(self, pattern: re.Pattern[str]) -> list[str]:
         return [name for name in self.raw.names if pattern.fullmatch(name)]
 
@@ -98,11 +114,13 @@ def recognize(seen: Evidence, spec: DatasetSpec) -> str:
         return "survey"
     if seen.mostly_named(METAL):
         return "cytometry"
-    if seen.non_negative and seen.mostly_named(_TAXON):
+    if seen.non_negative and (seen.mostly_named(_TAXON) or len(seen.named(_COMMON_TAXON)) >= 4):
         return "microbiome"
 
     mostly_zero = seen.zero_share > _MOSTLY_ZERO
-    genes = raw.holds in ("counts", "genes") or seen.mostly_named(_GENE)
+    genes = raw.holds in ("counts", "genes") or (
+        d > SHORT_LIST and lists_features("", text(raw.names)) == "genes"
+    )
     wide_counts = seen.counts and raw.named and d >= _MANY_GENES and (mostly_zero or seen.largest > 1000)
     if spec.file_format in ("h5ad", "10x", "h5") or (seen.counts and is_sparse(raw.X)):
         return "bulk-rna" if seen.counts and not mostly_zero and seen.largest > 10_000 else "single-cell"
@@ -110,6 +128,8 @@ def recognize(seen: Evidence, spec: DatasetSpec) -> str:
         if mostly_zero and n >= _MANY_CELLS:
             return "single-cell"
         return "microbiome" if mostly_zero and seen.counts and not genes else "bulk-rna"
+    if len(seen.ratings) >= max(ITEMS, 2 * d / 3):
+        return "survey"
     if _are_spectra(seen):
         return "spectra"
     return "embeddings" if _are_embeddings(seen) else "table"
