@@ -139,6 +139,9 @@ def test_matlab_files(load):
     data = load("a.mat", label="gnd")
     assert_array_equal(dense(data.X), COUNTS)
     assert data.classes.names == ("1", "2")
+    scipy.io.savemat("s.mat", {"study": {"values": X, "y": [1, 2] * 3, "site": "Oslo"}})
+    data = load("s.mat", label="study.y")
+    assert (data.X.tolist(), data.classes.names) == (X.tolist(), ("1", "2"))
     with h5py.File("b.mat", "w", userblock_size=512) as file:
         file["train"], file["test"] = X.T, X[:3].T
     with Path("b.mat").open("r+b") as file:

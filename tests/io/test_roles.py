@@ -43,6 +43,7 @@ def guessed(content, name="t.csv", **arguments):
     return {key: getattr(guess.spec, key) for key in guess.reasons}, raw
 
 
+HALF = np.where(np.tri(30), DISTANCES, np.nan)
 WORDS = np.array(["u", "v"] * 15)
 FLAGS = np.column_stack([COUNTS[:, :3], RNG.integers(0, 3, (30, 2))])
 LONG_IDS = RNG.choice(10**7, 30, replace=False)
@@ -85,6 +86,18 @@ DOUBTS = {
         {"distance": "precomputed"},
         DISTANCES,
     ),
+    "half of the distances": (
+        pd.DataFrame(HALF).add_prefix("s").to_csv(),
+        "distance matrix",
+        {"distance": "precomputed"},
+        HALF,
+    ),
+    "clades that sum their members": (
+        by_row(["k__B", "k__B|p__F", *(f"k__B|p__F|s__{j}" for j in range(28))]),
+        "taxa",
+        {"transpose": True},
+        COUNTS[2:].T,
+    ),
     "code": (
         FRAME.assign(d=coded(X[:, 3], -200)).to_csv(index=False),
         r"Set missing_codes: \[-200\], or missing_codes: \[\]",
@@ -108,7 +121,7 @@ def test_a_doubt_stops_a_config_and_is_settled_by_init_or_by_features(load, doub
     found, raw = guessed(content)
     assert found == keys
     assert_array_equal(raw.X, values)
-    assert len(load("t.csv", features="*").X) == 30
+    assert len(load("t.csv", features="*", missing="mean").X) == 30
 
 
 def test_a_doubt_can_be_settled_the_other_way(load):
@@ -180,6 +193,14 @@ HINTS = {
         {"missing_codes": ("n.d.",), "missing": "drop"},
         (30, 4),
     ),
+    "replicates": (
+        pd.DataFrame(RNG.normal(8, 2, (1000, 1)) + RNG.normal(0, 0.3, (1000, 4)))
+        .set_axis(["wt_1", "wt_2", "ko_1", "ko_2"], axis=1)
+        .rename("q{}".format)
+        .reset_index(),
+        {"transpose": True},
+        (4, 1000),
+    ),
     "runs": (
         FRAME.set_axis([f"SRR100000{j}" for j in range(4)], axis=1).rename("r{}".format).reset_index(),
         {"transpose": True},
@@ -228,6 +249,18 @@ def test_genes_with_a_label_of_their_own_are_the_samples(load):
     frame = FRAME.assign(pathway=WORDS).rename("ENSG{:011}".format)
     found, raw = guessed(frame.to_csv(), label="pathway")
     assert (found, raw.X.shape) == ({"label": "pathway", "transpose": False}, X.shape)
+
+
+@pytest.mark.parametrize(
+    ("frame", "warning"),
+    [
+        (pd.DataFrame({"variable": WORDS, "value": X[:, 0]}), "Pivot"),
+        (FRAME.assign(d=[f"{value} mm" for value in X[:, 3]]), "d: numbers with units"),
+    ],
+)
+def test_init_warns_of_what_no_key_can_settle(load, frame, warning):
+    frame.to_csv("t.csv", index=False)
+    assert warning in " ".join(guess_reading(Path("t.csv"))[0].warnings)
 
 
 def test_features_are_chosen_by_name_or_pattern(load):

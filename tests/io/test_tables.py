@@ -287,3 +287,9 @@ def test_a_table_of_words_without_a_header_keeps_its_first_rows(load):
     rows = ["y,y,y", "y,n,m", "n,m,n", "m,y,m", "n,n,y", "m,m,n"]
     assert len(load("t.csv", "\n".join(rows), categorical=["x1", "x2", "x3"]).X) == 6
     assert len(load("t.csv", "\n".join(["a,b,c", *rows]), categorical=["a", "b", "c"]).X) == 6
+
+
+def test_numbers_beside_the_name_of_a_column_of_classes_are_names_too(load):
+    rows = [f"{row * row % 7},{'AP'[row % 2]},{row % 5}" for row in range(30)]
+    assert load("t.csv", "\n".join(["12,call,3", *rows])).feature_names == ("12", "3")
+    assert len(load("t.csv", "\n".join(["12,A,3", *rows]), features="x[13]").X) == 31

@@ -227,6 +227,10 @@ def _guess_roles(reading: _Reading, holds: Content | None) -> Content | None:
         guess.warnings.append(
             f"{listing(measured)}: numbers with units are text. Remove the units to use them."
         )
+    if name := hints.long_format_column(reading.raw):
+        guess.warnings.append(
+            f"Column {name} seems to hold all values. Pivot the table, so that each variable has a column."
+        )
     if name := hints.total_row(reading.raw):
         guess.add("exclude_samples", [name], "a total of the others")
     return "cytometry" if channels else holds

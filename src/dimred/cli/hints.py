@@ -1,6 +1,7 @@
 """Hints at the roles of columns and rows that are too weak to stop a run. Only `dimred init` follows them."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -15,7 +16,7 @@ def _names(pattern: str) -> re.Pattern[str]:
 
 
 LABELS = (
-    _names(r"labels?|class(es)?|target|y|gnd"),
+    _names(r"labels?|class(es)?|target|(.*[./])?(y|gnd)"),
     _names(
         r"(.*[ _.])?cell[ _.]?types?|species|diagnosis|condition|(.*[ _.])?(labels?|class)|sample[ _.]?type"
     ),
@@ -26,14 +27,16 @@ LABELS = (
     _names(r"(.*[ _.])?clusters?|leiden|louvain"),
 )
 """In order of preference."""
-_BATCHES = r"batch|plate|lane|run|donor|subject|patient|participant|replicate|rep|block|fold|split|lot|sample"
+_BATCHES = (
+    r"batch|plate|lane|run|donor|subj(ect)?|patient|participant|replicate|rep|block|fold|split|lot|sample"
+)
 _NUMBERING = r"([ _.]?(#|no\.?|nr\.?|nbr|num|number|code|id|code number))?"
 _BATCH = _names(rf"({_BATCHES}|orig\.ident|library|folder){_NUMBERING}")
 _DESIGN = _names(
     rf"({_BATCHES}|year|yr|quarter|mon(th)?|day|week|hour|site|station|plot"
     r"|row|col|column|well|trt|treatment|visit|session|trial|wave|cohort|respondent|record|serial|case"
     rf"|obs|observation|animal|individual|zip|zip ?code|fips|region|district|county){_NUMBERING}"
-    r"|no\.?|nr\.?|number|rownames?|.*[ _.](code|nbr)"
+    r"|no\.?|nr\.?|number|rownames?|.*[ _.](code|nbr)|channel|(class|label|target)[ _.]?\d+"
 )
 _TIME = _names(r"t|time|seconds?|frame|step|index")
 _NO_MARKER = _names(
@@ -55,8 +58,11 @@ _ABOUT_GENES = _names(
     r"|entrez.*|(ncbi_)?tax(on)?[ _.]?id|basemean|log2?_?f(old)?c(hange)?|p[ _.]?(val(ue)?|adj)|fdr|m/?z|rt"
 )
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* ?([^\d\s.,]{1,8})")
+_VALUE = _names(r"(obs[ _.])?values?|abundance|expression|counts?|measurement")
 _TOTAL = _names(r"(grand )?totals?|sum|world|all( \w+)?|overall")
-MISSING_WORD = _names(r"n\.? ?[ad]\.?|n/d|missing|unknown|not available|[-–—.*?:_]+|#[A-Z/0]+[!?]|filtered")
+MISSING_WORD = _names(
+    r"n\.? ?[ad]\.?|n/d|nil|missing|unknown|not available|[-–—.*?:_]+|#[A-Z/0]+[!?]|filtered"
+)
 _MAX_CLASSES = 50
 _MIN_BANDS = 10
 _ROWS_JUDGED = 100_000
@@ -123,16 +129,17 @@ def design_columns(raw: Raw) -> list[str]:
 def numbers_with_units(raw: Raw) -> list[str]:
     """Columns of text such as `39.1 mm`, with one unit and too many values to be the levels of a factor."""
     found = []
-    for name, column in raw.metadata.items():
-        cells = set(column[:100]) if column.dtype == object else set()
-        units = {
-            unit[1] if (unit := _WITH_UNIT.fullmatch(cell)) else None
-            for cell in cells
-            if not is_missing(cell)
-        }
+    for name, column in ({raw.id_name: raw.sample_names} | raw.metadata).items():
+        cells = {cell for cell in as_words(column[:100]) if not is_missing(cell)}
+        units = {(unit := _WITH_UNIT.fullmatch(cell)) and unit[1] for cell in cells}
         if len(cells) >= 10 and len(units) == 1 and None not in units:
             found.append(name)
     return found
+
+
+def long_format_column(raw: Raw) -> str | None:
+    """The column that holds all values, in a table that has a row for each sample and variable."""
+    return next((name for name in raw.names if _VALUE.fullmatch(name)), None) if len(raw.names) <= 2 else None
 
 
 def gene_annotations(raw: Raw) -> list[str]:
@@ -196,21 +203,24 @@ def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | N
         return "the columns are named like samples"
     if _FEATURE_AXIS.fullmatch(raw.id_name) and n > d and not raw.id_name.lower().startswith("compound"):
         return f"the rows are named by {raw.id_name}"
-    if (kind in ("bulk-rna", "microbiome") and n > d) or (
-        n >= max(1000, 10 * d) and _are_count_profiles(raw)
-    ):
-        return "there are many more rows than columns, as in a table of counts per gene or taxon"
+    if (kind in ("bulk-rna", "microbiome") and n > d) or (n >= max(1000, 10 * d) and _are_profiles(raw)):
+        return "there are many more rows than columns, as in a table of genes or taxa"
     return None
 
 
-def _are_count_profiles(raw: Raw) -> bool:
-    """Counts over orders of magnitude, with zeros, in columns that all resemble each other."""
+def _are_profiles(raw: Raw) -> bool:
+    """Columns that all resemble each other, and are named as replicates or hold counts of all magnitudes."""
     if is_sparse(raw.X) or any(map(is_number, raw.names)) or raw.X.shape[1] < 4:
         return False
     X = raw.X[:_ROWS_JUDGED, :50]
-    if not (is_whole(X) and X.min() == 0 and X.max() >= 1000 and X.std(axis=0).all()):
+    X = X[np.isfinite(X).all(axis=1)]
+    if len(X) < 100 or not X.std(axis=0).all():
         return False
-    logs = np.log1p(X)
+    groups = Counter(re.sub(r"(?<!\d)\d\d?$", "", name) for name in raw.names)
+    are_replicates = len(groups) > 1 and min(groups.values()) > 1
+    if not are_replicates and not (is_whole(X) and X.min() == 0 and X.max() >= 1000):
+        return False
+    logs = np.log1p(X) if X.min() >= 0 else X
     return bool(np.corrcoef(logs.T).min() > 0.7 and np.ptp(logs.mean(axis=0)) < 1.5)
 
 

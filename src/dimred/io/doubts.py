@@ -43,7 +43,8 @@ _AXIS_NAMES: dict[Content, str] = {
 _AXIS_IDS: dict[Content, str] = {
     "genes": r"ENS[A-Z]*[GTP]\d{11}.*|FB(gn|tr)\d{7}|WBGene\d{8}|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*"
     r"|[NX][MR]_\d{6,}.*|LOC\d{6,}|.*\d(_[a-z])?_[as]t|ILMN_\d+|cg\d{8}"
-    r"|[a-z]{3}-(mi[Rr]|let)-\d.*|[A-Z0-9-]+\|\d+",
+    r"|[a-z]{3}-(mi[Rr]|let)-\d.*|[A-Z0-9-]+\|\d+"
+    r"|[A-Z][A-Za-z_]{1,7}\.?\d{1,2}[gG]\d{5,}.*|Zm\d{5}[a-z]+\d{6}|TRINITY_\w+|MSTRG\.[\d.]+|XLOC_\d+",
     "taxa": r"(?i:z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[kd]__\w+[;|].*",
 }
 _FAMILIAR_GENES = {
@@ -103,10 +104,15 @@ def may_have_codes(spec: Source) -> bool:
 
 
 def is_distance_matrix(raw: Raw) -> bool:
+    """Square and symmetric, or with one half left empty, and with zeros on its diagonal."""
     X = raw.X
     if is_sparse(X) or X.shape[0] != X.shape[1] or len(X) < 3:
         return False
     corner = X[:1000, :1000].astype(float)
+    for half in (corner, corner.T):
+        above = np.triu_indices(len(half), 1)
+        if not np.nan_to_num(half[above]).any():
+            half[above] = half.T[above]
     if not np.isfinite(corner).all():
         return False
     rounding = 1e-3 * corner.max()
@@ -196,7 +202,7 @@ def class_column(raw: Raw) -> str | None:
             stands_out = (2 if j == d - 1 else 4) * alike < len(others)
         else:
             stands_out = 4 * alike < len(others) and evenness > max(map(_evenness, whole))
-        if evenness >= (0.25 if n >= 100 else 0.6) and (in_blocks or stands_out):
+        if evenness >= (0.2 if n >= 100 else 0.6) and (in_blocks or stands_out):
             return raw.names[j]
     return None
 

@@ -9,6 +9,7 @@ _KNOWN = {
     rb"ARROW1|FEA1": ("an Arrow file", "Set format: feather."),
     rb"\x93NUMPY": ("a NumPy array", "Set format: npy."),
     rb"MATLAB \d\.\d MAT": ("a MATLAB file", "Set format: mat."),
+    rb"Octave-1-[LB]|# Created by Octave": ("an Octave file", "Save it with save -v7."),
     rb"\x89HDF": ("an HDF5 file", "Set format: h5."),
     rb"FCS\d\.\d ": ("a flow cytometry file", "Set format: fcs."),
     rb"RD[XA]\d\n|X\n\0\0\0": ("an R data file", "Set format: r."),

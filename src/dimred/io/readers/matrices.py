@@ -20,7 +20,7 @@ from dimred.numerics.arrays import dense, is_sparse
 
 Shape = tuple[int, ...]
 
-_LABELS = re.compile(r"labels?|class(es)?|targets?|gnd|y", re.IGNORECASE)
+_LABELS = re.compile(r"(.*[./])?(labels?|class(es)?|targets?|gnd|y)", re.IGNORECASE)
 _IDX_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
 
@@ -84,13 +84,17 @@ def read_mat(path: Path, request: Request) -> Raw:
             )
 
     def load(name: str) -> Any:
-        array = loadmat(path, appendmat=False, variable_names=[name], squeeze_me=True, spmatrix=False)[name]
-        return checked(array) if is_sparse(array) else np.asarray(array)
+        options = {"appendmat": False, "simplify_cells": True, "spmatrix": False}
+        item = fields[name] if name in fields else loadmat(path, variable_names=[name], **options)[name]
+        return checked(item) if is_sparse(item) else item if isinstance(item, dict) else np.asarray(item)
 
-    found = whosmat(path, appendmat=False)
+    found, fields = whosmat(path, appendmat=False), dict[str, Any]()
+    for name in (name for name, shape, kind in found if kind == "struct" and shape == (1, 1)):
+        fields |= {f"{name}.{key}": item for key, item in load(name).items() if hasattr(item, "shape")}
     shapes = {name: shape for name, shape, kind in found if kind not in ("struct", "object", "function")}
     sparse = [name for name, _, kind in found if kind == "sparse"]
-    return from_arrays(shapes, load, request, sparse)
+    shapes |= {name: item.shape for name, item in fields.items()}
+    return from_arrays(shapes, load, request, [*sparse, *fields])
 
 
 def from_arrays(

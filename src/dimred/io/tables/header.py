@@ -74,10 +74,18 @@ def _is_categorical(rows: list[Row], width: int) -> bool:
 
 
 def _names_columns(first: list[str], below: list[list[str]], numeric: list[int]) -> bool:
-    """Whether a first row of numbers (years, wavelengths, 0 1 2) is unlike every row below it."""
+    """Whether a first row of numbers (years, wavelengths, 0 1 2) is unlike every row below it.
+
+    So it is if it has a word of its own in each column of a few repeated words.
+    """
     if not below:
         return False
     if ID_NAME.fullmatch(first[0]) and all(cells[0] for cells in below):
+        return True
+    textual = set(range(len(below[0]))).difference(numeric)
+    levels = {j: {cells[j] for cells in below} for j in textual}
+    factors = [j for j, seen in levels.items() if any(seen) and 10 * len(seen) <= len(below)]
+    if factors and all(is_word(first[j]) and first[j] not in levels[j] for j in factors):
         return True
 
     def patterns(cells: list[str]) -> set[str]:

@@ -190,7 +190,9 @@ def _transposed(table: Table, settled: Settled) -> Raw:
         notes.append(f"No column names the features. If {names[0]} does, set it as id.")
 
     features = text(numbered(len(table.numbers))) if naming is None else table.words[naming]
-    leaving = np.isin(features, SUMMARY_ROWS)
+    clades = {name.rpartition("|")[0] for name in features if "__" in name and "|" in name}  # of MetaPhlAn
+    summaries = {*SUMMARY_ROWS, *clades}
+    leaving = np.array([name in summaries for name in features], bool)
     for name in table.declared.flags:
         leaving |= table.words[names.index(name)] != ""
     if leaving.any():
