@@ -100,6 +100,12 @@ def by_codes(title: str, codes: Array, names: Sequence[str]) -> Coloring:
     return Coloring(title, codes, tuple(names), tuple(palette.class_colors(len(names))))
 
 
+def by_groups(groups: Array) -> Coloring:
+    """The supported groups of a map, numbered from 0."""
+    names = tuple(map(str, range(groups.max() + 1)))
+    return Coloring("Supported group", groups, names, tuple(palette.group_colors(len(names))))
+
+
 def by_numbers(title: str, values: Vector, dates: bool = False) -> Coloring:
     known = np.sort(values[np.isfinite(values)])
     if not known.size:

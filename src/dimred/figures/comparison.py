@@ -16,5 +16,5 @@ def save_diagram(table: Table, folder: Path) -> None:
     if table.test:
         score, sheet = find_score(table.score), Sheet(_WIDTH, PRINT_DPI)
         chart = critical_difference(table, score.title if score else table.score)
-        draw_charts(sheet, [chart], 1, height=chart.least_height)
+        draw_charts(sheet, [chart], 1)
         sheet.save(folder, f"{table.name}_critical_difference", PRINT_FORMATS)

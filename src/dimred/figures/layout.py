@@ -69,7 +69,8 @@ def _draw_row(
         for cell, m in zip(cells, margins, strict=True)
     ]
     sides = [box.width for box, chart in zip(boxes, charts, strict=True) if chart.frame == "square"]
-    height = max(sides, default=height or min(_ASPECT * max(box.width for box in boxes), _TALLEST))
+    usual = height or min(_ASPECT * max(box.width for box in boxes), _TALLEST)
+    height = max(sides, default=usual if any(chart.frame == "axes" for chart in charts) else 0)
     height = max(height, *(chart.least_height for chart in charts))
     lefts = [min(box.left, cell.left + _ALIGNED) for box, cell in zip(boxes, cells, strict=True)]
     rooms = [cell.right - left - 1 for cell, left in zip(cells, lefts, strict=True)]
@@ -81,7 +82,7 @@ def _draw_row(
     for chart, box, left, title, room in zip(charts, boxes, lefts, titles, rooms, strict=True):
         sheet.heading(left, top, title)
         sheet.text(left, top + above - 2.2, chart.note, style.SMALL, color=style.MUTED, room=room)
-        own_height = box.width if chart.frame == "square" else height
+        own_height = {"square": box.width, "axes": height, "none": chart.least_height}[chart.frame]
         plots.append(draw_chart(sheet, Box(box.left, top + above, box.width, own_height), chart))
     return plots
 

@@ -17,6 +17,9 @@ DISTINCT = (
 )
 """Colours that stay apart under the common kinds of colour blindness."""
 
+_GROUPS = ("#cc6677", "#44aa99", "#999933", "#aa4499", "#88ccee", "#117733", "#ddcc77", "#6b4a2b", "#5a5a8f")
+"""Mostly Paul Tol's muted colours."""
+
 CONTINUOUS = "viridis"
 """The colour map for numbers."""
 
@@ -32,6 +35,11 @@ _LIGHTNESS = (0.58, 0.3, 0.68, 0.44)
 def class_colors(count: int) -> list[str]:
     """A colour per class, as `#rrggbb`. That of class i does not depend on `count`."""
     return [DISTINCT[i] if i < len(DISTINCT) else _further_color(i) for i in range(count)]
+
+
+def group_colors(count: int) -> list[str]:
+    """For the groups that dimred finds. They differ from the classes' colours, which would suggest a match."""
+    return [_GROUPS[i] if i < len(_GROUPS) else _further_color(i) for i in range(count)]
 
 
 def _further_color(i: int) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from dimred.advice.choose import OVERALL
 from dimred.advice.ranking import Ranking, rankings
+from dimred.advice.scores import all_scores
 from dimred.advice.setting import Setting, group_runs, recipe
 from dimred.advice.titles import family, titles
 from dimred.figures.charts.points import Look
@@ -58,6 +59,13 @@ class Study:
     def score(self) -> str:
         """The score that ranks its runs."""
         return self.rankings[0].score if self.rankings else OVERALL
+
+    def score_note(self, run: Run) -> str:
+        """The run's value of that score, under the abbreviation that its title has in brackets, if any."""
+        if self.score not in run.scores:
+            return ""
+        name = all_scores(self.results)[self.score].title.rpartition("(")[2].rstrip(")")
+        return f"{name} {run.scores[self.score]:.3f}"
 
     @property
     def has_features(self) -> bool:

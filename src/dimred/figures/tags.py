@@ -32,9 +32,13 @@ def name_places(plot: Plot, names: Sequence[str], places: Matrix, avoid: Matrix 
         hidden = (np.abs(options[:, None] - avoid) < half + 0.7).all(axis=2).sum(axis=1)
         is_other = (places != place).any(axis=1)
         mistakable = (np.abs(options[:, None] - places[is_other]) < half + 1.6).all(axis=2).any(axis=1)
+        middles = place + steps * np.array([0.3, 0.6, 0.9])[:, None, None]
+        crossing = (np.abs(middles[:, :, None] - centres) < halves).all(axis=3).any(axis=(0, 2))
         outwards = np.hypot(*(options - avoid.mean(axis=0)).T) / box.width
         costs = np.where(
-            inside & clear, distances + _HIDING * (np.sqrt(hidden) + mistakable / 2) - outwards, np.inf
+            inside & clear,
+            distances + _HIDING * (np.sqrt(hidden) + mistakable / 2 + 2 * crossing) - outwards,
+            np.inf,
         )
         if np.isfinite(costs[best := costs.argmin()]):
             centres, halves = np.r_[centres, [options[best]]], np.r_[halves, [half]]

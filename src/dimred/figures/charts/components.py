@@ -21,7 +21,7 @@ from dimred.preprocessing.dimensionality import Components
 from dimred.store.runs import Run
 
 _LEAST_BARS, _MOST_BARS = 20, 60
-_ARROWS = 8
+_ARROWS, _LEAST_ANGLE = 8, np.radians(15)
 _DARK, _LIGHT = "#4d4d4d", "#bdbdbd"
 """Bars are grey, since colours stand for classes."""
 _BAR = np.array([-0.38, -0.38, 0.38, 0.38])
@@ -47,6 +47,7 @@ def components_of(study: Study) -> Components:
 def _scree(found: Components, samples: int, kept: int | None = None) -> Chart:
     """With the line of parallel analysis. `kept` is the number of components of a denoised space."""
     bars = max(int(np.clip(2 * found.significant, _LEAST_BARS, _MOST_BARS)), (kept or 0) + 1)
+    bars = min(bars, samples - 1)  # centring leaves no variance for a further one
     observed, chance = (100 * np.array(v[:bars]) for v in (found.parallel_observed, found.parallel_threshold))
     numbers = np.arange(1, len(observed) + 1)
     cut = kept if kept and kept < len(numbers) else None
@@ -101,14 +102,15 @@ def variance_kept(found: Components) -> Chart:
         if len(kept) <= 40:
             plot.canvas.dots(plot.at(numbers, kept), _DARK, 1.1)
 
-    needed = found.thresholds["0.95"] or f"more than {len(kept)}"
+    enough = found.thresholds["0.95"]
+    needed = count(enough, "component") if enough else f"more than {count(len(kept), 'component')}"
     return Chart(
         "Variance kept",
         _counting(len(kept), "Number of principal components"),
         Axis(0, 104, "Variance (%)"),
         draw,
         (Legend((Entry("95% of the variance", style.RULE, DASHED),)),),
-        f"The variance of the first components together. Keeping 95% takes {needed} components.",
+        f"The variance of the first components together. Keeping 95% takes {needed}.",
     )
 
 
@@ -154,20 +156,40 @@ def biplot(view: View, weights: Matrix, names: Sequence[str]) -> Chart:
     reach = 1.05 * float(np.abs(view.points).max()) or 1
     samples = replace(view, reach=reach, look=replace(view.look, names=None, named_classes=False)).chart()
     lengths = np.hypot(*weights)
-    features = np.argsort(-lengths, kind="stable")[:_ARROWS]
+    features = _arrows(weights)
     tips = weights[:, features] * 0.8 * reach / lengths.max()
 
     def draw(plot: Plot) -> None:
-        samples.draw(plot)
-        plot.canvas.shapes([plot.box.outline], "white", alpha=0.35)
+        if view.look.names is None:
+            samples.draw(plot)
+            plot.canvas.shapes([plot.box.outline], "white", alpha=0.35)
         for x, y in tips.T:
             plot.arrow(x, y, style.INK, 0.6)
         shafts = plot.at(*(tips[..., None] * np.linspace(0, 0.92, 10))).reshape(-1, 2)
         avoid = shafts if view.look.names is None else np.r_[shafts, plot.at(*view.points.T)]
         name_places(plot, [names[i] for i in features], plot.at(*tips), avoid)
+        if view.look.names is not None:  # none of a few samples may be hidden
+            samples.draw(plot)
 
+    which = "each feature" if len(features) == len(names) else "the strongest feature in several directions"
     caption = (
-        f"The samples, with an arrow for each of the {len(features)} features that weigh most in this plane. "
+        f"The samples, with an arrow for {which}. "
         "A feature grows in the direction of its arrow. The arrows share one arbitrary scale."
     )
     return replace(samples, draw=draw, caption=caption)
+
+
+def _arrows(weights: Matrix) -> list[int]:
+    """All of a few features. Of many, the longest arrows that do not cover a longer one."""
+    lengths = np.hypot(*weights)
+    left = np.argsort(-lengths, kind="stable")
+    if len(left) <= _ARROWS:
+        return left.tolist()
+    chosen: list[int] = []
+    left = left[lengths[left] >= lengths.max() / 3]
+    while len(left) and len(chosen) < _ARROWS:
+        chosen.append(first := int(left[0]))
+        left = left[
+            weights[:, first] @ weights[:, left] < np.cos(_LEAST_ANGLE) * lengths[first] * lengths[left]
+        ]
+    return chosen

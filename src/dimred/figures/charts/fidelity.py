@@ -18,7 +18,7 @@ from dimred.metrics.catalogue import SCORES
 from dimred.store.runs import Run
 
 MOST_NAMED = 8
-_SHEPARD_BINS, _MANY_PAIRS = 12, 300
+_SHEPARD_BINS, _MANY_PAIRS = 12, 1000
 
 
 def shepard(run: Run, title: str) -> Chart:

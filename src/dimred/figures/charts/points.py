@@ -67,13 +67,11 @@ def draw_points(plot: Plot, places: Matrix, look: Look) -> None:
         _layer(plot, places, order[~on_top], look, diameter, _FADED)
         larger = max(1.2 * diameter, _diameter(plot.box, on_top.sum()) / 2, _FINEST_DOT)
         _layer(plot, places, order[on_top], look, larger)
-    named_classes = look.named_classes
-    if named_classes is None:
-        named_classes = len(coloring.names) > len(palette.DISTINCT)
+    is_asked, are_many = look.named_classes, len(coloring.names) > len(palette.DISTINCT)
     if look.names is not None:
         _name_samples(plot, places, look.names, look.always_named)
-    elif named_classes and plot.box.width >= _NAMED_FROM:
-        _name_classes(plot, places, coloring)
+    elif is_asked or (is_asked is None and are_many and plot.box.width >= _NAMED_FROM):
+        _name_classes(plot, places, coloring, bool(is_asked))
 
 
 def _diameter(box: Box, count: int) -> float:
@@ -132,16 +130,16 @@ def _name_samples(plot: Plot, places: Matrix, names: Array, always: bool) -> Non
         name_places(plot, names[named].tolist(), places[named])
 
 
-def _name_classes(plot: Plot, places: Matrix, coloring: Coloring) -> None:
-    """The compact classes at their medians, largest first. A mix of classes gets no name."""
+def _name_classes(plot: Plot, places: Matrix, coloring: Coloring, always: bool) -> None:
+    """Largest first. Unless `always`, only the compact ones that have their place to themselves."""
     sizes = np.bincount(coloring.values + 1)[1:]
     names, centres, sample = [], [], palette.drawing_order(len(places))[:_PURITY_SAMPLE]
     for code in np.argsort(-sizes, kind="stable")[: min(_MOST_NAMED, np.count_nonzero(sizes))]:
         members = places[coloring.values == code]
-        x, y = np.median(members, axis=0)
-        radius = np.median(np.hypot(*(members - (x, y)).T))
+        distances = np.hypot(*(members - np.median(members, axis=0)).T)
+        (x, y), radius = members[distances.argmin()], np.median(distances)
         near = coloring.values[sample[np.hypot(*(places[sample] - (x, y)).T) <= radius]]
-        if radius < 0.08 * plot.box.width and 2 * np.sum(near == code) >= len(near):
+        if always or (radius < 0.08 * plot.box.width and 2 * np.sum(near == code) >= len(near)):
             lift = 0 if radius > 2 else 1.5 * radius + 1.3  # so that the name does not hide a small class
             names.append(coloring.names[code])
             centres.append((x, y - lift))

@@ -7,8 +7,7 @@ from dimred.advice.grouping import describe
 from dimred.advice.record import Group
 from dimred.common.text import count
 from dimred.figures import style
-from dimred.figures.charts.points import Look
-from dimred.figures.coloring import by_codes
+from dimred.figures.coloring import by_groups
 from dimred.figures.layout import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Axis, Chart, Plot
@@ -29,22 +28,19 @@ def supported_groups(study: Study) -> Iterator[Picture]:
     if not found.islands.any():
         return
     grouping = describe(found, study.results.data(ranking.run), study.has_features)
-    coloring = by_codes("", found.groups, [str(number) for number in range(len(grouping.groups))])
-    view = view_of(ranking.run, Look(coloring, named_classes=len(grouping.groups) > 1), "Supported groups")
-    charts = [
-        replace(
-            view.chart(), keys=(), note=f"{count(len(coloring.names), 'group')}, {grouping.islands} islands"
-        )
-    ]
+    look = replace(study.look(ranking.run), coloring=by_groups(found.groups), named_classes=True)
+    note = f"{count(len(grouping.groups), 'group')}, {grouping.islands} islands"
+    charts = [replace(view_of(ranking.run, look, "Supported groups").chart(), keys=(), note=note)]
     captions = [
         f"{ranking.titles[ranking.ranked[0]]}, coloured by the groups that are also separate in the data. "
         f"{grouping.summary} The data does not support a gap within one colour."
     ]
     if len(grouping.groups) > 1:
-        charts.append(_listing(grouping.groups[:_MOST_LISTED], coloring.colors))
+        charts.append(_listing(grouping.groups[:_MOST_LISTED], look.coloring.colors))
         captions.append(
-            "Each group's size and most common class"
-            + ", and the features in which it differs most from the other samples" * study.has_features
+            "Each group's size"
+            + " and main class" * bool(study.data.classes)
+            + ", with the features in which it differs most from the other samples" * study.has_features
             + f".{sample_note(_MOST_LISTED, len(grouping.groups), 'groups')}"
         )
     sheet = Sheet()
@@ -62,7 +58,9 @@ def _listing(groups: Sequence[Group], colors: Sequence[str]) -> Chart:
             if group.islands > 1:
                 facts[0] += f" in {group.islands} islands"
             if group.label_share is not None:
-                facts.append(f"{group.label_share:.0%} {group.label}")
+                facts.append(
+                    f"{group.label_share:.0%} {group.label}" if group.label_share >= 0.5 else "mixed classes"
+                )
             canvas.dots((left - 2, y), color, 1.7)
             canvas.text(left, y, f"Group {number}: {', '.join(facts)}", room=room)
             canvas.text(left, y + 2.6, group.description, style.SMALL, color=style.MUTED, room=room)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dimred.advice.agreement import align
-from dimred.advice.choose import LOCAL
 from dimred.advice.setting import Setting
 from dimred.config.figures import balanced
 from dimred.figures import style
@@ -19,7 +18,6 @@ from dimred.figures.sheet import Sheet, lettered
 from dimred.figures.study import Study, sample_note, spaced
 from dimred.figures.views import shown_components, view_of, with_seed
 from dimred.methods.naming import has_trait
-from dimred.metrics.catalogue import SCORES
 from dimred.store.runs import Run
 
 _PANELS_A_PAGE, _ROWS_A_PAGE, _MOST_PAGES = 20, 8, 5
@@ -50,16 +48,16 @@ def recommended(study: Study) -> Iterator[Picture]:
         (role, "The embedding") if ranking.no_choice else ("the recommended run", "The recommended embedding")
     )
     panels = {f"{title}, {role} for k = {run.k}.": view}
+    if control := study.shuffled(run):
+        caption = "The same setting after each feature is shuffled on its own: what mere chance looks like."
+        panels[caption] = view_of(control, replace(view.look, names=None), "Shuffled data")
     doubts = [name for name in _DOUBTS if name in arrays]
     colorings = under_one_key([by_point_score(doubt, arrays[doubt]) for doubt in doubts])
     for (heading, caption), coloring in zip(map(_DOUBTS.__getitem__, doubts), colorings, strict=True):
         panels[caption] = replace(
             view, look=replace(view.look, coloring=coloring, lowest_on_top=True), title=heading
         )
-    if control := study.shuffled(run):
-        caption = "The same setting after each feature is shuffled on its own: what mere chance looks like."
-        panels[caption] = view_of(control, replace(view.look, names=None), "Shuffled data")
-    sheet, columns = Sheet(), len(panels) if view.look.names is None else balanced(len(panels), 3)
+    sheet, columns = Sheet(), balanced(len(panels), 3)
     draw_charts(sheet, [each.chart() for each in panels.values()], columns, WIDEST_MAP)
     yield Picture("recommended", name, lettered(list(panels)) + dimension_note([run]), sheet)
 
@@ -71,7 +69,7 @@ def single_runs(study: Study) -> Iterator[Picture]:
         runs, sheet = [setting.first for setting in page], Sheet()
         views = [view_of(each.first, study.look(each.first), study.titles[each]) for each in page]
         draw_grid(
-            sheet, [replace(view, note=_score_note(run)) for view, run in zip(views, runs, strict=True)]
+            sheet, [replace(view, note=study.score_note(run)) for view, run in zip(views, runs, strict=True)]
         )
         caption = "Each setting that has a single run, on its own scale." + dimension_note(runs) + note
         yield Picture(f"embeddings{suffix}", "Embeddings across the grid", caption, sheet)
@@ -108,7 +106,7 @@ def seed_grid(study: Study) -> Iterator[Picture]:
                 box = Box(left + column * cell, top, cell - _GAP, cell - _GAP)
                 draw_chart(sheet, box, view.chart())
                 sheet.text(
-                    box.centre[0], box.bottom + 1.6, _score_note(run), style.SMALL, "center", style.MUTED
+                    box.centre[0], box.bottom + 1.6, study.score_note(run), style.SMALL, "center", style.MUTED
                 )
         for key in study.look(page[0].first).keys:
             add_key(sheet, key)
@@ -143,10 +141,6 @@ def _pages(settings: list[Setting], size: int) -> Iterator[tuple[list[Setting], 
     for start in range(0, len(shown), size):
         suffix = f"_{start // size + 1}" if start else ""
         yield shown[start : start + size], suffix, sample_note(len(shown), len(settings), "settings")
-
-
-def _score_note(run: Run) -> str:
-    return f"{SCORES[LOCAL].title} {run.scores[LOCAL]:.3f}" if LOCAL in run.scores else ""
 
 
 def dimension_note(runs: Sequence[Run]) -> str:

@@ -39,7 +39,10 @@ def against_parameters(study: Study) -> Iterator[Picture]:
 
 
 def find_sweeps(settings: Sequence[Setting]) -> Iterator[tuple[str, list[Run]]]:
-    """Each parameter in which two settings of a method differ while all else is equal, with its runs."""
+    """Each parameter in which two settings of a method differ while all else is equal, with its runs.
+
+    Two output dimensions make no curve worth a figure.
+    """
     for title in dict.fromkeys(family(setting.first) for setting in settings):
         own = [setting for setting in settings if family(setting.first) == title]
         for parameter in (key for key in varying([setting.first for setting in own]) if key != "file"):
@@ -47,7 +50,8 @@ def find_sweeps(settings: Sequence[Setting]) -> Iterator[tuple[str, list[Run]]]:
             rest = {
                 value_text([v for key, v in s.first.parameters.items() if key != parameter]) for s in having
             }
-            if len(rest) < len(having):
+            is_obvious = parameter == "k" and len({setting.first.k for setting in having}) < 3
+            if len(rest) < len(having) and not is_obvious:
                 yield parameter, [run for setting in having for run in setting.runs]
 
 

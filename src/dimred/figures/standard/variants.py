@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dimred.advice.choose import GLOBAL, LOCAL
-from dimred.advice.scores import all_scores
 from dimred.config.selection import value_text
 from dimred.figures import palette
 from dimred.figures.keys import LineColors
@@ -54,13 +53,11 @@ def variant_maps(main: Study, studies: Sequence[Study]) -> Iterator[Picture]:
     if len(studies) < 2 or not main.rankings:
         return
     ranking, sheet, views, runs = main.rankings[0], Sheet(), [], []
-    score = all_scores(main.results)[ranking.score].title
     for study in spaced(studies, _MOST_MAPS):
         if same := _same_setting(study, ranking.ranked[0].first):
             runs.append(run := study.setting_of(same[0]).representative(ranking.score))
             view = view_of(run, study.look(run), variant_title(axes_of(run)))
-            value = run.scores.get(ranking.score)
-            views.append(view if value is None else replace(view, note=f"{score} {value:.3f}"))
+            views.append(replace(view, note=main.score_note(run)))
     draw_grid(sheet, views)
     caption = (
         f"Each variant of the data set under {ranking.titles[ranking.ranked[0]]}, which is the best setting "
