@@ -21,6 +21,6 @@ figures:
       - {method: pca}
       - {method: t-SNE from a PCA start}
       - {method: Multi-scale t-SNE}
-      - {plot: scores, x: method, y: neighbor_recall, title: KNN}
-      - {plot: scores, x: method, y: knc, title: KNC}
+      - {plot: scores, x: method, y: neighbor_recall, title: KNN, y_label: Nearest neighbours kept}
+      - {plot: scores, x: method, y: knc, title: KNC, y_label: Nearest class means kept}
       - {plot: scores, x: method, y: distance_correlation, title: CPD}

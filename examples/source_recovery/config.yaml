@@ -16,5 +16,5 @@ scores: {sample: 200}   # neighbourhood scores matter little here, so few points
 figures:
   recovery:
     panels:
-      - {plot: scores, x: data_noise, y: source_recovery, data_n: 2500}
-      - {plot: scores, x: data_n, y: source_recovery, data_noise: 0}
+      - {plot: scores, x: data_noise, data_n: 2500, title: "2,500 samples", x_label: Sensor noise (SD)}
+      - {plot: scores, x: data_n, data_noise: 0, title: No noise, x_label: Number of samples}

@@ -139,3 +139,9 @@ def test_partial_results_leave_out_only_the_figure_of_the_failed_run(declare):
 def test_gathering_alone_needs_no_matplotlib():
     script = "import sys, dimred.steps.figures; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_axes_take_the_users_labels_and_long_categories_are_wrapped(declare):
+    panel = SCORES | {"x": "method", "method": "tsne", "x_label": "", "y_label": "Kept $"}
+    words = texts(declare({"f": {"panels": [panel], "width": 45}}) / "f.svg")
+    assert {"Kept $", "t-SNE", "(perplexity 15)"} <= set(words) and "Method" not in words

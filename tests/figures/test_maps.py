@@ -154,3 +154,18 @@ def test_ticks_read_as_their_values(low, high):
     assert len(ticks) >= 3
     for value, text in ticks:
         assert abs(float(text.replace("−", "-")) - value) < 1e-6 * (high - low)
+
+
+def test_classes_that_share_a_place_are_not_named_there(tmp_path):
+    names = [f"c{i:02}" for i in range(12)]
+    centres = np.array([(0, 0)] * 4 + [(10 * i, 40) for i in range(8)]).repeat(50, axis=0)
+    points = centres + np.random.default_rng(0).normal(size=centres.shape)
+    draw(tmp_path, [View(points, classes(names, 50))], ["svg"], width=120)
+    assert [texts(tmp_path / "f.svg").count(name) for name in names] == [1] * 4 + [2] * 8
+
+
+def test_a_cluster_within_one_pixel_is_drawn_larger(tmp_path):
+    points = np.r_[np.random.default_rng(0).uniform(size=(60_000, 2)), np.full((500, 2), 1.5)]
+    draw(tmp_path, [View(points, classes(["many", "tight"], [60_000, 500]))])
+    upper = places_of(DISTINCT[1], tmp_path / "f.png")[:, 1] < 60
+    assert upper.sum() >= 5

@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from dimred.advice.record import load_advice
+from dimred.advice.record import load_advice, load_groups
 from dimred.common.files import read_json
-from dimred.figures import charts
+from dimred.figures import charts, palette
 from dimred.figures.picture import save_pictures
-from dimred.figures.standard import components, fidelity, maps, signals, sweeps
+from dimred.figures.standard import components, fidelity, groups, maps, signals, sweeps
 from dimred.figures.study import Study
 from dimred.steps import draw
 from tests.figures.made import record_views, texts
 
 COMMON = {"embeddings", "scree", "loadings"}
-SCORED = COMMON | {"recommended", "trade_off", "shepard"}
+SCORED = COMMON | {"recommended", "groups", "trade_off", "shepard"}
 
 
 def words_of(figure, results, name, folder):
@@ -23,10 +23,14 @@ def words_of(figure, results, name, folder):
 
 @pytest.mark.parametrize(
     ("name", "expected"),
-    [("cells", SCORED | {"seeds", "scores", "kl"}), ("party", SCORED | {"sources"}), ("pair", COMMON)],
+    [
+        ("cells", SCORED | {"seeds", "scores", "kl"}),
+        ("party", SCORED | {"sources"}),
+        ("pair", COMMON),
+    ],
 )
 def test_a_data_set_gets_the_figures_that_its_runs_allow(results, tmp_path, name, expected):
-    save_pictures(tmp_path, draw.pictures(results, name, list(draw.PARTS)))
+    save_pictures(tmp_path, (each for part in draw.PARTS for each in draw.pictures(results, name, part)))
     captions = read_json(tmp_path / "captions.json")
     assert {f"{each}.png" for each in expected} == set(captions) == {f.name for f in tmp_path.glob("*.png")}
     assert all(np.asarray(Image.open(tmp_path / file).convert("L")).min() < 50 for file in captions)
@@ -38,6 +42,25 @@ def test_the_recommended_figure_shows_the_run_that_the_advice_names(results, mon
     list(maps.recommended(Study(results, name)))
     (advice,) = (r for r in load_advice(results.root).recommendations if (r.dataset, r.k) == (name, k))
     np.testing.assert_array_equal(views[0].points, np.load(results.root / advice.best.path / "embedding.npy"))
+
+
+def test_the_groups_are_those_of_the_advice_in_colours_that_no_class_has(results, monkeypatch, tmp_path):
+    views = record_views(monkeypatch)
+    words = words_of(groups.supported_groups, results, "cells", tmp_path)
+    (advice,) = (r for r in load_advice(results.root).recommendations if (r.dataset, r.k) == ("cells", 2))
+    coloring = views[0].look.coloring
+    np.testing.assert_array_equal(coloring.values, load_groups(results.root, advice)[0])
+    assert not set(coloring.colors) & set(palette.DISTINCT) and set(coloring.names) <= set(words)
+    assert len(advice.grouping.groups) > 1
+    for number, group in enumerate(advice.grouping.groups):
+        assert any(word.startswith(f"Group {number}: {group.size} samples") for word in words)
+        assert group.description in words
+
+
+def test_a_biplot_of_many_features_draws_the_longest_arrow_of_each_direction():
+    angles = np.radians([0, 2, 4, 90, 92, 180, 183, 45, 270])
+    weights = np.array([np.cos(angles), np.sin(angles)]) * [8, 9, 7, 6, 5, 4, 4.5, 1, 3.5]
+    assert charts.components._arrows(weights) == [1, 3, 6, 8]
 
 
 def test_seeds_are_turned_onto_the_first_and_not_distorted(results, monkeypatch):
@@ -65,8 +88,8 @@ def test_panels_give_the_variance_and_scores_but_no_folder(results, tmp_path):
     words = words_of(maps.single_runs, results, "cells", tmp_path)
     variances = np.linalg.eigvalsh(np.cov(results.data("cells").X.T))
     assert f"PC1 ({variances[-1] / variances.sum():.1%})" in words
-    trust = results.run(dataset="cells", method="pca", k=2).scores["trustworthiness"]
-    assert f"Trustworthiness {trust:.3f}" in words
+    score = results.run(dataset="cells", method="pca", k=2).scores["rnx_auc"]
+    assert f"R_NX AUC {score:.3f}" in words
     assert "elsewhere.npy" in words
 
 

@@ -21,12 +21,12 @@ def family(run: Run) -> str:
 
 
 def changed_parameters(run: Run) -> dict[str, Any]:
-    """Those that are not at their default, apart from the dimension. A user's method lists no others."""
+    """Those that are not at their default, apart from the dimension."""
     defaults = declared(get_method(run.method).settings) if run.method in MODULES else {}
     return {
         key: value
         for key, value in run.parameters.items()
-        if key not in ("k", "file")
+        if key not in ("k", "file", *run.defaulted)
         and (key not in defaults or str(show(value)) != str(show(defaults[key].default)))
     }
 

@@ -38,7 +38,7 @@ def class_colors(count: int) -> list[str]:
 
 
 def group_colors(count: int) -> list[str]:
-    """For the groups that dimred finds. They differ from the classes' colours, which would suggest a match."""
+    """For the groups that dimred finds. The classes' colours would suggest a match."""
     return [_GROUPS[i] if i < len(_GROUPS) else _further_color(i) for i in range(count)]
 
 

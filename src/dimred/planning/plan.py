@@ -49,15 +49,16 @@ class Plan:
         needs: dict[str, dict[Task, None]] = {"runs": {}, "scores": {}, "components": {}}
         for position in positions:
             spec, run = self.config.runs[position], self.runs.get(position)
+            defaulted = {"defaulted": sorted(self.config.shown_parameters(spec).keys() - spec.parameters)}
             if run is None:
-                places = {"path": f"failed/{position}", "data_path": "", "scores_path": None}
+                places = {"path": f"failed/{position}", "data_path": "", "scores_path": None} | defaulted
                 entries.append(
                     describe(self.config, spec)
                     | places
                     | {"name": spec.name, "failure": self._failures[position]}
                 )
                 continue
-            entries.append(_entry(run))
+            entries.append(_entry(run) | defaulted)
             needs["runs"][run.folder] = None
             if run.scores:
                 needs["scores"][run.scores] = None

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dimred.figures.coloring import Coloring, by_codes, by_metadata
+from dimred.figures.coloring import Coloring, by_groups, by_metadata
 from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.arrays import Array, Indices, Matrix
 from dimred.preprocessing.dataset import Prepared
@@ -44,7 +44,7 @@ def describe_samples(name: str, data: Prepared, rows: Indices) -> dict[str, Any]
 
 def describe_groups(groups: Indices, rows: Indices, whose: str) -> dict[str, Any]:
     """The supported groups of the map `whose`, as a column."""
-    coloring = by_codes("Supported group", groups, [str(number) for number in range(groups.max() + 1)])
+    coloring = by_groups(groups)
     meaning = (
         f"The groups of {whose} that are also separate in the data. A gap within one colour is not real."
     )

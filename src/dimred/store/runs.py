@@ -94,6 +94,8 @@ class Run:
     name: str | None = None
     variant_of: str | None = field(default=None, repr=False)
     variant: dict[str, Any] = field(default_factory=dict)
+    defaulted: tuple[str, ...] = field(default=(), repr=False)
+    """The parameters of a user's method that have the default of its signature."""
     fit: str | None = field(default=None, repr=False)
     """The name of the cached fit. Like the two views, it is absent in format 1."""
     graph: str | None = field(default=None, repr=False)
