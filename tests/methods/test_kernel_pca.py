@@ -11,6 +11,8 @@ from dimred.common.errors import Impossible, UserError
 from dimred.common.records import load_record, save_record
 from dimred.methods import kernel_pca, pca
 from dimred.methods.kernel_pca import METHOD, matrices, solvers
+from dimred.methods.kernel_pca.matrices import KernelMatrix
+from dimred.methods.linalg.rows import spaced_rows
 from dimred.numerics.parallel import threads
 
 WINE = scale(datasets.load_wine().data)
@@ -180,20 +182,37 @@ def test_a_stored_model_is_about_as_large_as_its_embedding_and_restores_exactly(
     assert_array_equal(model.inverse_transform(fit.embedding), fit.model.inverse_transform(fit.embedding))
 
 
-@pytest.mark.parametrize(("d", "sigma"), [(5, 3), (5, 0.6), (1, 1)])
-def test_a_rough_start_and_unstored_tiles_give_the_exact_solution(monkeypatch, d, sigma):
-    X, settings = cloud(1100, d), {"k": 3, "sigma": sigma}
+@pytest.fixture
+def refining(monkeypatch):
+    """Refinement on small data. The list tells for each pass over the kernel matrix whether it was stored."""
     monkeypatch.setattr(kernel_pca, "SINGLE_ROWS", 0)
-    monkeypatch.setattr(solvers, "ROUGH_ROWS", 0)
-    monkeypatch.setattr(solvers, "ROUGH_LANDMARKS", 60)
+    monkeypatch.setattr(solvers, "REFINED_ROWS", 0)
+    monkeypatch.setattr(solvers, "REFINED_LANDMARKS", 120)
+    passes, times = [], KernelMatrix.times
+    monkeypatch.setattr(KernelMatrix, "times", lambda K, V: passes.append(K.keep) or times(K, V))
+    return passes
+
+
+@pytest.mark.parametrize(("d", "sigma", "is_smooth"), [(8, 3, True), (5, 0.6, False), (1, 1, False)])
+def test_refining_the_landmarks_gives_the_exact_solution(refining, d, sigma, is_smooth):
+    X, settings = cloud(1100, d), {"k": 3, "sigma": sigma}
     with threads(1):
         fit = METHOD.run(X, settings)
         theirs = decomposition.KernelPCA(10, kernel="rbf", gamma=0.5 / sigma**2, eigen_solver="arpack").fit(X)
+    assert not is_smooth or refining in ([False] * 2, [False] * 3)
     assert_allclose(fit.traces["eigenvalues"], theirs.eigenvalues_, rtol=1e-4, atol=1e-5)
     assert_allclose(fit.model.transform(X[:50] + 0.1), theirs.transform(X[:50] + 0.1)[:, :3], atol=1e-4)
-    monkeypatch.setattr(solvers, "PASSING", 0)
     with threads(3):
         assert_array_equal(METHOD.run(X, settings).embedding, fit.embedding)
+
+
+def test_two_equal_groups_without_a_landmark_still_get_the_component_that_separates_them(refining):
+    X = cloud(1100, 2)
+    free = np.setdiff1d(np.arange(len(X)), spaced_rows(len(X), solvers.REFINED_LANDMARKS))
+    X[free[:40]], X[free[40:80]] = [25, 0], [-25, 0]
+    theirs = decomposition.KernelPCA(10, kernel="rbf", gamma=0.5 / 3**2, eigen_solver="arpack").fit(X)
+    assert np.isclose(theirs.eigenvalues_, 40).any()
+    assert_allclose(METHOD.run(X, {"sigma": 3}).traces["eigenvalues"], theirs.eigenvalues_, rtol=1e-3)
 
 
 def test_nystroem_from_a_share_of_sorted_rows_ends_at_the_same_solution(monkeypatch):

@@ -5,29 +5,32 @@ from numpy.typing import DTypeLike
 
 from dimred.common.progress import advance
 from dimred.methods.kernel_pca.kernels import Kernel
+from dimred.methods.linalg.eigen import centred, top_eigenpairs
 from dimred.methods.linalg.products import times, transposed_times
 from dimred.methods.linalg.rows import block_rows
-from dimred.numerics.arrays import Data, Matrix, Vector
-from dimred.numerics.parallel import blocks, iter_blocks, map_blocks, sum_blocks
+from dimred.numerics.arrays import Data, Indices, Matrix, Vector
+from dimred.numerics.parallel import blocks, iter_blocks, map_blocks, sum_blocks, threads
 
 TILE = 480
 """The side of a square of the kernel matrix that stays in cache while it is used twice."""
 STORED_BYTES = 10**9
 """Kernel values against the landmarks are kept up to this size, and computed anew in each pass beyond it."""
+REDUNDANT = 30
+"""A landmark this many rounding errors from the span of the others adds only noise."""
 
 
 class KernelMatrix:
     """K = k(points, points), as the square tiles of its upper triangle.
 
-    The first `passing` products compute the tiles and discard them. Later ones keep them.
+    A product computes the tiles that it lacks, and keeps them only while `keep` is set.
     """
 
     means: Vector
     """Of the rows. The first product finds them."""
 
-    def __init__(self, kernel: Kernel, points: Matrix, dtype: DTypeLike, passing: int):
+    def __init__(self, kernel: Kernel, points: Matrix, dtype: DTypeLike, keep: bool):
         self.kernel, self.left, self.right = kernel, kernel.left(points, dtype), kernel.right(points, dtype)
-        self.passing, self.products = passing, 0
+        self.keep, self.products = keep, 0
         self.stored: dict[int, Matrix] = {}
 
     def times(self, V: Matrix) -> Matrix:
@@ -44,9 +47,15 @@ class KernelMatrix:
         self.products += 1
         return total[:, : len(V)].T
 
+    def eigenpairs(self, tolerances: Vector, start: Matrix | None = None) -> tuple[Vector, Matrix]:
+        """One of the centred K for each tolerance, by Lanczos, whose many products are worth the memory."""
+        self.keep = True
+        n, k, dtype = len(self.left), len(tolerances), self.left.dtype
+        return top_eigenpairs(lambda V: centred(self.times(centred(V))), n, k, dtype, tolerances, start)
+
     def _strip(self, columns: slice, vectors: Matrix, with_sums: bool) -> Matrix:
         """What the tiles in these columns, and their mirror images, add to K vectors and to K's row sums."""
-        width, dtype, keep = columns.stop - columns.start, vectors.dtype, self.products >= self.passing
+        width, dtype, keep = columns.stop - columns.start, vectors.dtype, self.keep
         known = columns.start in self.stored
         values = (
             self.stored[columns.start] if known else np.empty((columns.stop if keep else TILE, width), dtype)
@@ -101,6 +110,11 @@ class LandmarkColumns:
         products = map_blocks(lambda rows: times(self._values(rows), vectors), self.n, self.rows)
         return np.concatenate(products) - self.mean @ vectors
 
+    def transposed_times(self, Y: Matrix) -> Matrix:
+        """Y C, for rows of Y that sum to zero."""
+        scores = np.ascontiguousarray(Y.T, self.right.dtype)
+        return sum_blocks(lambda rows: transposed_times(scores[rows], self._values(rows)), self.n, self.rows)
+
     def times_scatter(self, V: Matrix, every: int = 1) -> Matrix:
         """V CᵀC, over all blocks of rows or one in `every`."""
         vectors = np.ascontiguousarray(V.T, self.right.dtype)
@@ -114,3 +128,38 @@ class LandmarkColumns:
             return transposed_times(scores, values) - np.outer(scores.sum(axis=0, dtype=float), self.mean)
 
         return sum_blocks(term, len(chosen), 1)
+
+
+class Features:
+    """Φ = C R⁻¹, where RᵀR is the landmarks' kernel matrix. ΦΦᵀ is Nyström's approximation of the centred K.
+
+    Φ is never formed. R⁻¹ is applied to a few vectors instead, which saves n m² operations.
+    """
+
+    def __init__(self, X: Data, kernel: Kernel, rows: Indices, dtype: DTypeLike):
+        from scipy.linalg import lapack
+
+        landmarks = kernel.shifted(X[rows])
+        with threads():
+            W = kernel(landmarks, landmarks)
+            noise = REDUNDANT * float(np.spacing(np.ones((), dtype))) * W.diagonal().max()
+            factor, pivots, self.size, _ = lapack.dpstrf(W.T, tol=noise, overwrite_a=True)
+        kept = pivots[: self.size] - 1
+        self.R = np.asfortranarray(factor[: self.size, : self.size])
+        self.landmarks, self.rows = landmarks[kept], rows[kept]
+        self.columns = LandmarkColumns(X, kernel, kernel.right(self.landmarks, dtype))
+
+    def over_R(self, V: Matrix, transposed: bool = False) -> Matrix:
+        """V R⁻¹, or V R⁻ᵀ."""
+        from scipy.linalg import solve_triangular
+
+        with threads():
+            return solve_triangular(self.R, V.T, trans=int(not transposed), check_finite=False).T
+
+    def scores(self, V: Matrix) -> Matrix:
+        """V Φᵀ."""
+        return self.columns.scores(self.over_R(V, transposed=True)).T
+
+    def times_scatter(self, V: Matrix, every: int = 1) -> Matrix:
+        """V ΦᵀΦ, over all blocks of rows or one in `every`."""
+        return self.over_R(self.columns.times_scatter(self.over_R(V, transposed=True), every))

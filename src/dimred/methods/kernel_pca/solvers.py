@@ -7,23 +7,20 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from dimred.methods.kernel_pca.kernels import Kernel
-from dimred.methods.kernel_pca.matrices import KernelMatrix, LandmarkColumns
+from dimred.methods.kernel_pca.matrices import Features, KernelMatrix
+from dimred.methods.kernel_pca.refinement import refine
 from dimred.methods.linalg.axes import principal_axes, working_type
 from dimred.methods.linalg.eigen import TOLERANCE, WIDTH, centred, inverse_root, lanczos_pays, top_eigenpairs
 from dimred.methods.linalg.rows import project, spaced_rows
 from dimred.numerics.arrays import Data, Indices, Matrix, Vector
-from dimred.numerics.parallel import threads
 
 CORNER = 8
-ROUGH_ROWS, ROUGH_LANDMARKS, ROUGH_VECTORS, ROUGH_TOLERANCE = 6000, 600, 32, 0.1
-"""From this many rows, Lanczos starts at a rough Nyström solution, which halves its passes."""
-ROUGH_SHARE = 8
-"""With many rows, Nyström itself starts at the solution for one block of rows in so many."""
-PASSING, PASSING_FEATURES = 4, 100
-"""After such a start a smooth kernel needs no more passes than these. With few features, computing its
-values again in each is about as fast as storing them, and takes no memory."""
-REDUNDANT = 30
-"""A landmark this many rounding errors from the span of the others adds only noise."""
+REFINED_ROWS, REFINED_EIGENVALUES, REFINED_LANDMARKS = 6000, 26, 700
+"""From this many rows, up to this many eigenvalues come from refining Nyström's approximation."""
+RECOMPUTED_FEATURES = 100
+"""Up to this many features, computing the kernel twice is about as fast as storing it."""
+ROUGH_SHARE, ROUGH_TOLERANCE = 8, 0.01
+"""With many rows, Nyström's method starts at the solution for one block of rows in so many."""
 
 
 @dataclass(frozen=True)
@@ -43,64 +40,39 @@ class Solution:
 
 
 def exact(X: Data, kernel: Kernel, k: int, wanted: int, dtype: DTypeLike) -> Solution:
-    """Lanczos on the kernel matrix, for k eigenvalues and the eigenvectors of the first `wanted`."""
-    points, start = kernel.shifted(X), None
+    """k eigenvalues of the centred kernel matrix, and the eigenvectors of the first `wanted`."""
+    points, tolerances = kernel.shifted(X), _tolerances(k, wanted, dtype)
     n, d = points.shape
-    if n >= ROUGH_ROWS and k <= ROUGH_VECTORS // 2 and dtype == np.float32:
-        rows = spaced_rows(n, ROUGH_LANDMARKS)
-        start = nystroem(X, kernel, ROUGH_VECTORS, 0, dtype, rows, ROUGH_TOLERANCE).scores.T
-    K = KernelMatrix(kernel, points, dtype, PASSING if start is not None and d <= PASSING_FEATURES else 0)
-    eigenvalues, vectors = top_eigenpairs(
-        lambda V: centred(K.times(centred(V))), n, k, dtype, _tolerances(k, wanted, dtype), start
-    )
+    K = KernelMatrix(kernel, points, dtype, keep=d > RECOMPUTED_FEATURES)
+    if n >= REFINED_ROWS and k <= REFINED_EIGENVALUES and dtype == np.float32:
+        features = Features(X, kernel, spaced_rows(n, REFINED_LANDMARKS), dtype)
+        eigenvalues, vectors = refine(K, features, tolerances)
+    else:
+        eigenvalues, vectors = K.eigenpairs(tolerances)
     alphas, means = centred(vectors) * inverse_root(eigenvalues)[:, None], K.means
     corner = kernel(points[:CORNER], points[:CORNER]) - means[:CORNER] - means[:CORNER, None] + means.mean()
     scores = alphas.T * eigenvalues  # the centred kernel times α, since α is its eigenvector
     return Solution(points, np.arange(n), alphas, alphas @ means, scores, eigenvalues, means.mean(), corner)
 
 
-def nystroem(
-    X: Data, kernel: Kernel, k: int, wanted: int, dtype: DTypeLike, rows: Indices, tolerance: float = 0
-) -> Solution:
-    """PCA of the features φ(x) = k(x, landmarks) R⁻¹, where RᵀR is the landmarks' kernel matrix.
-
-    φ(x) · φ(y) is Nyström's approximation of k(x, y). The features are never formed: Lanczos applies
-    R⁻¹ to its few vectors instead, which saves the n m² operations that otherwise dominate.
-    """
-    from scipy.linalg import lapack, solve_triangular
-
-    with threads():
-        landmarks = kernel.shifted(X[rows])
-        W = kernel(landmarks, landmarks)
-        noise = REDUNDANT * float(np.spacing(np.ones((), dtype))) * W.diagonal().max()
-        factor, pivots, m, _ = lapack.dpstrf(W.T, tol=noise, overwrite_a=True)
-        R, kept = np.asfortranarray(factor[:m, :m]), pivots[:m] - 1
-        landmarks, rows = landmarks[kept], rows[kept]
-
-        def over_R(V: Matrix, transposed: bool = False) -> Matrix:
-            """V R⁻¹, or V R⁻ᵀ."""
-            return solve_triangular(R, V.T, trans=int(not transposed), check_finite=False).T
-
-        columns = LandmarkColumns(X, kernel, kernel.right(landmarks, dtype))
-
-        def scatter(every: int, V: Matrix) -> Matrix:
-            return over_R(columns.times_scatter(over_R(V, transposed=True), every))
-
-        start = None
-        if columns.n >= 4 * ROUGH_SHARE * columns.rows and k <= WIDTH and lanczos_pays(m, WIDTH):
-            start = top_eigenpairs(partial(scatter, ROUGH_SHARE), m, WIDTH, dtype, ROUGH_TOLERANCE**2)[1]
-        tolerances = np.maximum(tolerance, _tolerances(k, wanted, dtype))
-        eigenvalues, axes = top_eigenpairs(partial(scatter, 1), m, k, dtype, tolerances, start)
-        coefficients = over_R(axes, transposed=True)
-        mean_feature = over_R(columns.mean[None])[0]
-        first = over_R(kernel(kernel.shifted(X[:CORNER]), landmarks)) - mean_feature
-    scores, offsets = columns.scores(coefficients), coefficients @ columns.mean
+def nystroem(X: Data, kernel: Kernel, k: int, wanted: int, dtype: DTypeLike, rows: Indices) -> Solution:
+    """PCA of Nyström's features for the landmarks in these rows."""
+    features = Features(X, kernel, rows, dtype)
+    columns, m, start = features.columns, features.size, None
+    if columns.n >= 4 * ROUGH_SHARE * columns.rows and k <= WIDTH and lanczos_pays(m, WIDTH):
+        rough = partial(features.times_scatter, every=ROUGH_SHARE)
+        start = top_eigenpairs(rough, m, WIDTH, dtype, ROUGH_TOLERANCE)[1]
+    tolerances = _tolerances(k, wanted, dtype)
+    eigenvalues, axes = top_eigenpairs(features.times_scatter, m, k, dtype, tolerances, start)
+    coefficients = features.over_R(axes, transposed=True)
+    mean_feature = features.over_R(columns.mean[None])[0]
+    first = features.over_R(kernel(kernel.shifted(X[:CORNER]), features.landmarks)) - mean_feature
     return Solution(
-        landmarks,
-        rows,
+        features.landmarks,
+        features.rows,
         coefficients,
-        offsets,
-        scores,
+        coefficients @ columns.mean,
+        columns.scores(coefficients),
         eigenvalues,
         mean_feature @ mean_feature,
         first @ first.T,

@@ -102,7 +102,7 @@ def _lanczos(
     kept = k + max(k // 2, 3 * width)
     capacity = min(kept + max(k, 10 * width), size - width)
     basis, projected = np.empty((capacity, size)), np.zeros((capacity, capacity))
-    block, m = _orthonormal(block, basis[:0]), 0
+    block, m = orthonormal(block, basis[:0]), 0
     rounding = 0.0
     for step in count(1):
         new, m = slice(m, m + width), m + width
@@ -125,13 +125,13 @@ def _lanczos(
             raise Impossible(f"The {k} largest eigenvalues are too close to the rest to be told apart.")
         # Where the basis holds a whole invariant subspace the residual vanishes, and noise takes over.
         noise = np.finfo(float).eps * (rng.random(residual.shape) - 0.5)
-        block = _orthonormal(residual / values[0] + noise, basis[:m])
+        block = orthonormal(residual / values[0] + noise, basis[:m])
         if m + width > capacity:
             basis[:kept], projected[:kept, :kept], m = ritz[:kept] @ basis[:m], np.diag(values[:kept]), kept
     return values[:k], ritz[:k] @ basis[:m]
 
 
-def _orthonormal(block: Matrix, basis: Matrix) -> Matrix:
+def orthonormal(block: Matrix, basis: Matrix) -> Matrix:
     """Orthonormal rows that span the part of `block` outside `basis`.
 
     Whitening by the small Gram matrix is several times faster than QR, but it is exact only for rows
