@@ -164,4 +164,16 @@ def iter_blocks(work: Callable[[slice], T], n: int, size: int) -> Iterator[T]:
 
 
 def sum_blocks(work: Callable[[slice], Any], n: int, size: int) -> Any:
-    return sum(iter_blocks(work, n, size))
+    """The sum of `work` over the blocks, in order. A term is kept only until those before it are in."""
+    early: dict[int, Any] = {}
+    total, start, lock = 0, 0, RLock()
+
+    def add(rows: slice) -> None:
+        nonlocal total, start
+        early[rows.start] = work(rows)
+        with lock:
+            while start in early:
+                total, start = total + early.pop(start), start + size
+
+    map_blocks(add, n, size)
+    return total

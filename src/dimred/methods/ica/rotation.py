@@ -12,7 +12,7 @@ from dimred.methods.linalg.products import times, transposed_times
 from dimred.numerics.arrays import Matrix, Vector
 from dimred.numerics.parallel import blocks, sum_blocks
 
-CACHED_ENTRIES = 96_000
+CACHED_ENTRIES = 3072 * 32
 """A block of this many values, its sources and their contrast fit in a core's cache together."""
 TASK_BLOCKS = 4
 """Blocks that a thread takes at once. More save hand-overs; fewer feed more threads."""
@@ -85,10 +85,12 @@ def rotate(iteration: Iteration, algorithm: str, seed: int, start: Matrix | None
     rng = np.random.default_rng(seed)
     start = rng.normal(size=(k, k))
     if n // REHEARSAL_SHARE >= REHEARSAL_ROWS * max(k, 16):
-        sample = iteration.white[np.sort(rng.choice(n, n // REHEARSAL_SHARE, replace=False))]
+        runs = n // REHEARSAL_SHARE
+        rows = REHEARSAL_SHARE * np.arange(runs) + rng.integers(REHEARSAL_SHARE, size=runs)
+        sample = iteration.white.take(rows, axis=0)
         values, vectors = np.linalg.eigh(sample.T @ sample / len(sample))
         if values[0] > 0.25:  # else a source lives in a few rows, which the sample has missed
-            white = sample @ ((vectors / np.sqrt(values)) @ vectors.T)
+            white = times(sample, (vectors / np.sqrt(values)) @ vectors.T)
             start = solve(replace(iteration, white=white, tolerance=1e-3, max_iter=50), start).matrix
     return solve(iteration, start)
 

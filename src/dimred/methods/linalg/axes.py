@@ -25,6 +25,7 @@ from dimred.methods.linalg.rows import (
     float_type,
     spaced_rows,
     square_norms,
+    subtract,
 )
 from dimred.numerics.arrays import Data, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks, sum_blocks
@@ -36,6 +37,8 @@ COMPILED_SIDE, COMPILED_WORK = 4000, 10**10
 if dense products would take more multiplications than these."""
 DEPTH = 2048
 """Rows per term of a scatter matrix: enough that adding up the terms costs little beside the products."""
+ORIGIN_ROWS = 256
+"""The mean of so many rows is close enough to that of all to take sums of squares about it."""
 SMALL_WORK = 10**9
 """Below this many multiplications, float64 costs nothing that one would notice."""
 ILL_CONDITIONED = 1e-4
@@ -94,15 +97,15 @@ def working_type(X: Data) -> DTypeLike:
 def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float = 0) -> Axes:
     """The first k axes or, for k < 1, the fewest that hold this share of the variance."""
     n, d = X.shape
-    side, mean = min(n, d), column_means(X)
-    origin = mean.astype(dtype)
+    side = min(n, d)
     direct = side <= (SPARSE_SIDE if is_sparse(X) else DENSE_SIDE) or not lanczos_pays(side, int(k))
     direct = direct or _compiled_scatter_pays(X, dtype)
     if direct:
         check_size(side, int(k))
-        matrix = _gram(X, origin) if n < d else _scatter(X, mean, dtype)
+        mean, matrix = _gram(X, dtype) if n < d else _scatter(X, dtype)
         total, solve = float(np.trace(matrix)), partial(_of_matrix, matrix, dtype, tolerance)
     else:
+        mean = column_means(X)
         total = float(square_norms(X, mean).sum())
         solve = partial(
             top_eigenpairs, _scatter_operator(X, mean, dtype), d, dtype=dtype, tolerance=tolerance
@@ -120,7 +123,7 @@ def principal_axes(X: Data, k: int | float, dtype: DTypeLike, tolerance: float =
     k = int(k)
     directions, scores = vectors[:k], None
     if direct and n < d:
-        directions, scores = _from_gram(X, origin, vectors[:k], values[:k])
+        directions, scores = _from_gram(X, mean.astype(dtype), vectors[:k], values[:k])
     flips = signs(directions)
     scores = None if scores is None else np.ascontiguousarray(scores * flips, float_type(X))
     directions = np.ascontiguousarray(directions * flips[:, None], dtype)
@@ -138,26 +141,36 @@ def _compiled_scatter_pays(X: Data, dtype: DTypeLike) -> bool:
     return is_sparse(X) and dtype == np.float32 and d <= min(n, COMPILED_SIDE) and n * d * d > COMPILED_WORK
 
 
-def _scatter(X: Data, mean: Vector, dtype: DTypeLike) -> Matrix:
+def _scatter(X: Data, dtype: DTypeLike) -> tuple[Vector, Matrix]:
+    """The mean and the scatter matrix about it."""
+    n, d = X.shape
     if _compiled_scatter_pays(X, dtype):
         from dimred.methods.linalg.sparse import scatter_matrix
 
-        return scatter_matrix(X, mean)
-    origin = mean.astype(dtype)
+        mean = column_means(X)
+        return mean, scatter_matrix(X, mean)
+    origin = column_means(X[spaced_rows(n, ORIGIN_ROWS)]).astype(dtype)
 
     def term(rows: slice) -> Matrix:
-        centred = dense(X[rows]) - origin
-        return (centred.T @ centred).astype(float, copy=False)
+        shifted, moments = subtract(dense(X[rows]), origin), np.empty((d + 1, d))
+        moments[:d], moments[d] = shifted.T @ shifted, np.ones(len(shifted), shifted.dtype) @ shifted
+        return moments
 
-    return sum_blocks(term, X.shape[0], DEPTH)
+    moments = sum_blocks(term, n, max(DEPTH, block_rows(d)))
+    rest = moments[d] / n
+    return origin + rest, moments[:d] - n * np.outer(rest, rest)
 
 
-def _gram(X: Data, origin: Vector) -> Matrix:
+def _gram(X: Data, dtype: DTypeLike) -> tuple[Vector, Matrix]:
+    """The mean, and the products of all pairs of centred rows."""
+    mean = column_means(X)
+    origin = mean.astype(dtype)
+
     def term(columns: slice) -> Matrix:
         centred = dense(X[:, columns]) - origin[columns]
         return (centred @ centred.T).astype(float, copy=False)
 
-    return sum_blocks(term, X.shape[1], DEPTH)
+    return mean, sum_blocks(term, X.shape[1], DEPTH)
 
 
 def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> tuple[Matrix, Matrix | None]:

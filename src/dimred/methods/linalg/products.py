@@ -34,6 +34,9 @@ def _stacks(A: Matrix, work_per_row: int) -> list[Matrix]:
     rows = SMALL_PRODUCT // (KERNEL_ROWS * max(work_per_row, 1)) * KERNEL_ROWS
     if not 0 < rows < len(A):
         return [A[None]]
+    count = -(-len(A) // rows)
+    if len(A) % (count * KERNEL_ROWS) == 0:
+        rows = len(A) // count
     whole = len(A) - len(A) % rows
     stack = A[:whole].reshape(-1, rows, A.shape[1])
     return [stack, A[None, whole:]] if whole < len(A) else [stack]

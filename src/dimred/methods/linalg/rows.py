@@ -13,6 +13,7 @@ from dimred.numerics.parallel import map_blocks, sum_blocks
 BLOCK_ENTRIES = 2**18
 """A block of this many numbers stays in a core's cache between one operation and the next."""
 SPARSE_ROWS = 2048
+SHORT_ROW, JOINED_ROWS = 128, 16
 DENSE_BYTES = 10**9
 """The most that a method makes dense of sparse data."""
 
@@ -36,18 +37,35 @@ def check_dense(X: Data, rows: int, remedy: str) -> None:
         raise Impossible(f"This needs {size / 1e9:.1f} GB of the sparse data in dense form. {remedy}")
 
 
+def subtract(block: Matrix, origin: Vector) -> Matrix:
+    """block - origin. NumPy is slow on short rows, so these are joined."""
+    if len(origin) > SHORT_ROW or len(block) % JOINED_ROWS or not block.flags.c_contiguous:
+        return block - origin
+    joined = block.reshape(-1, JOINED_ROWS * len(origin))
+    return (joined - origin[None].repeat(JOINED_ROWS, axis=0).ravel()).reshape(block.shape)
+
+
 def map_rows(
     function: Callable[[Matrix], Matrix], X: Data, columns: int, rows: int, dtype: DTypeLike | None = None
 ) -> Matrix:
-    """`function` of dense blocks of X. The last is padded, so a row rounds the same in any batch."""
+    """`function` of dense blocks of X."""
+    return _fill_rows(lambda block, out: np.copyto(out, function(block)), X, columns, rows, dtype)
+
+
+def _fill_rows(
+    write: Callable[[Matrix, Matrix], object], X: Data, columns: int, rows: int, dtype: DTypeLike | None
+) -> Matrix:
+    """`write(block, out)` for blocks of X. The last is padded, so a row rounds the same in any batch."""
     result = np.empty((X.shape[0], columns), dtype or float_type(X))
 
     def fill(part: slice) -> None:
         block = np.ascontiguousarray(dense(X[part]))
-        size = len(block)
-        result[part] = function(np.pad(block, ((0, rows - size), (0, 0)), "edge") if size < rows else block)[
-            :size
-        ]
+        if len(block) == rows:
+            write(block, result[part])
+            return
+        out = np.empty((rows, columns), result.dtype)
+        write(np.pad(block, ((0, rows - len(block)), (0, 0)), "edge"), out)
+        result[part] = out[: len(block)]
 
     map_blocks(fill, X.shape[0], rows)
     return result
@@ -63,7 +81,7 @@ def column_means(X: Data) -> Vector:
         return np.where(np.isclose(mean, first, rtol=1e-13, atol=0), first, mean)
 
     def total(part: slice) -> Vector:
-        return (np.ones(part.stop - part.start, first.dtype) @ (X[part] - first)).astype(float)
+        return (np.ones(part.stop - part.start, first.dtype) @ subtract(X[part], first)).astype(float)
 
     return first + sum_blocks(total, n, block_rows(d, 4)) / n
 
@@ -72,7 +90,7 @@ def square_norms(X: Data, origin: Vector) -> Vector:
     """|x - origin|² of each row."""
 
     def of_dense(part: slice) -> Vector:
-        shifted = X[part] - origin
+        shifted = subtract(X[part], origin)
         return np.einsum("ij,ij->i", shifted, shifted)
 
     def of_sparse(part: slice) -> Vector:
@@ -98,7 +116,11 @@ def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None)
         return result
     finer = np.result_type(X.dtype, axes.dtype)
     origin, weights = mean.astype(finer), np.ascontiguousarray(axes.T, finer)
-    return map_rows(lambda block: times(block - origin, weights), X, len(axes), block_rows(X.shape[1]), dtype)
+
+    def write(block: Matrix, out: Matrix) -> None:
+        times(subtract(block, origin), weights, out)
+
+    return _fill_rows(write, X, len(axes), block_rows(X.shape[1]), dtype)
 
 
 def combine(Y: Matrix, axes: Matrix, mean: Vector) -> Matrix:
