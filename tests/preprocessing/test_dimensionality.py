@@ -6,6 +6,7 @@ from sklearn.decomposition import PCA
 from dimred.numerics.parallel import threads
 from dimred.preprocessing import dimensionality, parallel_analysis
 from dimred.preprocessing.dimensionality import count_components
+from dimred.preprocessing.parallel_analysis import noise_edges
 
 
 @pytest.fixture(autouse=True)
@@ -53,3 +54,23 @@ def test_a_sample_stands_in_for_the_spectrum_of_long_and_wide_data(monkeypatch):
 def test_one_feature_and_equal_rows_have_no_component_above_chance():
     assert count_components(planted(1, d=1)).significant == 0
     assert count_components(np.ones((5, 3))).variance_ratios == ()
+
+
+@pytest.mark.parametrize("scales", [np.ones(200), np.geomspace(1, 3, 200), 1 + 20 / np.arange(1, 201)])
+def test_the_formula_for_chance_bounds_the_spectrum_of_independent_features_closely(scales):
+    X = np.random.default_rng(0).exponential(scales, (8000, 200))
+    spectrum = np.linalg.eigvalsh(np.cov(X.T))[::-1][:10]
+    ratios = noise_edges(X.var(axis=0), len(X), 10) / spectrum
+    assert ratios.min() > 0.99 and ratios.max() < 1.1
+
+
+@pytest.mark.parametrize(("outlier", "permutations"), [(0, 0), (10, 1)])
+def test_long_data_is_shuffled_only_if_single_values_could_make_a_component(
+    monkeypatch, outlier, permutations
+):
+    monkeypatch.setattr(parallel_analysis, "WORK", 0)
+    rng = np.random.default_rng(0)
+    X = rng.uniform(-1, 1, (6000, 100)) + rng.uniform(-1, 1, (6000, 3)) @ rng.normal(0, 0.15, (3, 100))
+    X[0, 0] += outlier
+    found = count_components(X)
+    assert (found.significant, found.permutations) == (3, permutations)

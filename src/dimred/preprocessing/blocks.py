@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from dimred.numerics.arrays import Array, Data, Indices, Matrix, Vector, is_sparse
+from dimred.numerics.arrays import Array, Data, Indices, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import iter_blocks
 
 T = TypeVar("T")
@@ -113,6 +113,26 @@ class Rows:
 
     def per_row(self, work: Callable[[Block], Array]) -> Array:
         return np.concatenate(list(self.each(work)))
+
+    def moments(self, prepare: Callable[[Block], Data] = Block.take) -> tuple[Vector, Vector]:
+        """Mean and standard deviation (over n). Sums are taken about the first row, so no offset cancels."""
+        origin = dense(prepare(self.block(slice(0, 1))))[0]
+
+        @np.errstate(over="ignore", invalid="ignore")
+        def sums(part: Block) -> Array:
+            block = prepare(part)
+            if not is_sparse(block):
+                block -= origin
+                return np.array([block.sum(axis=0), np.einsum("ij,ij->j", block, block)])
+            from dimred.preprocessing.sparse import shifted_sums
+
+            filled, first, second = shifted_sums(block.indices, block.data, origin).T
+            zeros = block.shape[0] - filled
+            return np.array([first - zeros * origin, second + zeros * origin**2])
+
+        first, second = np.asarray(sum(self.each(sums))) / len(self)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return origin + first, np.sqrt(np.maximum(second - first**2, 0))
 
 
 def block_rows(X: Data) -> int:

@@ -36,6 +36,7 @@ class Components:
     parallel_threshold: tuple[float, ...]
     """What each of these must exceed: about the 99th percentile among column-shuffled copies."""
     permutations: int
+    """0 if the data is so large that a formula gives the thresholds."""
     significant: int
     """How many leading components exceed their threshold. A lower bound if all that are listed do."""
 

@@ -37,7 +37,7 @@ def fit_preparation(steps: Preparation, rows: Rows, ids: Array, spec: DatasetSpe
         steps = _keep_highly_variable(steps, rows, spec.highly_variable, log)
     steps = _transform(steps, rows, spec, log)
 
-    mean, deviation = _moments(steps, rows)
+    mean, deviation = rows.moments(steps.block)
     names = np.array(steps.columns, object)[_kept(steps)]
     if not np.isfinite(deviation).all():
         raise UserError(f"the values of {listing(names[~np.isfinite(deviation)])} are too large to square.")
@@ -169,7 +169,7 @@ def _dispersion_trend(steps: Preparation, rows: Rows) -> tuple[float, float]:
     if steps.normalizes:
         factors = rows.per_row(lambda block: steps.row_factors(steps.filled(block)))
     used = replace(steps, kept=steps.used)
-    means = _moments(used, rows)[0]
+    means = rows.moments(used.block)[0]
     by_mean = np.argsort(means, kind="stable")[np.count_nonzero(means == 0) :]
     if not len(by_mean):
         raise UserError("every count is 0, so there is no variance to stabilize.")
@@ -185,27 +185,6 @@ def _precision(X: Data, size: int, standardized: bool) -> str:
         return "float32" if X.dtype.itemsize <= 4 else "float64"
     large = size > _MAX_DOUBLE_PRECISION
     return "float32" if large and (standardized or max(int(X.max()), -int(X.min())) <= 2**24) else "float64"
-
-
-def _moments(steps: Preparation, rows: Rows) -> tuple[Vector, Vector]:
-    """Mean and standard deviation (over n). Sums are taken about the first row, so no offset cancels."""
-    origin = dense(steps.block(rows.block(slice(0, 1))))[0]
-
-    @np.errstate(over="ignore", invalid="ignore")
-    def sums(part: Block) -> Array:
-        block = steps.block(part)
-        if not is_sparse(block):
-            block -= origin
-            return np.array([block.sum(axis=0), np.einsum("ij,ij->j", block, block)])
-        from dimred.preprocessing.sparse import shifted_sums
-
-        filled, first, second = shifted_sums(block.indices, block.data, origin).T
-        zeros = block.shape[0] - filled
-        return np.array([first - zeros * origin, second + zeros * origin**2])
-
-    first, second = np.asarray(sum(rows.each(sums))) / len(rows)
-    with np.errstate(over="ignore", invalid="ignore"):
-        return origin + first, np.sqrt(np.maximum(second - first**2, 0))
 
 
 def _typical_values(rows: Rows, names: tuple[str, ...], statistic: str) -> Vector:

@@ -9,7 +9,8 @@ from dimred.methods.linalg.rows import spaced_rows
 from dimred.neighbors.scaling import fit_scaling
 from dimred.numerics.arrays import Data, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks
-from dimred.preprocessing.shuffle import decorrelated
+from dimred.preprocessing.blocks import Rows
+from dimred.preprocessing.shuffle import shuffle_columns
 
 SAMPLE_VALUES, SAMPLE_ROWS, MAX_VALUES = 10**7, 2000, 4 * 10**7
 """The analysis takes this many stored values or rows, whichever is more, up to the last number of values."""
@@ -19,6 +20,9 @@ DEVIATIONS = 2.33
 """The normal distribution's 99th percentile."""
 MARGIN = 1.03
 """Shuffled copies of large data differ by about 1% in their spectra, so one copy and this factor suffice."""
+OUTLYING = 0.01
+"""If no single value can add this share to an eigenvalue, a formula replaces the shuffled copy."""
+BISECTIONS = 20
 LEADING = (50, 100, 200)
 """Of large data, the first of these numbers of components is examined whose last is not `STRONG`."""
 STRONG = 2
@@ -40,6 +44,7 @@ class Analysis:
     threshold: tuple[float, ...]
     """What each component must exceed: about the 99th percentile among column-shuffled copies."""
     permutations: int
+    """0 if `noise_edges` gave the thresholds."""
 
     @property
     def significant(self) -> int:
@@ -105,11 +110,35 @@ def _of_whole_spectra(features: Matrix, copies: int) -> Analysis:
 
 
 def _of_leading_components(X: Data) -> tuple[Analysis, Axes]:
-    shuffled = decorrelated(X, seed=1)
+    n, variances = X.shape[0], Rows.all(X).moments()[1] ** 2
+    spread = np.ptp([0, X.data.min(), X.data.max()]) if is_sparse(X) else np.ptp(X, axis=0).max()
+    shuffled = None
     for wanted in LEADING:
         k = min(wanted, *X.shape)
-        axes, chance = leading_axes(X, k), leading_axes(shuffled, k)
-        observed, threshold = axes.variances[:k] / axes.total, MARGIN * chance.variances[:k] / chance.total
+        axes, chance = leading_axes(X, k), noise_edges(variances, n, k)
+        if float(spread) ** 2 > OUTLYING * n * chance[-1]:
+            shuffled = shuffle_columns(X, seed=1) if shuffled is None else shuffled
+            chance = leading_axes(shuffled, k).variances[:k]
+        observed, threshold = axes.variances[:k] / axes.total, MARGIN * chance / axes.total
         if k == min(X.shape) or (observed < STRONG * threshold).any():
             break
-    return Analysis(X.shape[0], tuple(observed.tolist()), tuple(threshold.tolist()), 1), axes
+    copies = int(shuffled is not None)
+    return Analysis(n, tuple(observed.tolist()), tuple(threshold.tolist()), copies), axes
+
+
+def noise_edges(variances: Vector, n: int, k: int) -> Vector:
+    """Upper limits of the first k eigenvalues of n samples of independent features with these variances.
+
+    The first is the edge of their Marchenko-Pastur law (Dobriban and Owen 2019): the least value of
+    1/u + Σ t / (1 - t u) / n over 0 < u < 1 / max t. Each later one leaves out the largest variance left.
+    """
+    falling = np.sort(variances)[::-1]
+
+    def edge(largest: float, rest: Vector) -> float:
+        t, low, high = rest / largest, 0.0, 1.0
+        for _ in range(BISECTIONS):
+            u = (low + high) / 2
+            low, high = (u, high) if np.square(t * u / (1 - t * u)).sum() < n else (low, u)
+        return largest * (1 / u + (t / (1 - t * u)).sum() / n)
+
+    return np.array([edge(falling[j], falling[j:]) if falling[j] > 0 else 0.0 for j in range(k)])

@@ -60,7 +60,7 @@ def prepare_raw(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepare
         log.summary.append(f"{count(repeats, 'duplicate row')}, kept.")
     return replace(
         prepared,
-        summary=(*_describe(prepared, raw), *log.summary),
+        summary=(*_describe(prepared, raw, spec), *log.summary),
         reading={key: value for key, value in spec.given().items() if key in _FOR_NEW_SAMPLES},
         steps=tuple(log.steps),
         dropped=raw.dropped | log.dropped,
@@ -101,19 +101,22 @@ def _duplicate_rows(X: Data) -> int:
     return len(suspects) - len({hash(content(row)) for row in suspects.tolist()})
 
 
-def describe_raw(raw: Raw) -> tuple[str, ...]:
+def describe_raw(raw: Raw, spec: DatasetSpec) -> tuple[str, ...]:
     """The summary of what was read, before any preparation."""
     unprepared = Prepared(
         raw.X, np.empty(0), raw.id_name, Preparation(tuple(raw.names)), raw.metadata, raw.label
     )
-    return tuple(_describe(unprepared, raw))
+    return tuple(_describe(unprepared, raw, spec))
 
 
-def _describe(prepared: Prepared, raw: Raw) -> Iterator[str]:
+def _describe(prepared: Prepared, raw: Raw, spec: DatasetSpec) -> Iterator[str]:
     (n, d), X = prepared.X.shape, prepared.X
     density = f", sparse ({X.nnz / (n * d):.1%} filled)" if is_sparse(X) else ""
-    yield f"{count(n, 'sample')} x {count(d, 'feature')}{density}."
-    yield f"Features: {listing(prepared.feature_names)}."
+    if spec.is_distance_matrix:
+        yield f"Distances between {count(n, 'sample')}."
+    else:
+        yield f"{count(n, 'sample')} x {count(d, 'feature')}{density}."
+        yield f"Features: {listing(prepared.feature_names)}."
     if prepared.label:
         classes = prepared.classes
         kind = f"{len(classes.names):,} classes" if classes else "a quantity"

@@ -113,31 +113,3 @@ def take_columns(
             filled += np.uint64(place >= 0)
         indptr[row + 1] = filled
     return data[: indptr[-1]], indices[: indptr[-1]], indptr
-
-
-@kernel()
-def move_entries(
-    starts: Indices, stops: Indices, columns: Indices, values: Array, steps: Indices, shifts: Indices
-) -> tuple[Array, Indices, Indices]:
-    """The CSR parts after the entry in row i and column j moves to row (i · steps[j] + shifts[j]) mod n."""
-    n, room = len(starts), 0
-    for row in range(n):
-        room += stops[row] - starts[row]
-    targets, indptr, seen = np.empty(room, np.uint32), np.zeros(n + 2, np.int32), np.uint64(0)
-    for row in range(n):
-        for entry in range(np.uint64(starts[row]), np.uint64(stops[row])):
-            at = np.uint64(columns[entry])
-            targets[seen] = np.uint32(row * steps[at] + shifts[at]) % np.uint32(n)
-            indptr[targets[seen] + np.uint32(2)] += 1
-            seen += np.uint64(1)
-    for row in range(n):
-        indptr[row + 2] += indptr[row + 1]
-    data, indices, seen = np.empty(room, values.dtype), np.empty(room, np.int32), np.uint64(0)
-    for row in range(n):
-        for entry in range(np.uint64(starts[row]), np.uint64(stops[row])):
-            cursor = targets[seen] + np.uint32(1)
-            place = np.uint64(indptr[cursor])
-            data[place], indices[place] = values[entry], columns[entry]
-            indptr[cursor] += 1
-            seen += np.uint64(1)
-    return data, indices, indptr[:-1]

@@ -47,7 +47,7 @@ def configure(file: Path, kind: str | None, metadata: Path | None, label: str | 
         data = prepare_raw(raw, guess.spec, overwrite=True)
         summary, (n, d) = data.summary, data.X.shape
     else:
-        summary, (n, d) = describe_raw(raw), raw.X.shape
+        summary, (n, d) = describe_raw(raw, guess.spec), raw.X.shape
     return Configured(kind, guess, summary, n, d, bool(raw.sample_rate), batch)
 
 
