@@ -81,6 +81,14 @@ def mnist(n: int) -> Matrix:
 
 
 @cached
+def sentences(n: int) -> Matrix:
+    """384 dimensions, of unit length."""
+    from benchmarks.sentences import definitions, embed
+
+    return embed(definitions(n))
+
+
+@cached
 def clusters(n: int) -> Matrix:
     """Four round Gaussians in 50 dimensions, within which a neighbour search has nothing to prune by."""
     rng = np.random.default_rng(0)

@@ -59,16 +59,46 @@ def test_each_lane_is_what_numpy_gives(lanewise, name):
     assert_array_equal(lanewise[name], EXPECTED[name])
 
 
-def test_sums_and_comparisons_across_lanes():
+def test_sums_and_counts_across_lanes():
     @njit
     def compute(A, limit):
-        mask = simd.below(load(A, 0), limit)
-        return simd.total(load(A, 0)), mask, simd.trailing_zeros(mask)
+        return simd.total(load(A, 0)), simd.count_below(load(A, 0), limit)
 
-    limit = np.sort(A)[3]
-    total, mask, lowest = compute(A, limit)
+    total, count = compute(A, np.sort(A)[3])
     assert_allclose(total, A.sum(dtype=float), atol=1e-5)
-    assert (mask, lowest) == ((limit > A) @ 2 ** np.arange(LANES), np.argmax(limit > A))
+    assert count == 3
+
+
+@pytest.fixture(params=["this processor", "any processor"])
+def instructions(request, monkeypatch):
+    if request.param == "any processor":
+        monkeypatch.setattr(simd, "_has", lambda context, feature: False)
+
+
+def test_lanes_below_a_limit_are_stored_side_by_side_with_their_tags(instructions):
+    @njit
+    def compute(A, ids, limit, values, tags):
+        return simd.store_below(values, tags, 2, load(A, 0), load(ids, 0), limit)
+
+    ids = np.arange(LANES, dtype=np.int32) * 70_001 - 1
+    for limit in (-np.inf, np.sort(A)[5], np.inf):
+        values, tags, kept = np.zeros(LANES + 2, np.float32), np.zeros(LANES + 2, np.int32), limit > A
+        assert compute(A, ids, np.float32(limit), values, tags) == kept.sum()
+        assert_array_equal(values[: 2 + kept.sum()], [0, 0, *A[kept]])
+        assert_array_equal(tags[: 2 + kept.sum()], [0, 0, *ids[kept]])
+
+
+def test_byte_products_are_exact_up_to_the_largest_bytes(instructions):
+    @njit
+    def compute(sums, unsigned, signed):
+        store(sums, 0, simd.add_byte_products(load(sums, 0), load(unsigned, 0), signed[0]))
+
+    unsigned = np.random.default_rng(1).integers(256, size=(LANES, 4), dtype=np.uint8)
+    unsigned[0] = 255
+    for row in ([127, 127, -127, -127], [3, -1, 0, 50], [1, 0, -127, 127]):  # the last spells a NaN
+        signed, sums = np.array(row, np.int8), np.arange(LANES, dtype=np.int32)
+        compute(sums, unsigned.view(np.float32), signed.view(np.float32))
+        assert_array_equal(sums, np.arange(LANES) + unsigned.astype(int) @ row)
 
 
 def test_unaligned_loads_gathers_and_patches_touch_the_right_places():

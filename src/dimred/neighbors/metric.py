@@ -26,6 +26,8 @@ class Norm(IntEnum):
     MANHATTAN = 1
     RELATIVE = 2
     """The Manhattan distance over all features but the last, divided by the sum of the last."""
+    CODED = 3
+    """The Euclidean distance between the 8-bit codes of `dimred.neighbors.codes`."""
 
 
 def check_values(X: Data, metric: str) -> None:

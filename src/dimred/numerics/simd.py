@@ -5,7 +5,8 @@ times slower on short loops that gather. Arrays are contiguous, addressed as fla
 """
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
@@ -201,21 +202,67 @@ def store_patch(typing: Any, array: Any, at: Any, stride: Any, value: Any) -> An
     return _emit(types.void(array, at, stride, value), build)
 
 
+def _below(builder: Any, value: Any, limit: Any) -> tuple[Any, Any]:
+    """The lanes in which value < limit, as a vector of bits, and their number."""
+    mask = builder.fcmp_ordered("<", value, _splat(builder, limit))
+    return mask, builder.ctpop(builder.zext(builder.bitcast(mask, ir.IntType(LANES)), _LONG))
+
+
+def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(builder.module.declare_intrinsic(name, fnty=kind), arguments)
+
+
+def _has(context: Any, feature: str) -> bool:
+    """Whether the processor has instructions that LLVM would not choose itself. They change no result."""
+    return f"+{feature}" in context.codegen().magic_tuple()[2].split(",")
+
+
+@contextmanager
+def _each_set_lane(builder: Any, mask: Any) -> Iterator[tuple[Any, Any]]:
+    """Emit the body as a loop over the lanes that are set. It is given the step's number and the lane."""
+    all_bits, before = builder.zext(builder.bitcast(mask, ir.IntType(LANES)), _LONG), builder.block
+    test, body, after = (builder.append_basic_block() for _ in range(3))
+    builder.branch(test)
+    builder.position_at_end(test)
+    bits, step = builder.phi(_LONG), builder.phi(_LONG)
+    bits.add_incoming(all_bits, before)
+    step.add_incoming(_LONG(0), before)
+    builder.cbranch(builder.icmp_unsigned("!=", bits, _LONG(0)), body, after)
+    builder.position_at_end(body)
+    yield step, builder.cttz(bits, ir.IntType(1)(1))
+    bits.add_incoming(builder.and_(bits, builder.sub(bits, _LONG(1))), body)
+    step.add_incoming(builder.add(step, _LONG(1)), body)
+    builder.branch(test)
+    builder.position_at_end(after)
+
+
 @intrinsic
-def below(typing: Any, value: Any, limit: Any) -> Any:
-    """An integer with a set bit for each lane in which value < limit."""
-
-    def build(builder: Any, value: Any, limit: Any) -> Any:
-        mask = builder.fcmp_ordered("<", value, _splat(builder, limit))
-        return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), _LONG)
-
-    return _emit(types.int64(value, limit), build)
+def count_below(typing: Any, value: Any, limit: Any) -> Any:
+    """The number of lanes in which value < limit."""
+    return _emit(types.int64(value, limit), lambda builder, value, limit: _below(builder, value, limit)[1])
 
 
 @intrinsic
-def trailing_zeros(typing: Any, bits: Any) -> Any:
-    """The place of the lowest set bit, such as the first lane that `below` found."""
-    return _emit(types.int64(bits), lambda b, bits: b.cttz(bits, ir.IntType(1)(0)))
+def store_below(typing: Any, values: Any, tags: Any, at: Any, value: Any, tag: Any, limit: Any) -> Any:
+    """Store the lanes of `value` that are below `limit` side by side from `values[at]` on, and those of
+    `tag` likewise. Returns their number. All LANES places may be overwritten."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        values, tags, at, value, tag, limit = _values(context, builder, signature, arguments)
+        mask, count = _below(builder, value, limit)
+        if _has(context, "avx512f"):
+            for data, lanes in ((values, value), (tags, tag)):
+                packed = _call(builder, "llvm.x86.avx512.mask.compress.v16f32", _VECTOR, lanes, lanes, mask)
+                builder.store(packed, _address(builder, data, at, _VECTOR), align=4)
+            return count
+        with _each_set_lane(builder, mask) as (step, lane):
+            for data, lanes in ((values, value), (tags, tag)):
+                address = _address(builder, data, builder.add(at, step), _FLOAT)
+                builder.store(builder.extract_element(lanes, lane), address)
+        return count
+
+    return types.int64(values, tags, at, value, tag, limit), generate
 
 
 @intrinsic
@@ -230,11 +277,7 @@ def clip(typing: Any, value: Any, low: Any, high: Any) -> Any:
 
 @intrinsic
 def floor(typing: Any, value: Any) -> Any:
-    def build(builder: Any, value: Any) -> Any:
-        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.floor.v{LANES}f32"
-        return builder.call(builder.module.declare_intrinsic(name, fnty=kind), [value])
-
-    return _emit(_lanes(value), build)
+    return _emit(_lanes(value), lambda b, value: _call(b, f"llvm.floor.v{LANES}f32", _VECTOR, value))
 
 
 @intrinsic
@@ -249,3 +292,33 @@ def from_bits(typing: Any, value: Any) -> Any:
     """The inverse of `to_bits`."""
     integers = ir.VectorType(_INT, LANES)
     return _emit(_lanes(value), lambda b, value: b.bitcast(b.fptosi(value, integers), _VECTOR))
+
+
+@intrinsic
+def add_byte_products(typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
+    """Per lane, add the products of its four unsigned bytes with the four signed bytes of one float32.
+
+    The sums are integers in the bits of the lanes, which `to_bits` reads. They are the same on any processor.
+    """
+    integers = ir.VectorType(_INT, LANES)
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        total, left, right = (builder.bitcast(_splat(builder, value), integers) for value in arguments)
+        if _has(context, "avx512vnni"):
+            return builder.bitcast(
+                _call(builder, "llvm.x86.avx512.vpdpbusd.512", integers, total, left, right), _VECTOR
+            )
+        shorts, wide = ir.VectorType(ir.IntType(16), 2 * LANES), ir.VectorType(_INT, 2 * LANES)
+        left, right, eight = (
+            builder.bitcast(left, shorts),
+            builder.bitcast(right, shorts),
+            shorts([8] * 2 * LANES),
+        )
+        for a, b in ((builder.shl(left, eight), builder.shl(right, eight)), (left, right)):
+            high_bytes = builder.lshr(a, eight), builder.ashr(b, eight)
+            products = builder.mul(*(builder.sext(part, wide) for part in high_bytes))
+            pairs = (_pick(builder, products, products, range(at, 2 * LANES, 2)) for at in (0, 1))
+            total = builder.add(total, builder.add(*pairs))
+        return builder.bitcast(total, _VECTOR)
+
+    return _lanes(sums, unsigned, types.float32), generate
