@@ -60,6 +60,55 @@ def test_recall_holds_on_noise_that_cells_cannot_prune():
     assert np.mean(result.distances[:200] <= truth[:, -1:] * (1 + 1e-6)) >= 0.95
 
 
+def with_rare_group(kind):
+    """12,000 points on large, thin sheets in 40 dimensions, of which the first 40 are a group apart."""
+    rng = np.random.default_rng(0)
+    sheets = rng.normal(size=(6, 3, 40)) / 3, 2 * rng.normal(size=(6, 40))
+    groups = np.arange(12_000) % 6
+    points = np.einsum("ij,ijk->ik", rng.normal(size=(12_000, 3)), sheets[0][groups]) + sheets[1][groups]
+    centre, spread = {"diffuse": (0, 2), "between": (0, 0.7), "far and tight": (30, 0.02)}[kind]
+    points[:40] = centre * rng.normal(size=40) + spread * rng.normal(size=(40, 40))
+    return points.astype("f4")
+
+
+@pytest.mark.parametrize("kind", ["diffuse", "between", "far and tight"])
+@pytest.mark.parametrize("k", [14, 90])
+def test_a_rare_group_finds_its_neighbours_as_well_as_large_groups_do(kind, k):
+    points = with_rare_group(kind)
+    truth = np.argsort(cdist(points[:40], points), axis=1)[:, 1 : k + 1]
+    result = nearest_neighbors(points, k)
+    assert result.index.cells.probes < 20  # of about 200, so it is not simply that all rows search widely
+    assert (result.indices[:40, :, None] == truth[:, None]).any(axis=2).mean() >= 0.95
+
+
+@pytest.fixture(scope="module")
+def coded():
+    """Codes serve all but the first 100 points, which lie closer together than a code's step."""
+    points = clusters(101, 10)
+    points[:100] = 50 + points[:100] / 1000
+    return nearest_neighbors(points, 10)
+
+
+def test_codes_only_propose_neighbours_whose_distances_are_then_exact(coded):
+    points = coded.index.points.astype(float)
+    assert coded.index.coded
+    lengths = np.linalg.norm(points[coded.indices] - points[:, None], axis=2)
+    np.testing.assert_allclose(coded.distances, lengths, rtol=1e-5)
+    truth = np.sort(cdist(points[:100], points), axis=1)[:, 1:11]
+    np.testing.assert_allclose(coded.distances[:100], truth, rtol=1e-5)
+
+
+def test_with_codes_neither_threads_nor_the_batch_change_a_bit(coded):
+    with threads(3):
+        again = nearest_neighbors(coded.index.points, 10)
+    np.testing.assert_array_equal([again.indices, again.distances], [coded.indices, coded.distances])
+    queries = coded.index.points[:300]
+    together = coded.index.query(queries, 10)
+    np.testing.assert_array_equal(together[0][:, 0], np.arange(300))
+    for row in (0, 151, 299):
+        np.testing.assert_array_equal(coded.index.query(queries[[row]], 10), [a[[row]] for a in together])
+
+
 def test_rows_in_tiny_cells_still_get_all_their_neighbours():
     points = clusters(6, 30)
     points[::7] = np.random.default_rng(0).standard_cauchy(points[::7].shape) * 100

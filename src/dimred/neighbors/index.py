@@ -25,7 +25,7 @@ class Cells:
     probes: int
     """How many cells a query visits at least."""
     ambiguity: float = 0.0
-    """A query visits twice as many for as long as the last is less than this many times as far as the first."""
+    """A query doubles its cells while the last is less than this many times as far as the first."""
 
 
 @dataclass(frozen=True)

@@ -234,7 +234,7 @@ def _scan(
     visitors: Indices,
     squares: Matrix,
 ) -> None:
-    """Make the visits, and collect the squared distances and ids of the points that a query meets under its limit."""
+    """Make the visits, and collect the squared distances and ids of the points under each query's limit."""
     end = present = 0
     while end < len(visits):
         begin, cell = end, visits[end] % _ROUND >> 32

@@ -17,7 +17,8 @@ from dimred.numerics.arrays import Array, Indices, Matrix
 from dimred.numerics.parallel import map_blocks
 
 EXACT_POINTS = 5000  # up to here, cells would save too little time to be worth a missed neighbour
-CODED_FEATURES = range(96, 60_000)  # fewer gain too little from codes, and more overflow their sums
+LEAST_CODED, CODED_PER_NEIGHBOR = 24, 0.3  # with fewer features, checking costs more than codes save
+MOST_CODED = 60_000  # more features would overflow the sums of codes
 LEAST_TRUSTED = 0.9  # the share of the sample that codes must serve, since the rest is searched twice
 CELLS_PER_ROOT = 2  # times √n: balances the comparisons with centres against those with points
 POINTS_PER_CELL = 24  # in the sample for k-means
@@ -65,7 +66,7 @@ def build_index(points: Matrix, k: int, norm: Norm = Norm.EUCLIDEAN) -> tuple[In
 
     rows, count = np.random.default_rng(0).permutation(n), int(CELLS_PER_ROOT * n**0.5)
     sample, pool = rows[-SAMPLE:], rows[-POINTS_PER_CELL * count :]
-    coded = norm == Norm.EUCLIDEAN and d in CODED_FEATURES
+    coded = norm == Norm.EUCLIDEAN and LEAST_CODED + CODED_PER_NEIGHBOR * k <= d <= MOST_CODED
     all_pairs = _AllPairs(points, k, Norm.CODED if coded else norm)
     if coded:
         truth, trusted, found = all_pairs.search(sample)

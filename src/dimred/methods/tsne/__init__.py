@@ -26,6 +26,7 @@ AUTO_STEPS = {1: 250, 2: 250, 3: 600}
 CROWDED, CROWDED_STEPS = 20, 400
 """Z / n counts the points close to each point, and ends near 5. Above this the map is still unfolding,
 as that of high-dimensional noise is for long, and `auto` goes on for up to so many steps."""
+THINNED_ROWS = 20_000  # above this, the early steps use a sample of the edges; below, they take little time
 KL_STEPS = 25  # between two values of the KL trace, each of which costs about one step
 
 
@@ -145,9 +146,9 @@ def fit(
         start = given_start(start, len(order), settings.k)
     P = joint(graph.indices, conditionals(graph.distances, settings.perplexities), order)
     exaggerations, rates = _exaggerations_and_rates(settings, len(order))
-    schedule = Schedule(
-        exaggerations, rates, settings.momentum, settings.accelerate, settings.neighbors == "all"
-    )
+    exact = settings.neighbors == "all"
+    thinned = settings.early_steps if settings.accelerate and not exact and len(order) > THINNED_ROWS else 0
+    schedule = Schedule(exaggerations, rates, settings.momentum, settings.accelerate, exact, thinned)
 
     rows = np.argsort(order)[graph.first_copy]  # back to the input's order, with equal rows in one place
     kl, frames = {}, {}

@@ -10,8 +10,8 @@ from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import map_blocks
 from dimred.numerics.simd import LANES, first, gather_pairs, load, prefetch, splat, store, total
 
-BLOCK_EDGES = 1 << 18
-"""Edges in a block, on average: about 0.1 ms of work, against some 0.01 ms to hand it to a thread."""
+BLOCK_EDGES = 1 << 19
+"""Edges in a block, on average: about 0.2 ms of work, against some 0.01 ms to hand it to a thread."""
 AHEAD = 1024
 """Edges fetched before their turn: a large P streams from main memory at every step."""
 

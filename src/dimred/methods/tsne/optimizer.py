@@ -10,6 +10,7 @@ from dimred.common.errors import Impossible
 from dimred.methods.edges import Edges
 from dimred.methods.tsne.attraction import attract, block_rows
 from dimred.methods.tsne.repulsion import ALL_PAIRS, build_field, choose_split
+from dimred.methods.tsne.thinning import thin
 from dimred.numerics.arrays import Matrix, Vector
 from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import map_blocks, meanwhile
@@ -34,6 +35,8 @@ class Schedule:
     """Gains, a limit on the step, and a step in the map's scale."""
     exact: bool
     """Repulsion over all pairs, whatever their number."""
+    thinned_steps: int = 0
+    """The first so many steps attract along a sample of the edges."""
 
 
 def descend(P: Edges, start: Matrix, schedule: Schedule) -> Iterator[tuple[Matrix, float]]:
@@ -41,10 +44,13 @@ def descend(P: Edges, start: Matrix, schedule: Schedule) -> Iterator[tuple[Matri
     (n, k), Y = start.shape, with_two_columns(start)
     pull, velocity, gains = np.empty_like(Y), np.zeros_like(Y), np.ones_like(Y)
     box, split = bounding_box(Y), ALL_PAIRS
+    edges = thin(P) if schedule.thinned_steps else P
     for step in range(len(schedule.rates) + 1):
+        if step == schedule.thinned_steps:
+            edges = P
         if not schedule.exact and (step % SPLIT_STEPS == 0 or not split.suits(box)):
             split = choose_split(Y, box)
-        with meanwhile(partial(attract, P, Y, Y, pull), n, block_rows(P)):
+        with meanwhile(partial(attract, edges, Y, Y, pull), n, block_rows(edges)):
             potential, push = build_field(Y, box, split).at(Y)
         push[:, k:] = 0
         Z = float(potential.sum(dtype=np.float64)) - n

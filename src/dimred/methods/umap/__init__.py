@@ -1,6 +1,6 @@
 """UMAP: a map whose fuzzy neighbourhoods match those of the data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -15,7 +15,8 @@ from dimred.methods.umap.tuning import Tuning
 from dimred.neighbors.metric import Metric
 from dimred.numerics.arrays import Data, Indices, Matrix
 
-START_SPREAD = 4  # of the start's first axis, in units of `spread`: about that of a finished map
+START_SPREAD = 5  # of the start's first axis, in units of `spread`: about that of a finished map
+SMALL, SMALL_EPOCHS, EPOCHS = 10_000, 500, 200  # up to so many rows get more epochs, as in umap-learn
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ def fit(
     a, b = curve(settings, tuning)
     epochs, spread = _epochs(settings, n), settings.spread
     Y = np.empty((n, settings.k), np.float32)
+    if n <= SMALL:  # in smaller steps, or the clusters would drift away from the start's arrangement
+        tuning = replace(tuning, learning_rate=tuning.learning_rate * EPOCHS / SMALL_EPOCHS)
     Y[order] = spread * lay_out(edges, START_SPREAD * start, a * spread ** (2 * b), b, epochs, rng, tuning)
     Y = Y[graph.first_copy]
     model = Model(graph.index, Y, settings.n_neighbors, tuning.local_connectivity)
@@ -124,7 +127,7 @@ def fuzzy_graph(graph: Graph, tuning: Tuning) -> Data:
 
 
 def _epochs(settings: Settings, n: int) -> int:
-    return (500 if n <= 10_000 else 200) if settings.epochs == "auto" else settings.epochs
+    return (SMALL_EPOCHS if n <= SMALL else EPOCHS) if settings.epochs == "auto" else settings.epochs
 
 
 def check(settings: Settings, n: int, d: int) -> None:
