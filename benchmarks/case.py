@@ -12,19 +12,19 @@ MODULES = ("decompositions", "scores", "reading", "maps", "workflow", "single_ce
 """Each defines `CASES`."""
 
 Output = Mapping[str, Any]
-"""What a contestant returns, as arrays or numbers by name."""
+"""What a program returns, as arrays or numbers by name."""
 Results = dict[str, dict[str, float]]
-"""Per contestant: `seconds`, `megabytes`, and the judge's figures."""
+"""Per program: `seconds`, `megabytes`, and the judge's figures."""
 
 
 @dataclass(frozen=True)
-class Contestant:
+class Program:
     name: str
     run: Callable[..., Output]
     """`run(*data)`, in a process of its own. It imports its library itself."""
     warm_up: int | None = None
     """Rows for an untimed first call, which imports and compiles. None is all the data; 0 is no such call."""
-    rival: bool = True
+    compared: bool = True
     """Whether the speed target is set against it. If not, it only sets the bar for quality."""
 
 
@@ -41,13 +41,13 @@ class Case:
     name: str
     title: str
     data: Callable[[float], tuple[Any, ...]]
-    """The contestants' arguments at a scale of the full size. Every process calls it, so it must cache."""
-    contestants: tuple[Contestant, ...]
+    """The programs' arguments at a scale of the full size. Every process calls it, so it must cache."""
+    programs: tuple[Program, ...]
     """One of them is called `OURS`."""
     speedup: float | None = None
     """The target for the fastest rival's time over ours."""
     judge: Callable[..., Callable[[Output], Mapping[str, float]]] = lambda *data: dict
-    """`judge(*data)(output)` gives figures of quality, outside every contestant. By default, the output."""
+    """`judge(*data)(output)` gives figures of quality, outside every program. By default, the output."""
     bars: tuple[Bar, ...] = ()
     compiles: bool = False
     """Whether to time compilation too, from an empty numba cache."""

@@ -37,7 +37,7 @@ def python(folder: Path, *arguments: object) -> str:
 
 
 def snakemake(folder: Path, *arguments: str, snakefile: Path = ROOT / "Snakefile") -> str:
-    """Every contestant gets all cores and the quicker scheduler."""
+    """Every program gets all cores and the quicker scheduler."""
     options = ["--snakefile", snakefile, "--scheduler", "greedy", "--cores", "all"]
     return python(folder, "-m", "snakemake", *arguments, *options)
 

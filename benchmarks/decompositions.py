@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.case import OURS, Case, Contestant, Output, at_most, at_most_times, not_below
+from benchmarks.case import OURS, Case, Output, Program, at_most, at_most_times, not_below
 from benchmarks.data import fashion, fashion_pixels, mixture, rows, wide
 from benchmarks.data import sources as true_sources
 from dimred.numerics.arrays import Matrix, Vector
@@ -15,7 +15,7 @@ Judge = Callable[[Output], dict[str, float]]
 
 SKLEARN = "sklearn.decomposition"
 GAMMA = 0.004
-"""About the median rule's width for this data. Every contestant is given it."""
+"""About the median rule's width for this data. Every program is given it."""
 RBF = {"n_components": 10, "kernel": "rbf", "gamma": GAMMA}
 LANDMARKS = 2000
 
@@ -97,8 +97,8 @@ def judge_ica(X: Matrix) -> Judge:
 
 
 PCA = (
-    Contestant(OURS, estimator("dimred", "PCA", n_components=50)),
-    Contestant("scikit-learn", estimator(SKLEARN, "PCA", n_components=50)),
+    Program(OURS, estimator("dimred", "PCA", n_components=50)),
+    Program("scikit-learn", estimator(SKLEARN, "PCA", n_components=50)),
 )
 EXACT = (at_most("eigenvalue error", 1e-5),)
 
@@ -110,10 +110,10 @@ CASES = [
         "Kernel PCA, 10,000",
         rows(10_000, fashion),
         (
-            Contestant(OURS, estimator("dimred", "KernelPCA", **RBF)),
-            Contestant("dimred, as the pipeline runs it", our_kernel_pca, rival=False),
+            Program(OURS, estimator("dimred", "KernelPCA", **RBF)),
+            Program("dimred, as the pipeline runs it", our_kernel_pca, compared=False),
             *(
-                Contestant(
+                Program(
                     f"scikit-learn, {solver}", estimator(SKLEARN, "KernelPCA", eigen_solver=solver, **RBF)
                 )
                 for solver in ("arpack", "randomized")
@@ -128,8 +128,8 @@ CASES = [
         "Kernel PCA, 70,000, with 2,000 landmarks",
         rows(70_000, fashion),
         (
-            Contestant(OURS, estimator("dimred", "KernelPCA", landmarks=LANDMARKS, **RBF)),
-            Contestant("scikit-learn", nystroem_pca, warm_up=200),
+            Program(OURS, estimator("dimred", "KernelPCA", landmarks=LANDMARKS, **RBF)),
+            Program("scikit-learn", nystroem_pca, warm_up=200),
         ),
         speedup=2,
         judge=judge_nystroem,
@@ -140,9 +140,9 @@ CASES = [
         "FastICA, 200,000 × 32",
         rows(200_000, mixture),
         (
-            Contestant(OURS, estimator("dimred", "FastICA")),
-            Contestant("scikit-learn", estimator(SKLEARN, "FastICA", whiten_solver="eigh")),
-            Contestant("scikit-learn, float32", estimator(SKLEARN, "FastICA", "f4", whiten_solver="eigh")),
+            Program(OURS, estimator("dimred", "FastICA")),
+            Program("scikit-learn", estimator(SKLEARN, "FastICA", whiten_solver="eigh")),
+            Program("scikit-learn, float32", estimator(SKLEARN, "FastICA", "f4", whiten_solver="eigh")),
         ),
         speedup=2,
         judge=judge_ica,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.case import OURS, Bar, Case, Contestant, Output, at_most, at_most_times, not_below
+from benchmarks.case import OURS, Bar, Case, Output, Program, at_most, at_most_times, not_below
 from benchmarks.data import clusters, fashion, mnist, rows
 from dimred.numerics.arrays import Indices, Matrix
 
@@ -77,19 +77,19 @@ def umap_learn(X: Matrix) -> Output:
 
 
 TSNE_2D = (
-    Contestant(OURS, partial(ours, name="tsne")),
-    Contestant("manifolds-rs", manifolds_tsne, warm_up=200),
-    Contestant("scikit-learn-intelex", intelex_tsne, warm_up=200),
-    Contestant("openTSNE", open_tsne, warm_up=100, rival=False),
+    Program(OURS, partial(ours, name="tsne")),
+    Program("manifolds-rs", manifolds_tsne, warm_up=200),
+    Program("scikit-learn-intelex", intelex_tsne, warm_up=200),
+    Program("openTSNE", open_tsne, warm_up=100, compared=False),
 )
 TSNE_3D = (
-    Contestant(OURS, partial(ours, name="tsne", k=3)),
-    Contestant("scikit-learn", sklearn_tsne_3d, warm_up=100),
+    Program(OURS, partial(ours, name="tsne", k=3)),
+    Program("scikit-learn", sklearn_tsne_3d, warm_up=100),
 )
 UMAP = (
-    Contestant(OURS, partial(ours, name="umap")),
-    Contestant("manifolds-rs", manifolds_umap, warm_up=200),
-    Contestant("umap-learn", umap_learn, warm_up=4096, rival=False),  # fewer rows leave its search uncompiled
+    Program(OURS, partial(ours, name="umap")),
+    Program("manifolds-rs", manifolds_umap, warm_up=200),
+    Program("umap-learn", umap_learn, warm_up=4096, compared=False),  # fewer rows leave its search uncompiled
 )
 SEARCH_HOLDS = Bar("search recall ≥ 0.95", lambda results: results[OURS]["search recall"] >= 0.95)
 DATA = {
@@ -102,10 +102,10 @@ DATA = {
 }
 
 
-def _case(name: str, title: str, key: str, contestants: tuple[Contestant, ...], **more: Any) -> Case:
+def _case(name: str, title: str, key: str, programs: tuple[Program, ...], **more: Any) -> Case:
     label, data = DATA[key]
     more = {"judge": _judge, "compiles": key == "10k", **more, "bars": (*more["bars"], SEARCH_HOLDS)}
-    return Case(f"{name}-{key}", f"{title}, {label}", data, contestants, **more)
+    return Case(f"{name}-{key}", f"{title}, {label}", data, programs, **more)
 
 
 def _tsne(key: str, speedup: float = 3) -> Case:
@@ -119,9 +119,9 @@ def _umap(key: str) -> Case:
     return _case("umap", "UMAP", key, UMAP, speedup=2.5, bars=bars)
 
 
-def _million(name: str, title: str, rival: Contestant) -> Case:
-    contestants = (Contestant(OURS, partial(ours, name=name), warm_up=70_000), rival)
-    return _case(name, title, "1m", contestants, speedup=3, bars=(at_most("megabytes", 4000),), huge=True)
+def _million(name: str, title: str, rival: Program) -> Case:
+    programs = (Program(OURS, partial(ours, name=name), warm_up=70_000), rival)
+    return _case(name, title, "1m", programs, speedup=3, bars=(at_most("megabytes", 4000),), huge=True)
 
 
 CASES = [

@@ -1,4 +1,4 @@
-"""Time each contestant of a case in a process of its own. Peak memory is read as Linux reports it."""
+"""Time each program of a case in a process of its own. Peak memory is read as Linux reports it."""
 
 import os
 import re
@@ -12,17 +12,17 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.case import OURS, Case, Contestant, Results, all_cases
+from benchmarks.case import OURS, Case, Program, Results, all_cases
 
 MOST_REPEATS, REPEAT_SECONDS = 7, 4
-"""The best time counts. Calls repeat until either limit is reached, so a slow contestant runs once."""
+"""The best time counts. Calls repeat until either limit is reached, so a slow program runs once."""
 PINNED_BLAS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-"""Some machines set these, and so keep every contestant from the processor's own kernels."""
+"""Some machines set these, and so keep every program from the processor's own kernels."""
 
 
 def measure(case: Case, scale: float) -> Results:
     data = case.data(scale)
-    outputs = {contestant.name: _in_process(case, contestant.name, scale) for contestant in case.contestants}
+    outputs = {program.name: _in_process(case, program.name, scale) for program in case.programs}
     judge, results = case.judge(*data), {}
     for name, output in outputs.items():
         usage = {key: output.pop(key) for key in ("seconds", "megabytes", "first_seconds")}
@@ -45,14 +45,14 @@ def _in_process(case: Case, name: str, scale: float, **variables: str) -> dict[s
             return dict(output)
 
 
-def _time(contestant: Contestant, data: tuple[Any, ...]) -> dict[str, Any]:
-    rows, start = contestant.warm_up, perf_counter()
+def _time(program: Program, data: tuple[Any, ...]) -> dict[str, Any]:
+    rows, start = program.warm_up, perf_counter()
     if rows != 0:
-        contestant.run(*(data if rows is None else (part[:rows] for part in data)))
+        program.run(*(data if rows is None else (part[:rows] for part in data)))
     first, times = perf_counter() - start, []
     while len(times) < MOST_REPEATS and sum(times) < REPEAT_SECONDS:
         output, start = {}, perf_counter()  # the last output must not add to this call's memory
-        output = contestant.run(*data)
+        output = program.run(*data)
         times.append(perf_counter() - start)
     return {**output, "seconds": min(times), "first_seconds": first, "megabytes": _peak_megabytes()}
 
@@ -65,8 +65,8 @@ def _peak_megabytes() -> float:
 
 def _serve(case_name: str, name: str, scale: str, file: str) -> None:
     case = all_cases()[case_name]
-    (contestant,) = (contestant for contestant in case.contestants if contestant.name == name)
-    np.savez(file, **_time(contestant, case.data(float(scale))))
+    (program,) = (program for program in case.programs if program.name == name)
+    np.savez(file, **_time(program, case.data(float(scale))))
 
 
 if __name__ == "__main__":

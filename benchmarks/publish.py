@@ -26,7 +26,7 @@ class Outcome:
     @property
     def rival(self) -> str | None:
         """The fastest."""
-        rivals = [one.name for one in self.case.contestants if one.rival and one.name != OURS]
+        rivals = [one.name for one in self.case.programs if one.compared and one.name != OURS]
         return min(rivals, key=lambda name: self.results[name]["seconds"], default=None)
 
     @property

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.case import OURS, Bar, Case, Contestant, Output, at_most
+from benchmarks.case import OURS, Bar, Case, Output, Program, at_most
 from benchmarks.data import cached_file
 
 CELLS, GENES, CELL_TYPES, MOLECULES = 100_000, 20_000, 20, 640
@@ -80,7 +80,7 @@ CASES = [
         "csv",
         "Read and prepare a 1 GB CSV",
         _file("table.csv", 1_040_000, write_table),
-        (Contestant(OURS, our_table), Contestant("pyarrow, reading only", pyarrow_table)),
+        (Program(OURS, our_table), Program("pyarrow, reading only", pyarrow_table)),
         speedup=1 / 1.5,
         bars=(
             Bar("memory ≤ 3 × the array", lambda r: r[OURS]["megabytes"] <= 3 * r[OURS]["array megabytes"]),
@@ -90,7 +90,7 @@ CASES = [
         "counts",
         "Sparse counts, 100,000 × 20,000, from file to t-SNE",
         _file("counts.npz", CELLS, write_counts),
-        (Contestant(OURS, our_counts, warm_up=0),),
+        (Program(OURS, our_counts, warm_up=0),),
         judge=judge_counts,
         bars=(at_most("megabytes", 4000),),
     ),

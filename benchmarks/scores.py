@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from benchmarks.case import OURS, Case, Contestant, Output, agrees
+from benchmarks.case import OURS, Case, Output, Program, agrees
 from benchmarks.data import cached, fashion, fashion_labels, rows
 from benchmarks.maps import ours
 from dimred.numerics.arrays import Indices, Matrix
@@ -60,7 +60,7 @@ CASES = [
         "trustworthiness",
         "Trustworthiness, 10,000",
         rows(10_000, fashion, fashion_map),
-        (Contestant(OURS, our_trustworthiness), Contestant("scikit-learn", sklearn_trustworthiness)),
+        (Program(OURS, our_trustworthiness), Program("scikit-learn", sklearn_trustworthiness)),
         speedup=10,
         bars=(agrees("trustworthiness", "scikit-learn", 1e-6),),
     ),
@@ -69,9 +69,9 @@ CASES = [
         "All scores, 10,000",
         rows(10_000, fashion, fashion_map, fashion_labels),
         (
-            Contestant(OURS, our_scores),
-            Contestant("ZADU", zadu_scores, warm_up=200),
-            Contestant("dimred, without sampling", partial(our_scores, sample=10_000), 3000, rival=False),
+            Program(OURS, our_scores),
+            Program("ZADU", zadu_scores, warm_up=200),
+            Program("dimred, without sampling", partial(our_scores, sample=10_000), 3000, compared=False),
         ),
         speedup=5,
         bars=tuple(agrees(name, "ZADU", 0.02) for name in SHARED),
@@ -81,7 +81,7 @@ CASES = [
         "scores-70k",
         "All scores, 70,000",
         rows(70_000, fashion, fashion_map, fashion_labels),
-        (Contestant(OURS, our_scores), Contestant("dimred's t-SNE fit", fit_tsne)),
+        (Program(OURS, our_scores), Program("dimred's t-SNE fit", fit_tsne)),
         speedup=1,
     ),
 ]

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
-from benchmarks.case import CACHE, OURS, Case, Contestant, Output, at_most, at_most_times, not_below
+from benchmarks.case import CACHE, OURS, Case, Output, Program, at_most, at_most_times, not_below
 from benchmarks.cells import write_cells
 from benchmarks.commands import peak_of_all_processes, project, python
 from benchmarks.data import cached_file
@@ -88,7 +88,7 @@ CASES = [
         "cells-map",
         "100,000 cells, from .h5ad to one map",
         partial(counts, 100_000),
-        (Contestant(OURS, our_map), Contestant("brisc", brisc_map)),
+        (Program(OURS, our_map), Program("brisc", brisc_map)),
         speedup=2.5,
         judge=lambda *data: partial(label_accuracy, *data),
         bars=(not_below("kNN accuracy", "brisc"), at_most_times(MEMORY, 1, "brisc")),
@@ -97,7 +97,7 @@ CASES = [
         "cells-grid",
         "100,000 cells, 15 runs to the report, against one map",
         partial(counts, 100_000),
-        (Contestant(OURS, our_grid, warm_up=0), Contestant("brisc", brisc_map, warm_up=0)),
+        (Program(OURS, our_grid, warm_up=0), Program("brisc", brisc_map, warm_up=0)),
         speedup=1 / 6,
         judge=lambda *data: partial(_judge_grid, *data),
         bars=FITS_REQUESTS,
@@ -106,7 +106,7 @@ CASES = [
         "cells-1000000",
         "1,000,000 cells, 15 runs to the report",
         partial(counts, 1_000_000),
-        (Contestant(OURS, our_grid, warm_up=0),),
+        (Program(OURS, our_grid, warm_up=0),),
         judge=lambda *data: partial(_judge_grid, *data),
         bars=(at_most(MEMORY, 16_000), *FITS_REQUESTS),
         huge=True,

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import yaml
 
-from benchmarks.case import CACHE, OURS, Bar, Case, Contestant, Output, at_most
+from benchmarks.case import CACHE, OURS, Bar, Case, Output, Program, at_most
 from benchmarks.commands import ROOT, TABLE, project, python, snakemake
 from benchmarks.data import cached_file, fashion, fashion_labels, fashion_pixels
 from dimred.config.load import load_config
@@ -77,13 +77,13 @@ def _two_projects(name: str, runs: int, scale: float) -> tuple[Path, Path]:
     return ours, empty
 
 
-def _beside_empty(*arguments: str, warm_up: int | None) -> tuple[Contestant, ...]:
+def _beside_empty(*arguments: str, warm_up: int | None) -> tuple[Program, ...]:
     def jobs(said: str) -> Output:
         return {"jobs run": said.count("Finished job")}
 
     return (
-        Contestant(OURS, lambda ours, _: jobs(snakemake(ours, *arguments)), warm_up),
-        Contestant(
+        Program(OURS, lambda ours, _: jobs(snakemake(ours, *arguments)), warm_up),
+        Program(
             "an empty workflow of as many jobs",
             lambda _, empty: jobs(snakemake(empty, *arguments, snakefile=empty / "Snakefile")),
             warm_up,
@@ -134,7 +134,7 @@ def _pipeline(
         name,
         title,
         lambda scale: (config(scale),),
-        (Contestant(OURS, whole_run, warm_up=0),),
+        (Program(OURS, whole_run, warm_up=0),),
         judge=lambda config: lambda output: usage(CACHE / "whole"),
         bars=(*bars, *FITS_REQUESTS),
         **rest,
@@ -161,7 +161,7 @@ CASES = [
         "grid",
         "Snakemake: 24 runs on the built-in sets, to the table",
         lambda scale: (),
-        (Contestant(OURS, our_grid), Contestant("plain rules with scikit-learn", plain_grid, warm_up=0)),
+        (Program(OURS, our_grid), Program("plain rules with scikit-learn", plain_grid, warm_up=0)),
         speedup=12,
     ),
     Case(
@@ -183,7 +183,7 @@ CASES = [
         "penguins",
         "Penguins, from `dimred init` to the report",
         lambda scale: (),
-        (Contestant(OURS, penguins), Contestant("an empty workflow", empty_workflow)),
+        (Program(OURS, penguins), Program("an empty workflow", empty_workflow)),
         speedup=1 / 3,
     ),
     _pipeline(

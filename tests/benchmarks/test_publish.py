@@ -1,11 +1,11 @@
-from benchmarks.case import OURS, Case, Contestant, not_below
+from benchmarks.case import OURS, Case, Program, not_below
 from benchmarks.publish import END, START, Outcome, write_page
 
 CASE = Case(
     "toy",
     "A toy",
     tuple,
-    (*(Contestant(name, dict) for name in (OURS, "slow", "fast")), Contestant("judge", dict, rival=False)),
+    (*(Program(name, dict) for name in (OURS, "slow", "fast")), Program("judge", dict, compared=False)),
     speedup=3,
     bars=(not_below("recall", "judge", 0.005),),
 )

@@ -69,6 +69,12 @@ class _Sample:
         return np.mean(self.needed <= visited[:, None], axis=1)
 
 
+def _reaches_recall(recalls: Matrix, errors: float) -> bool:
+    """Whether the mean of every row does, less so many standard errors."""
+    margins = errors * recalls.std(axis=-1) / recalls.shape[-1] ** 0.5
+    return bool(np.all(recalls.mean(axis=-1) - margins >= RECALL))
+
+
 def calibrate(
     cells: Cells,
     rough_points: Matrix,
@@ -95,8 +101,7 @@ def calibrate(
 
     def least_probes(ambiguity: float) -> int:
         def suffices(probes: int) -> bool:
-            recalls = typical.recalls(probes, ambiguity)
-            return bool(recalls.mean() - 3 * recalls.std() / len(recalls) ** 0.5 >= RECALL)
+            return _reaches_recall(typical.recalls(probes, ambiguity), 3)
 
         return min(bisect_left(range(len(centers)), True, lo=LEAST_PROBES, key=suffices), len(centers))
 
@@ -108,8 +113,7 @@ def calibrate(
 
     def least_ambiguity(probes: int) -> float:
         def serves(ambiguity: float) -> bool:
-            recalls = hard.recalls(probes, ambiguity).reshape(len(STRATA), -1)
-            return bool(recalls.mean(axis=1).min() >= RECALL)
+            return _reaches_recall(hard.recalls(probes, ambiguity).reshape(len(STRATA), -1), 1)
 
         return AMBIGUITIES[bisect_left(AMBIGUITIES[:-1], True, key=serves)]
 
