@@ -14,16 +14,14 @@ from dimred.explorer.processes import run_apart
 from dimred.explorer.snippets import config_snippets
 from dimred.explorer.trial import Event
 from dimred.explorer.workspace import Workspace
-from dimred.metrics.points import as_points
-from dimred.metrics.ranks import nearest_rows
-from dimred.metrics.reference import shrink
 from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
 from dimred.numerics.parallel import blocks
 from dimred.preprocessing.blocks import block_rows
 from dimred.preprocessing.dataset import Prepared
 from dimred.report.features import NO_FEATURES
+from dimred.report.neighbors import neighbors_of, shown_points
 from dimred.report.packing import pack, quantize
-from dimred.report.samples import NEIGHBORS, describe_samples
+from dimred.report.samples import describe_samples
 
 Events = Generator[Event, None, None]
 Request = Mapping[str, Any]
@@ -47,9 +45,10 @@ class Api:
     def samples(self, request: Request) -> Events:
         workspace = self._workspace(request)
         data, names = workspace.data, workspace.features.feature_names if workspace.features else ()
-        note = f"The page offers all {count(len(names), 'feature')}, as prepared but not standardized."
+        note = f"The page offers all {count(len(names), 'feature')}."
+        units = "Values are as prepared, but neither standardized nor corrected for batches."
         samples = describe_samples(request["dataset"], data, workspace.rows) | {
-            "features": {"names": names, "total": len(names), "note": note if names else NO_FEATURES},
+            "features": {"names": names, "total": len(names), "note": note if names else NO_FEATURES, "units": units},
             "methods": describe_methods(data.X.shape, workspace.spec.distance),
         }
         yield {"samples": pack(samples)}
@@ -66,12 +65,9 @@ class Api:
 
     def neighbors(self, request: Request) -> Events:
         workspace = self._workspace(request)
-        space, rows, n = workspace.space(), workspace.rows, len(workspace.data.ids)
-        points = as_points(space.coordinates(workspace.data.X), space.metric)
-        (nearest,) = nearest_rows(points, rows[[request["row"]]], max(1, shrink(NEIGHBORS, n)))
-        place = np.full(n, -1)
-        place[rows] = np.arange(len(rows))
-        yield {"neighbors": place[nearest].tolist()}
+        space = workspace.space()
+        points = shown_points(space.coordinates(workspace.data.X), space.metric, workspace.rows)
+        yield {"neighbors": neighbors_of(points, np.array([request["row"]]))[0].tolist()}
 
     def fit(self, request: Request) -> Events:
         trial, workspace = read_trial(request["method"], request["values"]), self._workspace(request)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from dimred.advice.grouping import describe
 from dimred.common.errors import Impossible
 from dimred.common.progress import advance
 from dimred.config.methods import settings_of
@@ -76,7 +77,9 @@ def trial_events(workspace: Workspace, trial: Trial) -> Iterator[Event]:
     yield {"scores": pack(metrics)}
 
     advance("Finding the supported groups", 0, 0)
-    yield {"groups": pack(describe_groups(find_groups(scorer.X, Y, space.metric).groups, rows, "this map"))}
+    found = find_groups(scorer.X, Y, space.metric)
+    grouping = describe(found, workspace.data, space.metric != "precomputed")
+    yield {"groups": pack(describe_groups(found.groups, grouping, rows, "this map"))}
 
 
 def _score_rows(columns: Mapping[str, Any], custom: Mapping[str, Score]) -> Iterator[dict[str, Any]]:

@@ -16,6 +16,7 @@ from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.arrays import Indices
 from dimred.preprocessing.dataset import Prepared
 from dimred.report import features
+from dimred.report.neighbors import neighbor_graph, shown_points
 from dimred.report.packing import pack, to_json
 from dimred.report.parts import Part
 from dimred.report.runs import Entry
@@ -84,21 +85,16 @@ class SampleSet:
 
     def point_blocks(self, limit: int) -> Iterator[str]:
         rows = self.rows[-limit:]
-        samples = describe_samples(self.part.name, self.data, rows) | {"graph": self._graph(rows)}
+        points = shown_points(self.results.coordinates(self.lead), self.results.space(self.lead).metric, rows)
+        samples = describe_samples(self.part.name, self.data, rows) | {"graph": neighbor_graph(points).ravel()}
         if self.advice and self.advice.grouping:
-            groups = load_groups(self.results.root, self.advice).groups
-            samples["groups"] = describe_groups(groups, rows, self.advice.best.title)
+            groups, _ = load_groups(self.results.root, self.advice)
+            samples["groups"] = describe_groups(groups, self.advice.grouping, rows, self.advice.best.title)
         yield _script(f"samples-{self.entries[0].samples}", pack(samples))
         for entry in self.entries:
             axes = describe_axes(entry.run.embedding(), rows)
             scores = describe_scores(entry.run.score_arrays(), rows)
             yield _script(f"run-{entry.id}", pack({"axes": axes, "scores": scores}))
-
-    def _graph(self, rows: Indices) -> Indices:
-        """Row after row, the places of the true neighbours in `rows`: -1 if not there, and -2 if unknown."""
-        place = np.full(len(self.data.ids) + 1, -1, np.int32)
-        place[rows], place[-1] = np.arange(len(rows)), -2
-        return place[true_neighbors(self.results, self.lead)[rows]].ravel()
 
     def feature_block(self, limit: int, wanted: bool | tuple[str, ...], budget: features.Budget) -> str:
         held: dict[str, Any]
@@ -151,15 +147,3 @@ def point_limit(sizes: list[int], costs: list[float], room: float) -> int:
 
 def _script(name: str, content: Any) -> str:
     return f'<script type="application/json" id="{name}">{to_json(content)}</script>\n'
-
-
-def true_neighbors(results: Results, run: Run) -> Indices:
-    from dimred.metrics.points import as_points
-    from dimred.metrics.pointwise import data_neighbors
-
-    X = results.coordinates(run)
-    graph = np.full((X.shape[0], min(10, (X.shape[0] - 1) // 2)), -1)
-    if graph.size:
-        rows, found = data_neighbors(as_points(X, results.space(run).metric), graph.shape[1])
-        graph[rows] = found
-    return graph

@@ -44,11 +44,12 @@ def unscaled(data: Prepared, rows: Indices, columns: Indices | slice = slice(Non
     return values
 
 
-def units(data: Prepared) -> str:
+def _units(data: Prepared) -> str:
     steps = data.preparation
     scaled = ", before standardizing" if steps.factor is not None else ""
     clipped = f", and at most {steps.clip:g} standard deviations above the mean" if steps.clip else ""
-    return f"Values are as prepared{scaled}{clipped}."
+    uncorrected = " They are not corrected for batches." * (data.batch is not None)
+    return f"Values are as prepared{scaled}{clipped}.{uncorrected}"
 
 
 def pack_features(
@@ -82,8 +83,11 @@ def pack_features(
             break
         chunks.append(chunk)
         held += own
-    note = f"{_holding(len(held), len(allowed), len(names))} {units(data)} {_unmatched(unknown)}".strip()
-    return {"names": held, "total": len(names), "note": note, "perChunk": per_chunk, "chunks": chunks}
+    left_out = len(data.preparation.columns) - len(names)
+    others = f"Preparation left out {left_out:,} more." * (left_out > 0)
+    note = " ".join(filter(None, [_holding(len(held), len(allowed), len(names)), others, _unmatched(unknown)]))
+    about = {"names": held, "total": len(names), "note": note, "units": _units(data)}
+    return about | {"perChunk": per_chunk, "chunks": chunks}
 
 
 def no_features(why: str) -> dict[str, Any]:

@@ -8,13 +8,13 @@ from importlib.metadata import packages_distributions
 from typing import Any
 
 from dimred.advice.record import Recommendation
+from dimred.advice.wording import noun
 from dimred.common.text import count
 from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
-from dimred.metrics.catalogue import Score
 from dimred.preprocessing.dataset import Prepared
 from dimred.report.grids import exact_grids, grids_text
-from dimred.report.words import declarations, series, telling, value_text
+from dimred.report.words import declarations, distance_name, series, telling, value_text
 from dimred.store.results import Results
 from dimred.store.runs import Run
 
@@ -29,8 +29,6 @@ _RNX = (
     "Neurocomputing 169, 246-261."
 )
 _LIBRARIES = ("NumPy", "SciPy", "Numba")
-_DISTANCES = {"euclidean": "Euclidean", "manhattan": "Manhattan", "braycurtis": "Bray-Curtis"}
-_DISTANCES |= {"jaccard": "Jaccard", "gower": "Gower", "precomputed": "the given"}
 
 Cite = Callable[[str], str]
 
@@ -46,7 +44,6 @@ def describe(
     results: Results,
     runs: list[Run],
     advice: Sequence[Recommendation],
-    scores: Mapping[str, Score],
     provenance: dict[str, Any],
 ) -> Paragraph:
     """`runs` are all runs of the data set, of which at least one has finished."""
@@ -65,9 +62,11 @@ def describe(
         _embeddings(real, cite),
         *_unfinished(runs),
         *_scoring(real, cite),
+        *_further_scores(results.data(name), real),
         *_scored_elsewhere(real, results.settings(name).get("score_in")),
         *_controls(finished),
-        *(sentence for each in advice for sentence in _choice(each, real, scores)),
+        *(sentence for each in advice for sentence in _choice(each, real)),
+        *_groups(advice[:1]),
         _software(real, provenance, cite),
     ]
     return Paragraph(" ".join(sentences), references)
@@ -150,7 +149,7 @@ def _scoring(runs: list[Run], cite: Cite) -> Iterator[str]:
     notes = runs[0].scores
     if "score_sample" in notes:
         used = sorted({run.scores["score_distance"] for run in runs})
-        distances = " or ".join(_DISTANCES.get(distance, distance) for distance in used)
+        distances = " or ".join(map(distance_name, used))
         own = ", whichever the method had used" if len(used) > 1 else ""
         sampled = f", at {notes['score_sample']:,} random points" if "trustworthiness_se" in notes else ""
         yield (
@@ -158,6 +157,31 @@ def _scoring(runs: list[Run], cite: Cite) -> Iterator[str]:
             f"trustworthiness{cite(_TRUSTWORTHINESS)} at {count(notes['score_neighbors'], 'neighbour')}, "
             f"the area under the R_NX curve{cite(_RNX)} and the Spearman correlation of pairwise distances."
         )
+
+
+def _further_scores(data: Prepared, runs: list[Run]) -> Iterator[str]:
+    present = {column for run in runs for column in run.scores}
+    if "knn_accuracy" in present:
+        yield (
+            f"Agreement with the label {data.label}, which no method was given, was measured as the accuracy "
+            "of a vote among each sample's nearest neighbours in the embedding."
+        )
+    if "batch_mixing" in present:
+        yield (
+            "Batch mixing was measured as the share of neighbours in the embedding that come from another "
+            "batch, relative to that share among all samples."
+        )
+    if any(column.startswith("holdout_") for column in present):
+        yield "The held-out samples were placed in the fitted embeddings, and scored apart."
+
+
+def _groups(advice: Sequence[Recommendation]) -> Iterator[str]:
+    for each in advice:
+        if each.grouping and (found := len(each.grouping.groups)) > 1:
+            yield (
+                f"Parts of the {each.k}-dimensional embedding were merged unless a test found a gap between "
+                f"them in the data, which left {found} supported groups."
+            )
 
 
 def _scored_elsewhere(runs: list[Run], axes: dict[str, Any] | None) -> Iterator[str]:
@@ -179,16 +203,16 @@ def _controls(runs: list[Run]) -> Iterator[str]:
         yield f"As controls we computed {series(used)}."
 
 
-def _choice(advice: Recommendation, runs: list[Run], scores: Mapping[str, Score]) -> Iterator[str]:
+def _choice(advice: Recommendation, runs: list[Run]) -> Iterator[str]:
     best = advice.best
     run = next(run for run in runs if run.path == best.path)
     where = count(advice.k, "dimension")
     if len({run.scores["score_distance"] for run in runs}) > 1:
-        where += f" under {_DISTANCES.get(advice.distance, advice.distance)} distance"
+        where += f" under {distance_name(advice.distance)} distance"
     setting = {name: run.parameters[name] for name in telling(runs)[run.method] if name in run.parameters}
     title = (run.name or method_title(run.method)) + (f" with {_assignments(setting)}" if setting else "")
     spread = "" if best.sd is None else f" ± {best.sd:.3f}, mean ± s.d. over seeds"
-    measured = f"{scores[best.score].title}: {best.mean:.3f}{spread}"
+    measured = f"{noun(best.score)} {best.mean:.3f}{spread}"
     outcome = "was the only setting" if advice.settings == 1 else "ranked first"
     ties = f", with no clear lead over {count(len(best.ties), 'other setting')}" if best.ties else ""
     doubt = ", but was no better than its shuffled control" if advice.verdict == "no_better" else ""

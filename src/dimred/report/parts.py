@@ -11,13 +11,19 @@ import numpy as np
 
 from dimred.advice.record import Recommendation, load_advice
 from dimred.advice.scores import all_scores
+from dimred.common.text import count
 from dimred.metrics.catalogue import Score
+from dimred.preprocessing.dataset import Prepared
+from dimred.preprocessing.space import Space
 from dimred.report.paragraph import Paragraph, describe
 from dimred.report.runs import Entry, leading_scores, list_entries
+from dimred.report.words import distance_name
 from dimred.store.results import Results
 from dimred.store.runs import Run
 
 T = TypeVar("T")
+
+_EUCLIDEAN = "Samples were compared by Euclidean distance."
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,10 @@ class Part:
     entries: list[Entry]
     recommendations: list[Recommendation]
     """The one that was chosen among the most runs comes first."""
-    summary: tuple[str, ...]
-    """What was read and prepared, how the space was made, and what the data is like."""
+    facts: list[str]
+    """The data and its space in a few words each."""
+    account: dict[str, tuple[str, ...]]
+    """Under headings: what was read and prepared, how the space was made, and what the data is like."""
     paragraph: Paragraph | None
     """None if no run finished."""
 
@@ -86,14 +94,19 @@ def list_datasets(results: Results, provenance: dict[str, Any]) -> Iterator[Data
     def part_of(runs: list[Run]) -> Part:
         name, finished = runs[0].dataset, [run for run in runs if run.status == "ok"]
         if not finished:
-            return Part(name, list_entries(runs, [], scores), [], (), None)
+            return Part(name, list_entries(runs, [], scores), [], [], {}, None)
         found, notes = (advice[name].recommendations, advice[name].notes) if name in advice else ((), ())
         compared = Counter(run.k for run in finished if not run.control)
         ordered = sorted(found, key=lambda each: (-compared[each.k], abs(each.k - 2)))
         data, space = results.data(name), results.space(name)
-        paragraph = describe(results, runs, ordered, scores, provenance)
-        summary = (*data.summary, *space.summary, *notes)
-        return Part(name, list_entries(runs, ordered, scores), ordered, summary, paragraph)
+        paragraph = describe(results, runs, ordered, provenance)
+        account = {
+            "What was read and prepared": data.summary,
+            "How samples are compared": (_EUCLIDEAN,) * (space.distance == "euclidean") + space.summary,
+            "What the data is like": notes,
+        }
+        entries = list_entries(runs, ordered, scores)
+        return Part(name, entries, ordered, list(_facts(data, space)), account, paragraph)
 
     for name, spec in results.config["datasets"].items():
         if runs := [run for run in results.runs if (run.variant_of or run.dataset) == name]:
@@ -102,6 +115,19 @@ def list_datasets(results: Results, provenance: dict[str, Any]) -> Iterator[Data
             leading = leading_scores(present, [each for part in parts for each in part.recommendations])
             columns = [*leading, *(column for column in scores if column in present)]
             yield Dataset(name, _source(spec), parts, {column: scores[column] for column in columns}, leading)
+
+
+def _facts(data: Prepared, space: Space) -> Iterator[str]:
+    yield count(len(data.ids), "sample")
+    if data.held_out:
+        yield f"{len(data.held_out.ids):,} more held out"
+    yield "a distance matrix" if space.metric == "precomputed" else count(data.X.shape[1], "feature")
+    if space.components:
+        yield f"denoised to {count(space.components, 'principal component')}"
+    if space.correction:
+        yield f"corrected for {data.batch}"
+    if space.distance not in ("euclidean", "precomputed"):
+        yield f"{distance_name(space.distance)} distance"
 
 
 def _source(spec: dict[str, Any]) -> str:

@@ -141,6 +141,7 @@ def opening_order(entries: list[Entry], advice: Recommendation | None) -> list[s
     id_of, wanted = {entry.run.path: entry.id for entry in entries}, []
     if advice:
         named = [advice.best, advice.best_global, advice.best_local]
-        others = [e.run.path for e in entries if e.run.k == advice.k and e.run.method != advice.best.method]
+        compared = (entry.run for entry in entries if entry.run.k == advice.k and not entry.run.control)
+        others = [run.path for run in compared if run.method != advice.best.method]
         wanted = [each.path for each in named if each] + others[:1]
     return [id_of[path] for path in dict.fromkeys([*wanted, *id_of])][:3]

@@ -2,23 +2,25 @@
 
 import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from dimred.advice.record import Grouping
 from dimred.figures.coloring import Coloring, by_groups, by_metadata
 from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.arrays import Array, Indices, Matrix
 from dimred.preprocessing.dataset import Prepared
 from dimred.report.packing import quantize
+from dimred.report.words import group_note
 
 MOST_POINTS = 100_000
 """Per map. More would show little more, and would make the page slow."""
 MOST_ABSENT = 20_000
 """Rows that are in no map, and whose ids can still be found."""
 AXES = 3
-NEIGHBORS = 10
 
 
 def describe_samples(name: str, data: Prepared, rows: Indices) -> dict[str, Any]:
@@ -42,13 +44,17 @@ def describe_samples(name: str, data: Prepared, rows: Indices) -> dict[str, Any]
     }
 
 
-def describe_groups(groups: Indices, rows: Indices, whose: str) -> dict[str, Any]:
-    """The supported groups of the map `whose`, as a column."""
-    coloring = by_groups(groups)
-    meaning = (
-        f"The groups of {whose} that are also separate in the data. A gap within one colour is not real."
-    )
-    return _column(coloring, rows) | {"meaning": meaning}
+def describe_groups(groups: Indices, grouping: Grouping, rows: Indices, whose: str) -> dict[str, Any]:
+    """The supported groups of the map `whose`, as a column with a note on each of its classes."""
+    notes = {f"Group {number}": group_note(group) for number, group in enumerate(grouping.groups)}
+    column = _column(replace(by_groups(groups), names=tuple(notes)), rows)
+    return column | {
+        "meaning": f"The groups of {whose} that are also separate in the data. "
+        "The data supports no gap within one colour.",
+        "whose": whose,
+        "summary": grouping.summary,
+        "notes": [notes[name] for name in column["classes"]],
+    }
 
 
 def _column(coloring: Coloring, rows: Indices) -> dict[str, Any]:

@@ -4,12 +4,23 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
+from dimred.advice.record import Group
 from dimred.common.parameters import Parameter, declared
 from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
 from dimred.metrics.catalogue import Score
 from dimred.store.results import varying
 from dimred.store.runs import Run, show
+
+
+_DISTANCES = {
+    "euclidean": "Euclidean",
+    "manhattan": "Manhattan",
+    "braycurtis": "Bray-Curtis",
+    "jaccard": "Jaccard",
+    "gower": "Gower",
+    "precomputed": "the given",
+}
 
 
 def declarations(method: str) -> dict[str, Parameter]:
@@ -54,6 +65,16 @@ def score_text(value: Any) -> str:
 
 def explained(score: Score) -> str:
     return f"{score.meaning} Scale: {score.scale}."
+
+
+def group_note(group: Group) -> str:
+    """Such as "98% Gentoo; high flipper_length, low bill_depth"."""
+    label = f"{group.label_share:.0%} {group.label}" if group.label is not None else ""
+    return "; ".join(filter(None, [label, group.description]))
+
+
+def distance_name(distance: str) -> str:
+    return _DISTANCES.get(distance, distance)
 
 
 def series(items: Iterable[str]) -> str:

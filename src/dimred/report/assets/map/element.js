@@ -1,7 +1,7 @@
 // <dimred-map>: one map in one, two or three dimensions, for the report and the explorer.
 //
-// It announces what the reader does by calling `onpick(row)`, `onenclose(mask, how)` and `onlook(camera)`,
-// and asks `describe(row)` for a tooltip. With the attribute `still` it is only a picture.
+// It announces what the reader does by calling `onhover(row)`, `onpick(row)`, `onenclose(mask, how)` and
+// `onlook(camera)`, and asks `describe(row)` for a tooltip. With the attribute `still` it is only a picture.
 
 import { maskWhere } from "../common/arrays.js";
 import { button, element } from "../common/dom.js";
@@ -11,7 +11,7 @@ import { drawScene } from "./draw.js";
 import { listen } from "./gestures.js";
 import { savePicture } from "./picture.js";
 import { inside, trace } from "./shapes.js";
-import { DARK, LIGHT, darkScreen } from "./theme.js";
+import { LIGHT, darkScreen, screenTheme } from "./theme.js";
 
 const HIDDEN_SIZE = [400, 340]; // a map that is not on the screen may still be printed
 const PRINT_DENSITY = 3;
@@ -85,8 +85,9 @@ export class DimredMap extends HTMLElement {
     this.draw();
   }
 
-  draw(theme = darkScreen.matches ? DARK : LIGHT, density = devicePixelRatio) {
+  draw(theme = screenTheme(), density = devicePixelRatio) {
     if (!this.scene) return;
+    this.point(-1);
     const { clientWidth, clientHeight } = this.canvas.parentNode;
     const [width, height] =
       Math.min(clientWidth, clientHeight) > 80 ? [clientWidth, clientHeight] : HIDDEN_SIZE;
@@ -115,6 +116,26 @@ export class DimredMap extends HTMLElement {
     const row = place && this.drawn ? this.drawn.raster.pointAt(...place, 6) : -1;
     if (row < 0) hideTooltip();
     else showTooltip(event.clientX, event.clientY, ...this.describe(row));
+    this.onhover(row);
+  }
+
+  /** Put a ring around one point, or around none for -1. */
+  point(row) {
+    if (!this.drawn || row === this.pointed) return;
+    const [pen, { x, y }] = [this.overlay(row), this.drawn.places];
+    if (row < 0) return;
+    Object.assign(pen, { strokeStyle: screenTheme().ink, lineWidth: 1.5 });
+    pen.arc(x[row], y[row], 8, 0, 2 * Math.PI);
+    pen.stroke();
+  }
+
+  /** A pen for the emptied sheet above the map, on which drawing costs nothing however many points lie below. */
+  overlay(pointed = -1) {
+    const [{ width, height }, pen] = [this.canvas, this.lasso.getContext("2d")];
+    Object.assign(this.lasso, { width, height });
+    pen.scale(devicePixelRatio, devicePixelRatio);
+    this.pointed = pointed;
+    return pen;
   }
 
   pick(place, reach) {
@@ -123,11 +144,7 @@ export class DimredMap extends HTMLElement {
   }
 
   outline(path) {
-    Object.assign(this.lasso, { width: this.canvas.clientWidth, height: this.canvas.clientHeight });
-    const pen = Object.assign(this.lasso.getContext("2d"), {
-      fillStyle: "#3d8bd422",
-      strokeStyle: "#3d8bd4",
-    });
+    const pen = Object.assign(this.overlay(), { fillStyle: "#3d8bd422", strokeStyle: "#3d8bd4" });
     trace(pen, path);
     pen.fill("evenodd");
     pen.stroke();

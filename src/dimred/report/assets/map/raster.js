@@ -52,6 +52,17 @@ export class Raster {
     };
   }
 
+  /** About which share of a box on the screen shows points. */
+  coverOf(screenX, screenY, boxWidth, boxHeight) {
+    const { left, top, width, density, owners } = this;
+    let [covered, probes] = [0, 0];
+    for (let y = screenY; y < screenY + boxHeight; y += 2) {
+      for (let x = screenX; x < screenX + boxWidth; x += 2, probes++)
+        covered += owners[(Math.floor(y * density) - top) * width + Math.floor(x * density) - left] >= 0;
+    }
+    return covered / (probes || 1);
+  }
+
   /** The point that shows at a place on the screen, or else the nearest that shows within `reach`, or -1. */
   pointAt(screenX, screenY, reach) {
     const { left, top, width, height, density, owners } = this;

@@ -28,4 +28,5 @@ export const LIGHT = {
 export const DARK = { paper: "#14181e", ink: "#f2f4f7", soft: "#a3adba", kept: "#ff5cb0", adapt: onDark };
 
 export const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");
+export const screenTheme = () => (darkScreen.matches ? DARK : LIGHT);
 export const FONT = "system-ui, -apple-system, 'Segoe UI', Roboto, Arial, sans-serif";

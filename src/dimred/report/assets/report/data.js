@@ -5,7 +5,6 @@ import { dequantize, unpack } from "../common/blocks.js";
 import { moments } from "../viewer/differences.js";
 import { unpackScores } from "../viewer/colors.js";
 
-const UNKNOWN = -2;
 const block = (id) => JSON.parse(document.getElementById(id).textContent);
 
 export const catalogue = block("catalogue");
@@ -29,7 +28,7 @@ function heldFeatures({ chunks, perChunk, ...description }) {
 async function unpackSamples(id) {
   const { graph, ...samples } = await unpack(block(`samples-${id}`));
   const k = graph.length / samples.ids.length;
-  const neighbors = (row) => [...graph.subarray(k * row, k * (row + 1))].filter((other) => other !== UNKNOWN);
+  const neighbors = (row) => [...graph.subarray(k * row, k * (row + 1))].filter((other) => other >= 0);
   return { ...samples, neighbors, features: heldFeatures(block(`features-${id}`)) };
 }
 

@@ -12,7 +12,9 @@ import { arrangeTable, sortBy } from "./table.js";
 
 const { parts } = catalogue;
 const viewer = new Viewer(document.querySelector(".viewer"));
+const both = viewer.part("both");
 const currentPart = () => parts.find(({ name }) => name === state.get("data")) ?? parts[0];
+const opening = (data) => ({ data, ...showing(1, null), ...showing(2, null) });
 let turn = 0;
 
 function findRun(id) {
@@ -39,13 +41,15 @@ async function show() {
   viewer.root.hidden = !part.runs.length;
   if (viewer.root.hidden) return;
   viewer.root.setAttribute("aria-busy", true);
-  const runs = chosenRuns(part);
+  both.checked = state.get("maps") !== "1";
+  const runs = chosenRuns(part).slice(0, both.checked ? 2 : 1);
   const [samples, ...maps] = await Promise.all([
     samplesOf(runs[0]),
     ...runs.map((run, i) => mapOf(run, i + 1)),
   ]);
   if (own !== turn) return;
-  for (const number of [1, 2]) fillPanel(part, runs, number);
+  viewer.root.dataset.maps = runs.length;
+  runs.forEach((_, i) => fillPanel(part, runs, i + 1));
   held.hidden = !samples.features.names.length;
   held.lastChild.textContent = [...samples.features.names].sort(natural).join(", ");
   await viewer.show(samples, maps);
@@ -60,8 +64,9 @@ function goTo(id) {
 }
 
 const actions = {
-  "nav a"(link) {
-    state.set({ at: link.hash.slice(1) });
+  "a[href^='#']"(link) {
+    const name = link.dataset.open ?? currentPart().name;
+    state.set({ ...(name === currentPart().name ? {} : opening(name)), at: link.hash.slice(1) });
     goTo(state.get("at"));
   },
   "[data-run]"(link) {
@@ -82,8 +87,10 @@ document.addEventListener("click", (event) => {
 });
 
 for (const select of all(".choose-part")) {
-  select.onchange = () => state.set({ data: select.value, ...showing(1, null), ...showing(2, null) });
+  select.onchange = () => state.set(opening(select.value));
 }
+
+both.onchange = () => state.set({ maps: both.checked ? null : "1" });
 
 // The style sheet unfolds these for print too, but only in recent browsers.
 addEventListener("beforeprint", () => {

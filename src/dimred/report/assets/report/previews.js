@@ -15,6 +15,7 @@ export async function drawPreview(preview, run) {
     axes: axes.slice(0, 2),
     titles: run.titles,
     coloring,
+    labelled: true,
     name: runTitle(run),
   };
   refill(preview.querySelector(".key"), keyElements(scene));

@@ -29,7 +29,7 @@ export const tooltipElements = (samples, coloring, row) => [
   facts(quoted(samples, coloring, MOST_IN_TOOLTIP), row),
 ];
 
-/** `focus` has the sample's `row` and its true `neighbors`, with -1 for those that are not shown. */
+/** `focus` has the sample's `row` and its true `neighbors`. */
 export function cardElements(samples, id, focus, maps, coloring) {
   const reason = samples.absent.reasons[samples.absent.ids.indexOf(id)];
   if (!focus && reason === undefined) return [];
@@ -81,18 +81,12 @@ function verdict({ title, scores, shuffled }, row) {
   return element("p", { className: `verdict ${grade}` }, where, sentence, figures);
 }
 
-function neighborElements({ ids }, neighbors) {
+function neighborElements({ ids, total }, neighbors) {
   if (!neighbors.length) return note("Its true neighbours were not computed.");
-  const shown = neighbors.filter((row) => row >= 0);
   const open = (row) => button(ids[row], () => state.set({ sample: ids[row] }), { className: "link" });
-  const hidden = neighbors.length - shown.length;
+  const among = ids.length < total ? "shown samples" : "samples";
   return [
-    note(`Lines join it to its ${neighbors.length} true neighbours, the samples nearest to it in the data:`),
-    element(
-      "p",
-      { className: "neighbors" },
-      shown.map(open),
-      hidden && `${count(hidden)} not shown in this page`,
-    ),
+    note(`Lines join it to its true neighbours, the ${among} that are nearest to it in the data:`),
+    element("p", { className: "neighbors" }, neighbors.map(open)),
   ];
 }

@@ -20,8 +20,7 @@ export const POINT_SCORES = {
   },
 };
 
-const featureColor = (name) => `feature:${name}`;
-export const colorByFeature = (name) => ({ color: featureColor(name), front: null });
+export const featureColor = (name) => `feature:${name}`;
 
 /** The choices in groups, each choice as its name and its text. `wanted` is among them if it exists. */
 export function colorChoices(samples, maps, wanted) {
@@ -59,15 +58,13 @@ export async function coloringsOf(color, samples, maps) {
 export async function sharedColoring(color, { ids, columns, groups, features }) {
   const column = columns.find(({ name }) => `column:${name}` === color);
   if (column) return byColumn(column);
-  if (color === "groups") return { ...byColumn(groups), meaning: groups.meaning };
+  if (color === "groups" && groups) return { ...byColumn(groups), meaning: groups.meaning };
   const index = features.names.findIndex((name) => featureColor(name) === color);
   if (index < 0) return plain(ids.length);
   const packed = await features.column(index);
   const exact = (value) => toStep(value, packed.step);
-  return byValues(features.names[index], dequantize(packed), {
-    exact,
-    rough: (value) => short(Number(exact(value))),
-  });
+  const rough = (value) => short(Number(exact(value)));
+  return { ...byValues(features.names[index], dequantize(packed), { exact, rough }), meaning: features.units };
 }
 
 /** The columns with few enough classes for each to have its own shape. */

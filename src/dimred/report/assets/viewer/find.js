@@ -4,6 +4,7 @@ import { maskWhere, sizeOf } from "../common/arrays.js";
 import { matching } from "../common/suggest.js";
 import { count, counted, natural } from "../common/text.js";
 import { byColumn } from "../map/coloring.js";
+import { featureColor, sharedColoring } from "./colors.js";
 
 const MOST_OF_A_KIND = 8;
 const TESTS = {
@@ -19,10 +20,10 @@ export function findSuggestions(samples, text, actions) {
   if (!text) return [];
   const found = [byId, byListOfIds, byClass, byCondition].flatMap((find) => find(samples, text));
   found.sort((a, b) => b.exact - a.exact);
-  const suggestions = found.map(({ text, detail, id, mask }) => ({
+  const suggestions = found.map(({ text, detail, id, mask, findMask }) => ({
     text,
     detail: detail ?? counted(sizeOf(mask), "sample"),
-    choose: () => (mask ? actions.select(mask) : actions.open(id)),
+    choose: async () => (id === undefined ? actions.select(mask ?? (await findMask())) : actions.open(id)),
   }));
   const unsearched = samples.total + samples.absent.total - samples.ids.length - samples.absent.ids.length;
   const detail = unsearched ? `${counted(unsearched, "row")} of the data are not in this page.` : "";
@@ -89,11 +90,23 @@ function byClass(samples, text) {
   });
 }
 
-/** Such as `sex = female`, `age > 60` or `collected < 2009-01-01`. */
+/** A feature's values may have to be unpacked or fetched, so its samples are only found when it is chosen. */
+function byFeature(samples, name, sign, wanted) {
+  const { names } = samples.features;
+  const feature = names[matching(names, name)[0]];
+  if (!feature || !exactness(feature, name) || Number.isNaN(Number(wanted))) return [];
+  async function findMask() {
+    const { text } = await sharedColoring(featureColor(feature), samples);
+    return maskWhere(samples.ids.length, (row) => TESTS[sign](Number(text(row)), Number(wanted)));
+  }
+  return [{ text: `${feature} ${sign} ${wanted}`, detail: "by feature", findMask, exact: 0.9 }];
+}
+
+/** Such as `sex = female`, `collected < 2009-01-01` or `CD3E > 0`. */
 function byCondition(samples, text) {
   const [, name, sign, wanted] = text.match(/^(.+?)\s*(<=|>=|<|>|=)\s*(.+)$/) ?? [];
   const column = name && samples.columns.find((each) => exactness(each.name, name));
-  if (!column) return [];
+  if (!column) return name ? byFeature(samples, name, sign, wanted) : [];
   const { text: textOf, classes, values, codes } = byColumn(column);
   const holds = (value) => TESTS[sign](natural(value.toLowerCase(), wanted.toLowerCase()), 0);
   const isMissing = (row) => (classes ? codes[row] === classes.length - 1 : Number.isNaN(values[row]));

@@ -6,7 +6,7 @@ import { copy, download } from "../common/output.js";
 import { state } from "../common/state.js";
 import { count, counted, natural, percent, short } from "../common/text.js";
 import { term } from "../common/tooltip.js";
-import { colorByFeature } from "./colors.js";
+import { featureColor } from "./colors.js";
 import { compareColumns, rankFeatures } from "./differences.js";
 import { maskText } from "./masks.js";
 
@@ -62,7 +62,7 @@ function actions(samples, chosen, rows) {
       .map((row) => samples.ids[row])
       .sort(natural)
       .join("\n")}\n`;
-  const cleared = { selected: null, front: null };
+  const cleared = { selected: null, front: null, of: null };
   return element(
     "div",
     { className: "actions" },
@@ -83,7 +83,7 @@ async function featureElements(features, rows, others, heads) {
   const lines = ranked.slice(0, MOST_FEATURES).map(({ name, here, there, effect }) => {
     const rough = (mean) => short(Math.abs(mean) < 1e-4 * Math.abs(here - there) ? 0 : mean);
     return line(
-      button(name, () => state.set(colorByFeature(name)), {
+      button(name, () => state.set({ color: featureColor(name) }), {
         className: "link",
         title: "Colour by this feature",
       }),

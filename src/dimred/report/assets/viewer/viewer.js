@@ -14,8 +14,9 @@ import { byColumn } from "../map/coloring.js";
 import { DimredMap } from "../map/element.js";
 import { keyElements } from "../map/key.js";
 import { cardElements, tooltipElements } from "./card.js";
-import { colorByFeature, colorChoices, coloringsOf, shapeColumns, usualColor } from "./colors.js";
+import { colorChoices, coloringsOf, featureColor, shapeColumns, sharedColoring, usualColor } from "./colors.js";
 import { findSuggestions } from "./find.js";
+import { groupElements } from "./groups.js";
 import { maskText, readMask } from "./masks.js";
 import { selectionElements } from "./selection.js";
 
@@ -40,8 +41,9 @@ export class Viewer {
     this.part = (name) => root.querySelector(`.${name}`);
     this.elements = all("dimred-map", root);
     this.elements.forEach((map, i) => this.connect(map, `view${i + 1}`));
-    this.part("color").onchange = ({ target }) => state.set({ color: target.value, front: null });
+    this.part("color").onchange = ({ target }) => state.set({ color: target.value });
     this.part("shape").onchange = ({ target }) => state.set({ shape: target.value });
+    this.part("labels").onchange = ({ target }) => state.set({ labels: target.checked ? null : "off" });
     const actions = { open: (sample) => state.set({ sample }), select: (mask) => this.select(mask) };
     suggest(this.part("find"), (text) => (this.samples ? findSuggestions(this.samples, text, actions) : []));
     suggest(this.part("feature"), (text) => (this.samples ? this.featureSuggestions(text) : []));
@@ -52,6 +54,7 @@ export class Viewer {
     let pending;
     map.describe = (row) => tooltipElements(this.samples, map.scene.coloring, row);
     map.onpick = (row) => state.set({ sample: this.samples.ids[row] });
+    map.onhover = (row) => this.elements.forEach((each) => each.point(row));
     map.onenclose = (mask, how) => this.select(mask, how);
     map.onlook = (camera) => {
       // Browsers limit how often the address may change.
@@ -62,14 +65,14 @@ export class Viewer {
 
   select(mask, how = "replace") {
     const combined = maskWhere(mask.length, (row) => COMBINE[how](this.chosen?.[row], mask[row]));
-    state.set({ selected: maskText(combined, this.samples), front: null });
+    state.set({ selected: maskText(combined, this.samples), front: null, of: null });
   }
 
   featureSuggestions(text) {
     const { names, note } = this.samples.features;
     const found = matching(names, text).slice(0, MOST_SUGGESTED);
     if (!found.length) return [{ text: "No feature matches.", detail: note }];
-    return found.map((i) => ({ text: names[i], choose: () => state.set(colorByFeature(names[i])) }));
+    return found.map((i) => ({ text: names[i], choose: () => state.set({ color: featureColor(names[i]) }) }));
   }
 
   /** Show these maps as the address says. Call it whenever they or the address change. */
@@ -82,27 +85,32 @@ export class Viewer {
     );
     const color = exists ? state.get("color") : usualColor(samples);
     const row = samples.ids.indexOf(state.get("sample"));
-    const [colorings, neighbors] = await Promise.all([
+    // The class in `front` is one `of` a column, and stays there when the colours show something else.
+    const [colorings, { classes, codes }, neighbors] = await Promise.all([
       coloringsOf(color, samples, maps),
+      sharedColoring(state.get("of"), samples),
       row < 0 || samples.neighbors(row),
     ]);
     if (turn !== this.turn) return;
 
     const [coloring] = colorings;
-    const code = coloring.classes?.indexOf(state.get("front")) ?? -1;
-    const front = code < 0 ? null : maskWhere(samples.ids.length, (i) => coloring.codes[i] === code);
+    const code = classes?.indexOf(state.get("front")) ?? -1;
+    const front = code < 0 ? null : maskWhere(samples.ids.length, (i) => codes[i] === code);
     const [selected, kept] = ["selected", "kept"].map((key) => readMask(state.get(key), samples));
     const focus = row < 0 ? null : { row, neighbors };
     Object.assign(this, { samples, chosen: selected ?? front });
     const shaping = this.fillMenus(choices, color);
     const title = selected || !front ? "Selection" : state.get("front");
-    this.drawMaps(maps, colorings, focus, { shaping, selected, kept, front }, title);
+    const labelled = (this.part("labels").checked = state.get("labels") !== "off");
+    this.drawMaps(maps, colorings, focus, { shaping, selected, kept, front, labelled }, title);
 
-    const toFront = (name) => state.set({ front: name === state.get("front") ? null : name });
-    refill(this.part("key"), keyElements({ coloring, shaping }, state.get("front"), toFront));
+    const pressed = state.get("of") === color ? state.get("front") : null;
+    const toFront = (name) => state.set(name === pressed ? { front: null, of: null } : { front: name, of: color });
+    refill(this.part("key"), keyElements({ coloring, shaping }, pressed, toFront));
     refill(this.part("sample"), cardElements(samples, state.get("sample"), focus, maps, coloring));
+    refill(this.part("groups"), groupElements(samples, color === "groups"));
     this.part("coverage").textContent = `${coverage(samples)} ${samples.features.note}`;
-    const subject = [samples, title, state.get("selected") ?? (front && color), state.get("kept")];
+    const subject = [samples, title, state.get("selected") ?? (front && state.get("of")), state.get("kept")];
     if (subject.some((part, i) => part !== this.subject?.[i])) {
       const elements = await selectionElements(samples, title, this.chosen, kept);
       if (turn !== this.turn) return;
@@ -129,7 +137,7 @@ export class Viewer {
     this.part("shape").closest("label").hidden = !columns.length;
     const features = this.samples.features.names.length;
     this.part("feature").closest("label").hidden = !features;
-    this.part("feature").placeholder = `Search ${counted(features, "feature")}`;
+    this.part("feature").placeholder = counted(features, "feature");
     return column && byColumn(column);
   }
 
@@ -141,7 +149,7 @@ export class Viewer {
     ];
     const caption = [coverage(this.samples), ...highlights].filter(Boolean).join(" ");
     maps.forEach(({ title, axes, titles, shuffled }, i) => {
-      const neighbors = focus && !shuffled ? focus.neighbors.filter((row) => row >= 0) : [];
+      const neighbors = focus && !shuffled ? focus.neighbors : [];
       const scene = {
         ...marks,
         ids,
