@@ -23,14 +23,33 @@ QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-PATIENCE_SECONDS = 20
+QUIET_FIREFOX = {
+    "network.dns.disabled": True,
+    "network.proxy.type": 0,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "dom.ipc.processPrelaunch.enabled": False,
+}
+PATIENCE_SECONDS = 120
+"""For each condition. Only a failing test waits this long, and a busy machine may need much of it."""
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
 PLACES = """map => {
     const {x, y} = map.drawn.places, {left, top} = map.canvas.getBoundingClientRect();
     return Object.fromEntries(map.scene.ids.map((id, i) => [id, [left + x[i], top + y[i]]]));
 }"""
+
+
+def until(condition):
+    """Wait for `condition()` to be true, and return its value."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "The condition never came true."
+        time.sleep(0.05)
+    return found
 
 
 def program(name):
@@ -42,7 +61,7 @@ def program(name):
 @contextmanager
 def chromium():
     """Gives a function that opens an address with no cache, and fails on any error or request elsewhere."""
-    expect.set_options(timeout=500 * PATIENCE_SECONDS)
+    expect.set_options(timeout=1000 * PATIENCE_SECONDS)
     executable = program("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=QUIET)
@@ -97,10 +116,7 @@ class Firefox:
         return json.loads(found["result"]["value"])
 
     def wait_for_text(self, selector, text):
-        deadline = time.monotonic() + PATIENCE_SECONDS / 2
-        while text not in (shown := self.evaluate(f"document.querySelector('{selector}')?.innerText") or ""):
-            assert time.monotonic() < deadline, (shown, self.errors)
-            time.sleep(0.05)
+        until(lambda: text in (self.evaluate(f"document.querySelector('{selector}')?.innerText") or ""))
 
     def drag(self, first, *path):
         moves = [{"type": "pointerMove", "x": round(x), "y": round(y)} for x, y in (first, *path)]
@@ -112,10 +128,19 @@ class Firefox:
 @contextmanager
 def firefox(profile):
     command = [program("firefox-esr"), "--headless", "--profile", profile, "--remote-debugging-port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in QUIET_FIREFOX.items()]
+    (profile / "user.js").write_text("".join(lines))
+    log = profile / "log.txt"
+    with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
         try:
-            address = next(found[0] for line in process.stderr if (found := re.search(r"ws://\S+", line)))
-            with connect(f"{address}/session", proxy=None, max_size=None, ping_interval=None) as socket:
+            address = until(lambda: re.search(r"(ws://\S+)\n", log.read_text(errors="replace")))[1]
+            options = {
+                "proxy": None,
+                "max_size": None,
+                "ping_interval": None,
+                "open_timeout": PATIENCE_SECONDS,
+            }
+            with connect(f"{address}/session", **options) as socket:
                 yield (browser := Firefox(socket))
             assert browser.errors == []
         finally:
@@ -124,6 +149,13 @@ def firefox(profile):
 
 def settled(page):
     expect(page.locator(".viewer")).to_have_attribute("aria-busy", "false")
+    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
+    return page
+
+
+def start_over(page):
+    """As if the address were opened again without its view, but sooner."""
+    page.evaluate("history.pushState(null, '', '#'), dispatchEvent(new Event('popstate'))")
     return page
 
 

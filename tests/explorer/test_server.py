@@ -2,7 +2,6 @@
 
 import re
 import socket
-import time
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -17,7 +16,7 @@ from sklearn.preprocessing import scale
 from dimred.cli.explore import explore
 from dimred.common.errors import UserError
 from dimred.figures.palette import DISTINCT
-from tests.browsers import PATIENCE_SECONDS, PHONE, chromium, firefox, lasso, near, pixels, places, settled
+from tests.browsers import PHONE, chromium, firefox, lasso, near, pixels, places, settled, start_over, until
 from tests.conftest import LABELS
 from tests.project import Project
 from tests.report.made import SECOND, samples_table
@@ -73,12 +72,11 @@ def opened(visit, served):
 
 @pytest.fixture
 def page(opened):
-    opened.evaluate("location.hash = ''")
-    return showing(opened, "method: pca, datasets: [mine], k: 2}")
+    return showing(start_over(opened), "method: pca, datasets: [mine], k: 2}")
 
 
 def showing(page, config):
-    expect(page.locator("#config")).to_contain_text(config, timeout=3000 * PATIENCE_SECONDS)
+    expect(page.locator("#config")).to_contain_text(config)
     expect(page.locator(".stage")).to_have_text("Up to date")
     return settled(page)
 
@@ -172,10 +170,7 @@ def test_slow_fit_shows_progress_and_no_old_results_and_ends_when_the_setting_ch
     assert slow
     enter(page, "epochs", "200")
     showing(page, "epochs: 200,")
-    deadline = time.monotonic() + 10
-    while slow & fits(served):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    until(lambda: not slow & fits(served))
 
 
 def test_edits_to_the_data_and_the_config_show_without_a_reload(page, served):

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
+from dimred.advice.comparison.record import load_comparison
 from dimred.figures.palette import DISTINCT
 from tests.browsers import (
     PHONE,
@@ -21,6 +22,8 @@ from tests.browsers import (
     pixels,
     places,
     settled,
+    start_over,
+    until,
 )
 from tests.conftest import LABELS
 from tests.report.made import FEATURES, FIRST, HOSTILE, SECOND, THIRD, report_of, samples_table
@@ -45,8 +48,7 @@ def opened(visit, address):
 @pytest.fixture
 def page(opened):
     """The maps as they first appear, but with PCA in the second."""
-    opened.evaluate("location.hash = ''")
-    opened.get_by_role("link", name="Maps").click()
+    start_over(opened).get_by_role("link", name="Maps").click()
     return pick(opened, 2, Method="PCA", k="2")
 
 
@@ -94,7 +96,7 @@ def assert_shows(page, panel, ids, Y):
 
 def test_opening_card_shows_the_map_with_its_key_and_labels_stay_text(page):
     card = page.locator(".card").first
-    assert card.locator(".key .entry span").all_text_contents() == sorted(LABELS)
+    expect(card.locator(".key .entry span")).to_have_text(sorted(LABELS))
     assert near(pixels(card.locator(".sheet").screenshot()), DISTINCT[2]).sum() > 100
     assert HOSTILE in page.locator("h1").inner_text()
 
@@ -116,7 +118,7 @@ def test_3d_map_turns_zooms_resets_and_can_be_selected_in(page):
     tools.get_by_label("Zoom in").click()
     page.wait_for_url(re.compile(r"view2=1\.5_"))
     assert places(page, 2) != home
-    tools.get_by_text("Reset view").click()
+    tools.get_by_text("Reset").click()
     page.wait_for_url(re.compile("view2=1_0_0"))
     assert places(page, 2) == home
     tools.get_by_text("Select").click()
@@ -229,6 +231,52 @@ def test_find_selects_by_metadata(page):
     assert selected_ids(find(page, "s5, s3 s99")) == ["s3", "s5"]
 
 
+def test_find_selects_by_the_value_of_a_feature(page):
+    expect(find(page, "B > 115").locator(".selection h3")).to_have_text("Selection: 32 samples")
+    assert selected_ids(page) == THIRD
+
+
+def test_supported_group_is_listed_with_its_markers_and_stays_chosen_under_other_colours(page):
+    expect(page.locator(".groups button")).to_have_count(3)
+    group = page.locator(".groups button", has_text=f"100% {LABELS[1]}")
+    expect(group).to_contain_text("high a")
+    group.click()
+    settled(page).locator(".features").get_by_role("button", name="a", exact=True).click()
+    expect(page.locator(".viewer .key b")).to_have_text("a")
+    assert selected_ids(settled(page)) == SECOND
+
+
+def test_only_classes_with_a_place_of_their_own_are_named_on_the_map(page):
+    def has_names():
+        named = picture(page)
+        page.get_by_label("Names").uncheck()
+        plain = picture(page)
+        page.get_by_label("Names").check()
+        return (named != plain).any()
+
+    assert has_names()
+    color_by(page, "batch")
+    assert not has_names()
+
+
+def test_one_map_can_have_the_room_of_both(page):
+    before = page.locator("#map1").bounding_box()["width"]
+    page.get_by_label("Two maps").uncheck()
+    expect(page.locator("#map2")).to_be_hidden()
+    assert page.locator("#map1").bounding_box()["width"] > 2 * before
+    assert selected_ids(lasso(page, THIRD)) == THIRD
+
+
+def test_comparison_shows_the_chosen_table(page, study):
+    table = load_comparison(study.root).tables[-1]
+    page.locator(".choose-table").select_option(table.name)
+    expect(page.locator("#comparison [data-table]:visible")).to_contain_text(table.caption)
+    shown = cells(page.locator(".comparison:visible"))
+    assert [row[0] for row in shown] == list(table.datasets)
+    means = [[f"{cell.mean:.3f}" if cell else "–" for cell in row] for row in table.cells]
+    assert [[text.split()[0] for text in row[1:]] for row in shown] == means
+
+
 def test_reload_and_back_restore_the_view(page):
     lasso(color_by(pick(page, 1, Method="Kernel PCA"), "batch"), SECOND, 2)
     page.locator("#map1").get_by_label("Zoom out").click()
@@ -301,7 +349,7 @@ def test_on_a_phone_a_swipe_scrolls_and_a_finger_selects_only_with_the_tool(visi
         tool.click()  # a tap so soon after a stroke would only stop its momentum
         (x, y), before = places(page)["s0"], page.evaluate("scrollY")
         touch(*((x + step % 2 * 9, y - 20 * step) for step in range(6)))
-        assert page.evaluate("scrollY") > before
+        until(lambda: page.evaluate("scrollY") > before)
         expect(page.locator(".selection h3")).to_have_text("Selection: 32 samples")
 
 

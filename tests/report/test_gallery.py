@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from dimred.common.files import write_json
-from dimred.report.gallery import gather
+from dimred.report.gallery import figures_in, fit_into
 
 
 @pytest.fixture
@@ -20,16 +20,16 @@ def folder(tmp_path):
 
 
 def test_figures_that_fit_are_untouched_and_in_order(folder):
-    (pictures,) = gather([folder], 10**7)
+    (pictures,) = fit_into([figures_in(folder)], 10**7)
     assert [picture.content for picture in pictures] == [(folder / f"{x}.png").read_bytes() for x in "ba"]
 
 
 def test_heavy_figures_shrink_to_fit(folder):
-    (pictures,) = gather([folder], 100_000)
+    (pictures,) = fit_into([figures_in(folder)], 100_000)
     assert sum(len(picture.content) for picture in pictures) <= 100_000
     assert [Image.open(BytesIO(picture.content)).size for picture in pictures] == [(900, 45)] * 2
 
 
 def test_figures_without_room_keep_their_words(folder):
-    (pictures,) = gather([folder], 10)
+    (pictures,) = fit_into([figures_in(folder)], 10)
     assert [(picture.title, picture.content) for picture in pictures] == [("b.png", b""), ("a.png", b"")]

@@ -1,13 +1,16 @@
 import re
 from base64 import b64decode
 from copy import deepcopy
+from itertools import pairwise
 
 import numpy as np
 import pytest
+from scipy.spatial.distance import pdist, squareform
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import scale
 
 from dimred import load
+from dimred.advice.comparison.record import Comparison
 from dimred.advice.record import load_advice
 from dimred.common.files import read_json
 from dimred.figures.coloring import by_label
@@ -60,6 +63,40 @@ def test_table_has_every_run_with_its_name_its_axes_and_why_one_was_skipped(stud
     skipped = next(run for run in study.runs if run.status == "skipped")
     for text in (skipped.outcome.reason, "Our ICA", "data_noise", "data_seed"):
         assert text in section(page, "runs")
+
+
+def test_report_says_what_was_done_to_the_data_and_shows_the_scores_that_follow_from_it(tmp_path):
+    table = samples_table().dropna()
+    table.to_csv(tmp_path / "samples.csv", index=False)
+    np.save(tmp_path / "distances.npy", squareform(pdist(table[FEATURES])))
+    samples = {"path": str(tmp_path / "samples.csv"), "label": "kind", "features": FEATURES}
+    datasets = {
+        "corrected": samples | {"batch": "batch", "denoise": 3, "distance": "cosine"},
+        "split": samples | {"holdout": 0.25},
+        "matrix": {"path": str(tmp_path / "distances.npy"), "distance": "precomputed"},
+    }
+    config = {"datasets": datasets, "experiments": [{"method": ["pca", "pcoa"]}]}
+    results = results_for_report(tmp_path / "results", config | {"report": {"feature_values": True}})
+    page = report_of(results)
+    for facts in (
+        "5 features · denoised to 3 principal components · corrected for batch · cosine distance",
+        "72 samples · 24 more held out · 5 features",
+        "96 samples · a distance matrix",
+    ):
+        assert facts in section(page, "recommendation")
+    space = results.space("corrected")
+    assert len(space.steps) == 3
+    assert all(line in section(page, "data") for line in space.summary)
+    assert all(line in section(page, "methods") for line in space.steps)
+    leading = re.findall('data-column="(\\w+)" class="number score"', page)
+    assert ("knn_accuracy", "batch_mixing") in pairwise(leading)
+    assert ("knn_accuracy", "holdout_knn_accuracy") in pairwise(leading)
+    assert sorted(len(each["names"]) for each in blocks(page, "features")) == [0, 5, 5]
+    assert (
+        page.count('alt="Critical-difference diagram"')
+        == len(list(results.root.glob("comparison/*.png")))
+        > 0
+    )
 
 
 def test_every_figure_is_embedded_with_its_caption(showcase):
@@ -134,7 +171,9 @@ def test_report_names_no_folder_of_this_machine_and_no_token(study):
     assert "1 further run failed" in section(page, "methods")
 
 
-def test_data_set_whose_runs_all_failed_is_reported_as_such(study):
+def test_data_set_whose_runs_all_failed_is_reported_as_such(study, monkeypatch):
+    monkeypatch.setattr("dimred.report.page.load_comparison", lambda root: Comparison(()))
+
     def fail(index):
         for run in index["runs"]:
             run |= {"failure": "Killed.", "scores_path": None}

@@ -35,7 +35,7 @@ def test_separate_experiments_are_not_merged_into_a_grid_that_never_ran(text):
 def test_winning_setting_is_stated_in_full(study, text):
     best = next(each for each in load_advice(study.root).recommendations if each.k == 2).best
     perplexity, exaggeration = best.parameters["perplexity"], best.parameters["exaggeration"]
-    assert f"t-SNE with perplexity = {perplexity:g} and exaggeration = {exaggeration:g} ranked first" in text
+    assert f"t-SNE (perplexity {perplexity:g}, exaggeration {exaggeration:g}) ranked first" in text
     assert f"we report seed {best.seed}" in text
 
 

@@ -48,7 +48,12 @@ class Api:
         note = f"The page offers all {count(len(names), 'feature')}."
         units = "Values are as prepared, but neither standardized nor corrected for batches."
         samples = describe_samples(request["dataset"], data, workspace.rows) | {
-            "features": {"names": names, "total": len(names), "note": note if names else NO_FEATURES, "units": units},
+            "features": {
+                "names": names,
+                "total": len(names),
+                "note": note if names else NO_FEATURES,
+                "units": units,
+            },
             "methods": describe_methods(data.X.shape, workspace.spec.distance),
         }
         yield {"samples": pack(samples)}

@@ -86,7 +86,9 @@ class SampleSet:
     def point_blocks(self, limit: int) -> Iterator[str]:
         rows = self.rows[-limit:]
         points = shown_points(self.results.coordinates(self.lead), self.results.space(self.lead).metric, rows)
-        samples = describe_samples(self.part.name, self.data, rows) | {"graph": neighbor_graph(points).ravel()}
+        samples = describe_samples(self.part.name, self.data, rows) | {
+            "graph": neighbor_graph(points).ravel()
+        }
         if self.advice and self.advice.grouping:
             groups, _ = load_groups(self.results.root, self.advice)
             samples["groups"] = describe_groups(groups, self.advice.grouping, rows, self.advice.best.title)

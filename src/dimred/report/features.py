@@ -85,7 +85,9 @@ def pack_features(
         held += own
     left_out = len(data.preparation.columns) - len(names)
     others = f"Preparation left out {left_out:,} more." * (left_out > 0)
-    note = " ".join(filter(None, [_holding(len(held), len(allowed), len(names)), others, _unmatched(unknown)]))
+    note = " ".join(
+        filter(None, [_holding(len(held), len(allowed), len(names)), others, _unmatched(unknown)])
+    )
     about = {"names": held, "total": len(names), "note": note, "units": _units(data)}
     return about | {"perChunk": per_chunk, "chunks": chunks}
 

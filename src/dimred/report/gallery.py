@@ -3,12 +3,18 @@
 from base64 import b64encode
 from dataclasses import dataclass, replace
 from io import BytesIO
+from itertools import accumulate, islice
 from pathlib import Path
 
+from dimred.advice.comparison.record import Table
 from dimred.common.files import read_json
 
 _WIDTHS = (1400, 900, 500)
 """Pixels. Figures that are too heavy together are recoded at the first of these widths that fits."""
+_DIAGRAM = (
+    "Each method's mean rank over the data sets, where 1 is best. "
+    "A bar joins methods that do not differ significantly by Nemenyi's test."
+)
 
 
 @dataclass(frozen=True)
@@ -25,24 +31,32 @@ class Picture:
         return f"data:image/{self.kind};base64,{b64encode(self.content).decode()}"
 
 
-def gather(folders: list[Path], room: int) -> list[list[Picture]]:
-    """The pictures of each folder, in the order of its captions, in at most `room` bytes together."""
-    originals = pictures = [picture for folder in folders for picture in _read(folder)]
+def fit_into(groups: list[list[Picture]], room: int) -> list[list[Picture]]:
+    """The same groups of pictures in at most `room` bytes together. The last ones give way first."""
+    originals = pictures = [picture for group in groups for picture in group]
     for width in _WIDTHS:
         if sum(len(picture.content) for picture in pictures) > room:
             pictures = [_recode(picture, width) for picture in originals]
-    by_folder: dict[Path, list[Picture]] = {folder: [] for folder in folders}
-    for picture in pictures:
-        room -= len(picture.content)
-        by_folder[picture.path.parent].append(picture if room >= 0 else replace(picture, content=b""))
-    return list(by_folder.values())
+    totals = accumulate(len(picture.content) for picture in pictures)
+    kept = (
+        picture if total <= room else replace(picture, content=b"")
+        for picture, total in zip(pictures, totals, strict=True)
+    )
+    return [list(islice(kept, len(group))) for group in groups]
 
 
-def _read(folder: Path) -> list[Picture]:
+def figures_in(folder: Path) -> list[Picture]:
+    """In the order of their captions."""
     return [
         Picture(folder / name, words["title"], words["caption"], (folder / name).read_bytes())
         for name, words in read_json(folder / "captions.json").items()
     ]
+
+
+def diagrams_of(table: Table, folder: Path) -> list[Picture]:
+    """A comparison table has a critical-difference diagram if its methods could be ranked."""
+    path = folder / f"{table.name}_critical_difference.png"
+    return [Picture(path, "Critical-difference diagram", _DIAGRAM, path.read_bytes())] if table.test else []
 
 
 def _recode(picture: Picture, width: int) -> Picture:

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
-from dimred.advice.comparison.record import load_comparison
+from dimred.advice.comparison.record import Comparison, load_comparison
 from dimred.advice.scores import all_scores
 from dimred.common.files import read_json
 from dimred.report.blocks import data_blocks
-from dimred.report.gallery import gather
+from dimred.report.gallery import diagrams_of, figures_in, fit_into
 from dimred.report.packing import to_json
 from dimred.report.parts import Dataset, list_datasets
 from dimred.report.privacy import folder_remover
@@ -27,17 +27,21 @@ def build_report(results: Results, folders: dict[str, str]) -> str:
     provenance, hide_folders = read_json(results.root / "provenance.json"), folder_remover(results)
     datasets, figures = list(list_datasets(results, provenance)), results.root / "figures"
     parts = [part for dataset in datasets for part in dataset.parts]
-    own, *standard = gather([figures, *(figures / folder for folder in folders.values())], FIGURE_BYTES)
+    comparison = load_comparison(results.root) if len(datasets) > 1 else Comparison(())
+    pictures = [figures_in(figures / folder) for folder in ("", *folders.values())]
+    pictures += [diagrams_of(table, results.root / "comparison") for table in comparison.tables]
+    own, *others = fit_into(pictures, FIGURE_BYTES)
     page = render(
         ASSETS / "report" / "page.html.j2",
         hide_folders,
         datasets=datasets,
         parts=parts,
         total=sum((dataset.tally for dataset in datasets), Counter()),
-        comparison=load_comparison(results.root),
+        comparison=comparison,
+        diagrams=others[len(folders) :],
         scores=all_scores(results),
         own_figures=own,
-        figures=dict(zip(folders, standard, strict=True)),
+        figures=dict(zip(folders, others, strict=False)),
         provenance=provenance,
         catalogue=to_json(_catalogue(datasets, hide_folders)),
     )

@@ -8,13 +8,14 @@ from importlib.metadata import packages_distributions
 from typing import Any
 
 from dimred.advice.record import Recommendation
+from dimred.advice.titles import family
 from dimred.advice.wording import noun
 from dimred.common.text import count
 from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
 from dimred.preprocessing.dataset import Prepared
 from dimred.report.grids import exact_grids, grids_text
-from dimred.report.words import declarations, distance_name, series, telling, value_text
+from dimred.report.words import declarations, distance_name, series, value_text
 from dimred.store.results import Results
 from dimred.store.runs import Run
 
@@ -59,14 +60,14 @@ def describe(
     sentences = [
         *_data(results.data(name), real),
         *results.space(name).steps,
-        _embeddings(real, cite),
+        *_embeddings([run for run in real if run.method != "file"], cite),
+        *_imported([run for run in real if run.method == "file"]),
         *_unfinished(runs),
         *_scoring(real, cite),
         *_further_scores(results.data(name), real),
         *_scored_elsewhere(real, results.settings(name).get("score_in")),
         *_controls(finished),
         *(sentence for each in advice for sentence in _choice(each, real)),
-        *_groups(advice[:1]),
         _software(real, provenance, cite),
     ]
     return Paragraph(" ".join(sentences), references)
@@ -86,16 +87,12 @@ def _data(data: Prepared, runs: list[Run]) -> Iterator[str]:
         yield f"We analysed the data set {name}{variant}."
     yield from data.steps
     n, d = data.X.shape
-    distances = any(run.scores["score_distance"] == "precomputed" for run in runs)
-    what = (
-        f"the distances between {n:,} samples"
-        if distances
-        else f"{count(n, 'sample')} with {count(d, 'feature')}"
-    )
-    yield f"The prepared data had {what}."
+    is_matrix = any(run.scores["score_distance"] == "precomputed" for run in runs)
+    features = "" if is_matrix else f" with {count(d, 'feature')}"
+    yield f"The prepared data had {count(n, 'sample')}{features}."
 
 
-def _embeddings(runs: list[Run], cite: Cite) -> str:
+def _embeddings(runs: list[Run], cite: Cite) -> Iterator[str]:
     """Every value of every parameter, defaults too, since these differ between programs and releases."""
     methods = []
     for method, name in dict.fromkeys((run.method, run.name) for run in runs):
@@ -106,7 +103,13 @@ def _embeddings(runs: list[Run], cite: Cite) -> str:
     lists = " Where a bracket lists several values, every combination of them was run." * (
         len(runs) > len(methods)
     )
-    return f"We computed {count(len(runs), 'embedding')} by {series(methods)}.{lists}"
+    if runs:
+        yield f"We computed {count(len(runs), 'embedding')} by {series(methods)}.{lists}"
+
+
+def _imported(runs: list[Run]) -> Iterator[str]:
+    if runs:
+        yield f"We read {count(len(runs), 'embedding')} made elsewhere: {series(map(family, runs))}."
 
 
 def _settings(runs: list[Run]) -> Iterator[dict[str, str]]:
@@ -155,7 +158,8 @@ def _scoring(runs: list[Run], cite: Cite) -> Iterator[str]:
         yield (
             f"Each embedding was compared with the data under {distances} distance{own}{sampled}, by "
             f"trustworthiness{cite(_TRUSTWORTHINESS)} at {count(notes['score_neighbors'], 'neighbour')}, "
-            f"the area under the R_NX curve{cite(_RNX)} and the Spearman correlation of pairwise distances."
+            f"neighbourhood preservation (the area under the R_NX curve{cite(_RNX)}) and the Spearman "
+            "correlation of pairwise distances."
         )
 
 
@@ -163,7 +167,7 @@ def _further_scores(data: Prepared, runs: list[Run]) -> Iterator[str]:
     present = {column for run in runs for column in run.scores}
     if "knn_accuracy" in present:
         yield (
-            f"Agreement with the label {data.label}, which no method was given, was measured as the accuracy "
+            f"Agreement with the label {data.label} was measured as the accuracy "
             "of a vote among each sample's nearest neighbours in the embedding."
         )
     if "batch_mixing" in present:
@@ -173,15 +177,6 @@ def _further_scores(data: Prepared, runs: list[Run]) -> Iterator[str]:
         )
     if any(column.startswith("holdout_") for column in present):
         yield "The held-out samples were placed in the fitted embeddings, and scored apart."
-
-
-def _groups(advice: Sequence[Recommendation]) -> Iterator[str]:
-    for each in advice:
-        if each.grouping and (found := len(each.grouping.groups)) > 1:
-            yield (
-                f"Parts of the {each.k}-dimensional embedding were merged unless a test found a gap between "
-                f"them in the data, which left {found} supported groups."
-            )
 
 
 def _scored_elsewhere(runs: list[Run], axes: dict[str, Any] | None) -> Iterator[str]:
@@ -209,8 +204,6 @@ def _choice(advice: Recommendation, runs: list[Run]) -> Iterator[str]:
     where = count(advice.k, "dimension")
     if len({run.scores["score_distance"] for run in runs}) > 1:
         where += f" under {distance_name(advice.distance)} distance"
-    setting = {name: run.parameters[name] for name in telling(runs)[run.method] if name in run.parameters}
-    title = (run.name or method_title(run.method)) + (f" with {_assignments(setting)}" if setting else "")
     spread = "" if best.sd is None else f" ± {best.sd:.3f}, mean ± s.d. over seeds"
     measured = f"{noun(best.score)} {best.mean:.3f}{spread}"
     outcome = "was the only setting" if advice.settings == 1 else "ranked first"
@@ -219,7 +212,12 @@ def _choice(advice: Recommendation, runs: list[Run]) -> Iterator[str]:
     seeds = {"seed": run.seed, "data seed": run.variant.get("seed")}
     shown = [f"{name} {seed}" for name, seed in seeds.items() if seed is not None]
     reported = f"; we report {series(shown)}" if shown else ""
-    yield f"In {where}, {title} {outcome} ({measured}){ties}{doubt}{reported}."
+    yield f"In {where}, {best.title} {outcome} ({measured}){ties}{doubt}{reported}."
+    if advice.grouping and (groups := len(advice.grouping.groups)) > 1:
+        yield (
+            "Parts of this embedding were merged unless a test found a gap between them in the data, "
+            f"which left {groups} supported groups."
+        )
 
 
 def _software(runs: list[Run], provenance: dict[str, Any], cite: Cite) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from dimred.advice.record import Group
+from dimred.advice.titles import changed_parameters
 from dimred.common.parameters import Parameter, declared
 from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
 from dimred.metrics.catalogue import Score
 from dimred.store.results import varying
 from dimred.store.runs import Run, show
-
 
 _DISTANCES = {
     "euclidean": "Euclidean",
@@ -38,14 +38,8 @@ def telling(runs: list[Run]) -> dict[str, list[str]]:
     names = {}
     for method in dict.fromkeys(run.method for run in runs):
         kin = [run for run in runs if run.method == method]
-        known = declarations(method)
-        chosen = {
-            name
-            for run in kin
-            for name, value in run.parameters.items()
-            if name not in known or show(value) != show(known[name].default)
-        }
-        shown = (chosen | varying(kin).keys()) - {"k"}
+        changed = {name for run in kin for name in changed_parameters(run)}
+        shown = (changed | varying(kin).keys() | {"file"}) - {"k"}
         names[method] = [
             name for name in dict.fromkeys(n for run in kin for n in run.parameters) if name in shown
         ]

@@ -19,7 +19,7 @@ export async function copy(button, text) {
   try {
     await navigator.clipboard.writeText(text);
     outcome.append("Copied.");
-    setTimeout(() => outcome.remove(), 3000);
+    outcome.classList.add("passing");
   } catch {
     const box = element("textarea", { value: text, readOnly: true, "aria-label": "Text to copy" });
     outcome.append("The browser does not allow this page to copy. Copy the text from here:", box);

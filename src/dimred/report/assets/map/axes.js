@@ -82,7 +82,7 @@ function drawBox(pen, bounds, titles, { place }, frame, theme) {
 export function label(pen, text, x, y, theme) {
   pen.save();
   pen.strokeStyle = theme.paper;
-  pen.lineWidth = 3;
+  pen.lineWidth = 4;
   pen.lineJoin = "round";
   pen.strokeText(text, x, y);
   pen.fillText(text, x, y);

@@ -14,6 +14,7 @@ import { FONT, mix, toRgb } from "./theme.js";
 
 const MOST_RIMMED = 3000; // up to here, a pale rim keeps overlapping markers apart
 const MOST_OUTLINED = 50; // a selection this small would be hard to see without an outline
+const ON_SCALE = "#ff8c1a"; // no colour of a scale is near it
 const DEPTHS = 256;
 const [KEPT, SELECTED, FRONT] = [1, 2, 4];
 
@@ -59,14 +60,14 @@ function paintPoints(raster, scene, { x, y, depth }, { radius, opacity }, theme)
   const { coloring, shapes, selected, kept, front } = scene;
   const paper = toRgb(theme.paper);
   const full = coloring.colors.map((color) => toRgb(theme.adapt(color)));
-  // A scale must stay readable outside the selection, which an outline then marks.
+  // A scale must stay readable outside the selection, so there only an outline marks it.
   const isScale = Boolean(coloring.values);
-  const faded = selected || kept || front ? full.map((rgb) => mix(paper, rgb, isScale ? 0.6 : 0.17)) : full;
-  const outlined = isScale || kept || front || (selected && sizeOf(selected) <= MOST_OUTLINED);
+  const faded = !isScale && (selected || kept || front) ? full.map((rgb) => mix(paper, rgb, 0.17)) : full;
+  const outlined = kept || front || (selected && sizeOf(selected) <= MOST_OUTLINED);
   const outlines = {
-    [KEPT]: toRgb(theme.kept),
-    [SELECTED]: outlined && toRgb(theme.ink),
-    [FRONT]: isScale && !selected && toRgb(theme.ink),
+    [KEPT]: theme.kept,
+    [SELECTED]: isScale ? ON_SCALE : outlined && theme.ink,
+    [FRONT]: isScale && !selected && ON_SCALE,
   };
 
   layersOf(scene, depth).forEach((rows, layer) => {
@@ -75,7 +76,8 @@ function paintPoints(raster, scene, { x, y, depth }, { radius, opacity }, theme)
     const paint = (brush, i, rgb) => brush(i, x[i], y[i], shapes ? shapes[i] : 0, rgb);
     if (outline) {
       const wide = raster.brush(size + Math.min(1.5, size));
-      for (const i of rows) paint(wide, i, outline);
+      const rgb = toRgb(outline);
+      for (const i of rows) paint(wide, i, rgb);
     }
     const rim = !outline && x.length <= MOST_RIMMED && raster.brush(size + 0.5, 0.7);
     const fill = raster.brush(size, outline ? 1 : opacity);

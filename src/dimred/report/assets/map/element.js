@@ -53,7 +53,7 @@ export class DimredMap extends HTMLElement {
       Object.values(this.tools),
       button("+", () => this.zoom(1), { "aria-label": "Zoom in" }),
       button("−", () => this.zoom(-1), { "aria-label": "Zoom out" }),
-      button("Reset view", () => this.look(HOME)),
+      button("Reset", () => this.look(HOME)),
       button("Save picture", () => this.scene && savePicture(this.scene, this.camera)),
     );
   }

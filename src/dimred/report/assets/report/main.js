@@ -13,6 +13,7 @@ import { arrangeTable, sortBy } from "./table.js";
 const { parts } = catalogue;
 const viewer = new Viewer(document.querySelector(".viewer"));
 const both = viewer.part("both");
+const tableMenu = document.querySelector(".choose-table");
 const currentPart = () => parts.find(({ name }) => name === state.get("data")) ?? parts[0];
 const opening = (data) => ({ data, ...showing(1, null), ...showing(2, null) });
 let turn = 0;
@@ -30,6 +31,11 @@ function showSections(part) {
   const card = all("[data-variant]").find(({ dataset }) => dataset.variant === part.name).parentNode;
   showOnly(all("[data-variant]", card), "variant", part.name);
   for (const select of [...all("nav .choose-part"), ...all(".choose-part", card)]) select.value = part.name;
+  if (tableMenu) {
+    const names = Array.from(tableMenu.options, ({ value }) => value);
+    tableMenu.value = names.find((name) => name === state.get("table")) ?? names[0];
+    showOnly(all("[data-table]"), "table", tableMenu.value);
+  }
   arrangeTable(document.querySelector("[data-dataset]:not(.elsewhere)"));
 }
 
@@ -90,6 +96,7 @@ for (const select of all(".choose-part")) {
   select.onchange = () => state.set(opening(select.value));
 }
 
+if (tableMenu) tableMenu.onchange = () => state.set({ table: tableMenu.value });
 both.onchange = () => state.set({ maps: both.checked ? null : "1" });
 
 // The style sheet unfolds these for print too, but only in recent browsers.

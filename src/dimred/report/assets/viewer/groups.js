@@ -2,7 +2,7 @@
 
 import { element, note } from "../common/dom.js";
 import { state } from "../common/state.js";
-import { count } from "../common/text.js";
+import { counted } from "../common/text.js";
 import { byColumn, tally } from "../map/coloring.js";
 import { swatch } from "../map/key.js";
 
@@ -16,7 +16,7 @@ export function groupElements({ groups }, colored) {
       { "data-key": name, onclick: () => state.set({ color: "groups", front: name, of: "groups" }) },
       colored && swatch(groups.colors[code]),
       element("b", {}, name),
-      element("small", {}, count(sizes[code])),
+      element("small", {}, counted(sizes[code], "sample")),
       element("span", {}, groups.notes[code]),
     );
   return [
