@@ -236,3 +236,12 @@ def test_planning_learns_what_a_distance_matrix_and_a_batch_rule_out():
     assert plain.why_no_controls is None and plain.why_no_new_rows is None
     assert "distance matrix" in replace(plain, distance="precomputed").why_no_controls
     assert "batches" in replace(plain, batch="donor").why_no_new_rows
+
+
+def test_many_weak_components_that_hold_most_of_the_variance_are_not_cut_off(monkeypatch):
+    monkeypatch.setattr(parallel_analysis, "WORK", 0)
+    rng = np.random.default_rng(0)
+    rotation = np.linalg.qr(rng.normal(size=(300, 300))).Q
+    X = (rng.normal(size=(8000, 300)) * np.repeat([1, 0.3], [140, 160])) @ rotation
+    space = build_space(X, SpaceSettings())
+    assert space.components is None and space.analysis.significant == 140

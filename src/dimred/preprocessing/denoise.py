@@ -11,7 +11,7 @@ from dimred.methods.linalg.rows import combine, project
 from dimred.neighbors.scaling import unit_rows
 from dimred.numerics.arrays import Data, Matrix, Vector
 from dimred.numerics.parallel import threads
-from dimred.preprocessing.parallel_analysis import Analysis, leading_axes, parallel_analysis
+from dimred.preprocessing.parallel_analysis import NOISY, Analysis, leading_axes, parallel_analysis
 
 MIN_COMPONENTS = 10
 """With fewer, PCA would reproduce the space in two or three dimensions, and win by construction."""
@@ -20,8 +20,6 @@ MIN_FEATURES = 50
 MIN_SAMPLES = 3 * MIN_COMPONENTS
 FIXED_TOLERANCE = 1e-3
 """A fixed number of components may reach into the noise, where only this makes them those of exact PCA."""
-NOISY = 0.4
-"""Noise dominates if the components that would be kept hold less than this share of the variance."""
 
 
 @dataclass(frozen=True, eq=False)

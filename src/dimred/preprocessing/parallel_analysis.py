@@ -24,9 +24,12 @@ OUTLYING = 0.01
 """If no single value can add this share to an eigenvalue, a formula replaces the shuffled copy."""
 BISECTIONS = 20
 LEADING = (50, 100, 200)
-"""Of large data, the first of these numbers of components is examined whose last is not `STRONG`."""
+"""The components of large data that are examined: the next number only if all are `STRONG`, or if all are
+above chance and those to come may bring their share to `NOISY`."""
 STRONG = 2
 """A component with this many times the variance of chance is mostly signal."""
+NOISY = 0.4
+"""Noise dominates if the components that would be kept hold less than this share of the variance."""
 TOLERANCE = 0.02
 """For iterative PCA. Strong components converge far better, and those of noise need not be told apart."""
 ROUNDING = 1e-6
@@ -120,7 +123,8 @@ def _of_leading_components(X: Data) -> tuple[Analysis, Axes]:
             shuffled = shuffle_columns(X, seed=1) if shuffled is None else shuffled
             chance = leading_axes(shuffled, k).variances[:k]
         observed, threshold = axes.variances[:k] / axes.total, MARGIN * chance / axes.total
-        if k == min(X.shape) or (observed < STRONG * threshold).any():
+        within_reach = observed.sum() + (LEADING[-1] - k) * observed[-1] >= NOISY
+        if k == min(X.shape) or (observed < (1 if within_reach else STRONG) * threshold).any():
             break
     copies = int(shuffled is not None)
     return Analysis(n, tuple(observed.tolist()), tuple(threshold.tolist()), copies), axes
