@@ -11,6 +11,7 @@ from benchmarks.cells import write_cells
 from benchmarks.commands import peak_of_all_processes, project, python
 from benchmarks.data import cached_file
 from benchmarks.workflow import FITS_REQUESTS, usage
+from dimred.store.data import load_prepared
 
 MEMORY = "all processes, MB"
 BRISC = """
@@ -51,7 +52,11 @@ def our_map(file: Path, config: Path) -> Output:
     folder = _configured(config, seeds=[0], experiments=[{"method": "umap"}])
     (folder / "Snakefile").write_text(ONE_MAP)
     peak = peak_of_all_processes(folder, "-m", "dimred", "run")
-    return {MEMORY: peak, "map": str(next(folder.glob("results/runs/*/*/embedding.csv")))}
+    (made,), (data,) = (
+        folder.glob("results/cache/embeddings/*/*/embedding.npy"),
+        folder.glob("results/data/*"),
+    )
+    return {MEMORY: peak, "map": str(made), "data": str(data)}
 
 
 def our_grid(file: Path, config: Path) -> Output:
@@ -66,16 +71,13 @@ def brisc_map(file: Path, config: Path) -> Output:
 
 def label_accuracy(file: Path, config: Path, output: Output) -> Output:
     import anndata
-    import pandas as pd
     from sklearn.model_selection import cross_val_score
     from sklearn.neighbors import KNeighborsClassifier
 
-    if (made := Path(str(output["map"]))).suffix == ".csv":
-        table = pd.read_csv(made)
-        Y, types = table[["dim1", "dim2"]].to_numpy(), table["cell_type"].to_numpy(str)
-    else:
-        Y, types = np.load(made), anndata.read_h5ad(file, backed="r").obs["cell_type"].to_numpy(str)
-    accuracy = cross_val_score(KNeighborsClassifier(10), Y, types).mean()
+    Y, types = np.load(str(output["map"])), anndata.read_h5ad(file, backed="r").obs["cell_type"]
+    if "data" in output:  # ours drops cells of low quality
+        types = types[load_prepared(Path(str(output["data"]))).ids]
+    accuracy = cross_val_score(KNeighborsClassifier(10), Y, types.to_numpy(str)).mean()
     return {"kNN accuracy": accuracy, "cells": len(Y), MEMORY: output[MEMORY]}
 
 

@@ -148,9 +148,8 @@ def make_results(root, config, without=("draw", "figures", "report")):
 
     def run(tasks):
         for task in tasks.values():
-            if task.step not in without and (
-                task.name == task.step or not is_there(root, task.step, task.name)
-            ):
+            is_due = task.name == task.step or not is_there(root, task.step, task.name)
+            if task.spec is not None and task.step not in without and is_due:
                 execute(from_json(Order, order(task, root)), 1, time.time())
 
     run(study.sources.tasks)

@@ -140,8 +140,10 @@ def kill_and_resume(project, moments, target):
     finished = {}
     for moment in moments:
         process = project.start("dimred", "run", *target, "--verbose", start_new_session=True)
-        for line in process.stdout:  # count from the first job, however slowly the machine starts
-            if line.startswith(("Execute", "Nothing to be done")):
+        # Count from the first job, however slowly the machine starts. The last kill follows a fit.
+        sign = "(Rule: reduce)" if moment == moments[-1] else "Execute"
+        for line in process.stdout:
+            if sign in line:
                 break
         time.sleep(moment)
         with suppress(ProcessLookupError):

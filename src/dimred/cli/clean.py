@@ -35,7 +35,7 @@ def clean(configs: list[Path], for_real: bool) -> None:
 
     unused = {where: files for where, files in _made(root) if not _is_used(files, used)}
     folders = sorted({Path(next(iter(files))).parent for files in unused.values() if files})
-    runs = sum(folder.parts[0] == CACHED["publish"].folder for folder in folders)
+    runs = sum(folder.parts[0] == CACHED["run"].folder for folder in folders)
     size = sum(size for files in unused.values() for size in files.values()) / 1e6
     what = f"{runs} unused runs and {len(folders) - runs} folders of fits, scores and data ({size:,.1f} MB)"
     for folder in folders:

@@ -11,6 +11,7 @@ from dimred import WORKFLOW
 from dimred.common.errors import UserError
 from dimred.common.files import SCRATCH
 from dimred.common.hashing import user_cache
+from dimred.steps.pool import INHERITED, start_pool
 from dimred.store import lock
 from dimred.store.layout import FAILED, MODE
 
@@ -73,6 +74,7 @@ def run(options: list[str], profile: str, directory: Path, partial: bool) -> int
     if {"--until", "-U"} & set(options):  # the later jobs are known only once the data has been read
         subprocess.run([*command, "--until", "prepare"], check=False, capture_output=True)
     if not partial:
+        os.environ[INHERITED] = start_pool()
         os.execv(sys.executable, command)
     return run_partially(command, directory)
 

@@ -1,16 +1,10 @@
 """The shell command of a job. Local jobs go to warm workers; the others get a process of their own."""
 
-import atexit
-import fcntl
 import hashlib
 import json
-import os
 import shlex
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from dimred import steps
@@ -18,6 +12,7 @@ from dimred.common.files import SCRATCH, write_atomically
 from dimred.common.records import to_json
 from dimred.numerics.parallel import available_cores
 from dimred.planning.task import Task
+from dimred.steps.pool import start_pool
 
 CLIENT = Path(steps.__file__).with_name("client.py")
 
@@ -42,16 +37,7 @@ def command(task: Task, orders: Path, planned: float, warm: bool) -> str:
     # A user's code gets a new process, so that no state of it reaches another job. Downloads only wait.
     if warm and not task.runs_users_code and task.step != "fetch":
         return shlex.join(
-            [sys.executable, "-I", "-S", str(CLIENT), _pool(), str(available_cores()), *arguments]
+            [sys.executable, "-I", "-S", str(CLIENT), start_pool(), str(available_cores()), *arguments]
         )
     # -P: a file in the working directory must not hide a library.
     return shlex.join([sys.executable, "-P", "-Xutf8", "-m", "dimred.steps", *arguments])
-
-
-@cache
-def _pool() -> str:
-    """A private folder for the workers' sockets. They end when this process lets go of its lock."""
-    pool = tempfile.mkdtemp(prefix="dimred-")
-    fcntl.flock(os.open(f"{pool}/owner", os.O_RDWR | os.O_CREAT), fcntl.LOCK_EX)
-    atexit.register(shutil.rmtree, pool, ignore_errors=True)
-    return pool

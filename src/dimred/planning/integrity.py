@@ -59,6 +59,8 @@ def remove_remains(tasks: Tasks, root: Path) -> None:
         uninstall(root, task.step, task.name)
         for name in task.spec.variants if task.step == "prepare" else ():
             uninstall(root, "data", name)
+        for run in task.needs.get("folders", ()):
+            uninstall(root, run.step, run.name)
     if all(task in gone for task in tasks.values() if task.step == "prepare"):
         discard((task for task in tasks.values() if task.step == "values"), root)
 
@@ -92,11 +94,13 @@ def failures(study: Study) -> dict[int, str]:
     for position, spec in enumerate(study.config.runs):
         if (run := plan.runs.get(position)) is None:
             failed[position] = cause(study.sources.prepare[spec.data.entry]) or NO_MESSAGE
-        elif run.folder in missing:
-            failed[position] = cause(run.folder) or NO_MESSAGE
-        # Scores that only wait for another fit of their batch can be made without it.
-        elif run.scores and run.scores in missing and missing.isdisjoint(run.scores.needs["embeddings"]):
-            failed[position] = cause(run.scores) or NO_MESSAGE
+            continue
+        # A job that only waits for another fit of its batch can be done without that one.
+        tried = (task for task in (run.fit, run.publish, run.scores) if task and task in missing)
+        if stopped := next(
+            (task for task in tried if missing.isdisjoint(task.needs.get("embeddings", ()))), None
+        ):
+            failed[position] = cause(stopped) or NO_MESSAGE
     return failed
 
 
@@ -106,7 +110,7 @@ def check_folder(root: Path, config: Config) -> None:
         raise UserError(f"results: the folder's name may not contain braces or angle brackets: {root}")
     if root.exists() and not root.is_dir():
         raise UserError(f"results: {root} is a file. Name a folder.")
-    replaced = {root / CACHED["publish"].folder}
+    replaced = {root / CACHED["run"].folder}
     for step, outputs in PUBLISHED.items():
         manifest = read_manifest(root, step, step)
         ours = manifest.files.keys() if manifest else set()

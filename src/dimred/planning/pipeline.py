@@ -90,12 +90,16 @@ class Pipeline:
             schedule = self.planned("config")
             if schedule.study.plan is None or position not in schedule.study.plan.runs:
                 return self.prepared("config")
-            run = schedule.study.plan.runs[position].folder
-            return self.path(
-                schedule.add(
-                    Task("embedding", run.name, run.folder, needs={"run_folder": [run]}, fits=run.fits)
-                ).output
+            run = schedule.study.plan.runs[position]
+            fits = [run.fit] if run.fit else []
+            task = Task(
+                "embedding",
+                run.folder.name,
+                run.contents,
+                needs={"fit": fits},
+                fits=[fit.name for fit in fits],
             )
+            return self.path(schedule.add(task).output)
 
         return file
 

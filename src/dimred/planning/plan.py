@@ -38,6 +38,7 @@ class Plan:
             if position not in failures and run.data in prepared
         }
         """By their position in the table."""
+        self._planner.publish(list(self.runs.values()))
         self._planner.score(list(self.runs.values()))
         self._largest = max((variant.samples for variant in prepared.values()), default=0)
         if len(self.runs) + len(failures) == len(config.runs):
@@ -59,9 +60,8 @@ class Plan:
                 )
                 continue
             entries.append(_entry(run) | defaulted)
-            needs["runs"][run.folder] = None
-            if run.scores:
-                needs["scores"][run.scores] = None
+            for role, task in (("runs", run.publish), ("scores", run.scores)):
+                needs[role] |= {task: None} if task else {}
             if spec.dataset not in datasets:
                 components = self._planner.components(spec.data)
                 needs["components"][components] = None
@@ -135,7 +135,7 @@ class Plan:
         return CollectSpec(
             index=index,
             experiments=members,
-            jobs=[*data, *(where for where in self.tasks if where[0] not in ("values", "components"))],
+            jobs=[*data, *(where for where in self.tasks if where[0] not in ("values", "run", "components"))],
             inputs=self._digests,
             code={name: identity.code for name, identity in code.items()},
             libraries={name: version for name, version in libraries.items() if version},
@@ -150,7 +150,7 @@ def _entry(run: PlannedRun) -> Json:
         "graph": next((graph.name for graph in run.fit.needs.get("graph", ())), None) if run.fit else None,
         "scored_in": to_json(run.scored_in and run.scored_in.view),
     }
-    return run.folder.spec.run | places | {"name": run.spec.name}
+    return run.contents.run | places | {"name": run.spec.name}
 
 
 def published_steps(config: Config) -> list[str]:

@@ -1,11 +1,11 @@
 """The jobs behind each run: its space, neighbour graph, fit, folder and scores."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property, reduce
 from operator import or_
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from dimred.common.hashing import remembered
 from dimred.common.parameters import resolve
@@ -30,9 +30,11 @@ from dimred.store.results import matches, only
 from dimred.store.runs import show
 from dimred.store.views import DataView
 
+T = TypeVar("T")
+
 SMALL_SAMPLES, SMALL_VALUES = 3000, 300_000
 """Up to this size a job's overhead is more than finding neighbours or scoring a run takes, so a fit builds
-its own graph and runs are scored in batches. The results are the same either way."""
+its own graph and runs are scored and published in batches. The results are the same either way."""
 RUNS_PER_BATCH = 32
 
 
@@ -80,9 +82,12 @@ class Samples:
 class PlannedRun:
     spec: RunSpec
     folder: Task
+    contents: PublishSpec
+    fitted_in: Samples
     fit: Task | None
     """None for a run that is skipped whatever the data."""
-    scored_in: Samples | None
+    scored_in: Samples | None = None
+    publish: Task | None = None
     scores: Task | None = None
 
 
@@ -142,9 +147,7 @@ class RunPlanner:
         kind, data, shuffled = self._config.kinds[run.method], run.data.spec, run.control == SHUFFLED
         distance = kind.distance(run.parameters, data.distance)
         if reason := _why_skipped(run, distance):
-            return PlannedRun(
-                run, self._publish(run, self.samples(run.data, False, None), None, reason), None, None
-            )
+            return self._with_folder(run, self.samples(run.data, False, None), None, reason)
         reads_space = kind.step != "adopt" and (not kind.linear or data.batch or distance == "precomputed")
         fitted_in = self.samples(run.data, shuffled, distance if reads_space else None)
         fit, judge = self._fit(run, fitted_in), self._scoring_variant(run.data)
@@ -152,7 +155,7 @@ class RunPlanner:
         scored_in = self.samples(
             judge, shuffled, judge.spec.distance if distance == data.distance else distance
         )
-        return PlannedRun(run, self._publish(run, fitted_in, fit, None), fit, scored_in)
+        return replace(self._with_folder(run, fitted_in, fit, None), scored_in=scored_in)
 
     def _scoring_variant(self, variant: Variant) -> Variant:
         other = self._by_axes[variant.entry, repr(variant.score_in or variant.axes)]
@@ -178,7 +181,9 @@ class RunPlanner:
             )
         )
 
-    def _publish(self, run: RunSpec, samples: Samples, fit: Task | None, skipped: str | None) -> Task:
+    def _with_folder(
+        self, run: RunSpec, samples: Samples, fit: Task | None, skipped: str | None
+    ) -> PlannedRun:
         fit_name = fit.name if fit else None
         record = describe(self._config, run) | {
             "data_path": samples.view.data,
@@ -187,9 +192,28 @@ class RunPlanner:
         }
         label = _label(run, self._config.kinds[run.method].defaults)
         name = f"{slug(run.dataset, 100)}/{keyed(label, record, skipped, step_code('publish').key)}"
-        needs = samples.needs | {"fit": [fit] if fit else []}
-        spec, cost = PublishSpec(record, samples.view, fit_name, skipped), costs.publish(samples.shape[0])
-        return self.tasks.add(Task("publish", name, spec, cost, needs, fits=[fit.name] if fit else []))
+        contents = PublishSpec(record, samples.view, fit_name, skipped)
+        return PlannedRun(run, self.tasks.add(Task("run", name)), contents, samples, fit)
+
+    def publish(self, runs: list[PlannedRun]) -> None:
+        alike: dict[tuple[str, bool], list[PlannedRun]] = {}
+        for run in runs:
+            alike.setdefault((run.spec.data.entry, run.fitted_in.is_small), []).append(run)
+        for (entry, is_small), members in alike.items():
+            for batch in _batches(members, is_small):
+                spec = {run.folder.name: run.contents for run in batch}
+                fits = _distinct(run.fit for run in batch)
+                needs = {
+                    "folders": [run.folder for run in batch],
+                    "embeddings": fits,
+                    "values": _distinct(run.fitted_in.values for run in batch),
+                }
+                cost = costs.publish(sum(run.fitted_in.shape[0] for run in batch))
+                task = Task(
+                    "publish", keyed(entry, list(spec)), spec, cost, needs, fits=[fit.name for fit in fits]
+                )
+                for run in batch:
+                    run.publish = self.tasks.add(task)
 
     def score(self, runs: list[PlannedRun]) -> None:
         """Fits that are scored in one space share the work on it."""
@@ -210,18 +234,14 @@ class RunPlanner:
             spec = ScoreSpec(
                 samples.view, settings, DataView(folder_path("data", batched.name)) if batched else None
             )
-            needs, size, fits = samples.needs, RUNS_PER_BATCH, list(by_fit)
+            needs = samples.needs
             if not samples.is_small:
                 cost = samples.holding(scoring_cost(settings, *samples.shape, runs=0))
                 reference = self.tasks.add(
                     Task("reference", keyed("reference", *decided_by), spec, cost, needs)
                 )
-                spec, needs, size = (
-                    replace(spec, reference=reference.output),
-                    needs | {"reference": [reference]},
-                    1,
-                )
-            for batch in (fits[start : start + size] for start in range(0, len(fits), size)):
+                spec, needs = replace(spec, reference=reference.output), needs | {"reference": [reference]}
+            for batch in _batches(list(by_fit), samples.is_small):
                 names = [fit.name for fit in batch]
                 task = Task(
                     "evaluate",
@@ -242,6 +262,15 @@ class RunPlanner:
             costs.components(*samples.shape),
         )
         return self.tasks.add(Task("components", name, samples.view, samples.holding(cost), samples.needs))
+
+
+def _batches(items: list[T], is_small: bool) -> Iterator[list[T]]:
+    size = RUNS_PER_BATCH if is_small else 1
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _distinct(tasks: Iterable[Task | None]) -> list[Task]:
+    return list(dict.fromkeys(filter(None, tasks)))
 
 
 def fit_code(config: Config, method: str) -> Identity:

@@ -1,6 +1,6 @@
-"""Run one job in a process of its own, or serve as a warm worker.
+"""Run one job in a process of its own, or be the parent of the warm workers.
 
-`python -m dimred.steps PLAN STEP NAME PLANNED THREADS`, or `python -m dimred.steps serve POOL SOCKET`.
+`python -m dimred.steps PLAN STEP NAME PLANNED THREADS`, or `python -m dimred.steps serve POOL SOCKET PIPE`.
 """
 
 import os

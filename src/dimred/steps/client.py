@@ -1,11 +1,12 @@
 """Hand a job to a warm worker, and wait for it: `python -I -S client.py POOL WORKERS ARGUMENTS...`.
 
-It is a script that imports almost nothing, because Snakemake starts it for every local job.
+Snakemake starts this script for every local job, so it imports almost nothing. The module `socket` alone
+would double its time.
 """
 
+import _socket
 import fcntl
 import os
-import socket
 import sys
 import time
 
@@ -23,46 +24,42 @@ def claim(workers: int) -> str:
         time.sleep(0.005)
 
 
-def start(name: str, pool: str, directory: str) -> None:
-    import subprocess
+def send(name: str, message: str, files: list[int]) -> _socket.socket:
+    """Connect, and send text with open files."""
+    connection = _socket.socket(_socket.AF_UNIX)
+    connection.connect(name)
+    numbers = b"".join(file.to_bytes(4, sys.byteorder) for file in files)
+    connection.sendmsg([os.fsencode(message)], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, numbers)])
+    return connection
 
-    with socket.socket(socket.AF_UNIX) as listener:
-        listener.bind(f"{name}.new")
-        listener.listen()
-        os.replace(f"{name}.new", name)  # noqa: PTH105
-        command = [
-            sys.executable,
-            "-P",
-            "-Xutf8",
-            "-m",
-            "dimred.steps",
-            "serve",
-            pool,
-            str(listener.fileno()),
-        ]
-        quiet = subprocess.DEVNULL
-        subprocess.Popen(command, cwd=directory, pass_fds=[listener.fileno()], stdin=quiet, stdout=quiet)
+
+def start(name: str) -> None:
+    listener = _socket.socket(_socket.AF_UNIX)
+    listener.bind(f"{name}.new")
+    listener.listen()
+    os.replace(f"{name}.new", name)  # noqa: PTH105
+    send("parent", "+", [listener.fileno()]).close()
+    listener.close()
 
 
 def main(pool: str, workers: str, *arguments: str) -> int:
-    directory = os.getcwd()  # noqa: PTH109
+    job = "\0".join([os.getcwd(), *arguments])  # noqa: PTH109
     os.chdir(pool)  # a socket's path must be short
     name = claim(int(workers))
-    with socket.socket(socket.AF_UNIX) as worker:
-        if worker.connect_ex(name):
-            start(name, pool, directory)
-            worker.connect(name)
-        socket.send_fds(worker, [os.fsencode("\0".join(arguments))], [1, 2])
-        try:
-            status = worker.recv(1)
-        except ConnectionError:
-            status = b""
-    return status[0] if status else 1
+    try:
+        worker = send(name, job, [1, 2])
+    except (FileNotFoundError, ConnectionError):
+        start(name)
+        worker = send(name, job, [1, 2])
+    try:
+        return (worker.recv(1) or b"\1")[0]
+    except ConnectionError:
+        return 1
 
 
 if __name__ == "__main__":
     try:
-        sys.exit(main(*sys.argv[1:]))
+        os._exit(main(*sys.argv[1:]))
     except KeyboardInterrupt:
         print("dimred: interrupted")
         sys.exit(130)

@@ -1,11 +1,18 @@
 """Hand a run's embedding to a rule of the user's."""
 
-import numpy as np
+import shutil
 
+from dimred.common.errors import UserError
 from dimred.steps.job import Job
-from dimred.store.runs import open_run
+from dimred.steps.publish import outcome_of
+from dimred.steps.specs import PublishSpec
+from dimred.store.manifest import checked
 
 
-def run(job: Job[str]) -> None:
-    """A skipped run has no embedding, so that is an error which gives the reason."""
-    np.save(job.out / "embedding.npy", open_run(job.root / job.spec).embedding())
+def run(job: Job[PublishSpec]) -> None:
+    outcome = outcome_of(job.root, job.spec)
+    if job.spec.fit is None or outcome.status != "ok":
+        raise UserError(
+            f"pipeline.embedding: the run of {job.spec.run['method']} is skipped. {outcome.reason}"
+        )
+    shutil.copyfile(checked(job.root, "reduce", job.spec.fit, "embedding.npy"), job.out / "embedding.npy")

@@ -20,8 +20,8 @@ class Job(Generic[Spec]):
     out: Path
     """An empty folder to write into."""
     further: dict[tuple[str, str], Path] = field(default_factory=dict)
-    """The drafts of further results, by step and name. Only a checkpoint, which cannot name them before
-    it has run, has any."""
+    """The drafts of further results, by step and name. A rule cannot name them, since their names
+    or their number are not known from its wildcards."""
 
     def new_draft(self) -> Path:
         """An empty folder beside `out`, for `further`."""

@@ -1,16 +1,19 @@
-"""Write a run's folder: a fit's files, joined with the current ids and metadata."""
+"""Write runs' folders: each fit's files, joined with the current ids and metadata."""
 
 import shutil
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from dimred.common.files import write_json
 from dimred.common.records import load_json, load_record, save_json, to_json
 from dimred.methods import get_method
 from dimred.methods.naming import has_trait
+from dimred.preprocessing.dataset import Prepared
 from dimred.steps.job import Job
 from dimred.steps.specs import PublishSpec
-from dimred.store.layout import folder_path
+from dimred.store.layout import folder_path, output_path
 from dimred.store.manifest import checked
 from dimred.store.outputs import write_embedding, write_loadings, write_sources
 from dimred.store.runs import RUN_FORMAT, Outcome
@@ -18,20 +21,27 @@ from dimred.store.runs import RUN_FORMAT, Outcome
 _COPIED = ("embedding.npy", "holdout.npy", "traces.npz", "model.npz")
 
 
-def run(job: Job[PublishSpec]) -> None:
-    outcome, fit = Outcome("skipped", job.spec.skipped), job.spec.fit
-    if fit:
-        outcome = load_json(job.root / folder_path("reduce", fit) / "fit.json", Outcome, RUN_FORMAT)
-        if outcome.status == "ok":
-            for name in _COPIED:
-                if (job.root / folder_path("reduce", fit) / name).exists():
-                    shutil.copyfile(checked(job.root, "reduce", fit, name), job.out / name)
-            _annotate(job, job.out)
-    save_json(job.out / "run.json", job.spec.run | to_json(outcome), RUN_FORMAT)
+def run(job: Job[dict[str, PublishSpec]]) -> None:
+    load_data = lru_cache(1)(lambda view: view.load_data(job.root))
+    for name, spec in job.spec.items():
+        job.further["run", name] = folder = job.new_draft()
+        outcome = outcome_of(job.root, spec)
+        if spec.fit and outcome.status == "ok":
+            for file in _COPIED:
+                if (job.root / folder_path("reduce", spec.fit) / file).exists():
+                    shutil.copyfile(checked(job.root, "reduce", spec.fit, file), folder / file)
+            _annotate(folder, load_data(spec.view), spec.run["method"])
+        save_json(folder / "run.json", spec.run | to_json(outcome), RUN_FORMAT)
+    write_json(job.out / "published.json", [folder_path("run", name) for name in job.spec])
 
 
-def _annotate(job: Job[PublishSpec], folder: Path) -> None:
-    data, method = job.spec.view.load_data(job.root), job.spec.run["method"]
+def outcome_of(root: Path, spec: PublishSpec) -> Outcome:
+    if spec.fit is None:
+        return Outcome("skipped", spec.skipped)
+    return load_json(root / output_path("reduce", spec.fit), Outcome, RUN_FORMAT)
+
+
+def _annotate(folder: Path, data: Prepared, method: str) -> None:
     Y = np.load(folder / "embedding.npy")
     write_embedding(folder / "embedding.csv", data, Y)
     if has_trait(method, "has_loadings"):

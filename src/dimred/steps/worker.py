@@ -1,15 +1,16 @@
-"""A warm worker: a process that runs one local job after another, and so imports each library only once.
+"""Warm workers: processes that run one local job after another, and so import each library only once.
 
-`client.py` starts it and hands it jobs. A crash takes only the current job, and the next client starts
-a new worker. It ends when its client or Snakemake does.
+`pool.py` starts their parent, and `client.py` asks it for a worker and hands that one a job. A crash takes
+only the current job, and the next client gets a new worker. A worker ends when its client or Snakemake does.
 """
 
-import fcntl
 import os
 import shutil
 import signal
 import socket
-from pathlib import Path
+from contextlib import suppress
+from importlib import import_module
+from select import select
 from threading import Event, Thread
 
 from dimred.steps import runner
@@ -17,22 +18,53 @@ from dimred.steps.usage import peak_mb, reset_peak
 
 RETAINED_MB = 600
 """A worker that holds more after a job ends itself, so that no job's memory counts against the next."""
+PRELOADED = (
+    *("steps.prepare", "steps.space", "steps.reduce", "numerics.compiled", "methods.graph", "steps.evaluate"),
+    *("methods.tsne.optimizer", "methods.umap.descent", "steps.publish", "steps.draw", "steps.collect"),
+    *("steps.advise", "steps.figures", "steps.report"),
+)
+"""Imported in this order, for as long as no job is waiting."""
 
 
-def serve(pool: str, listening: str) -> int:
+def serve(pool: str, listening: str, lifeline: str) -> int:
+    """Fork a worker for each socket that a client sends, until the other end of the pipe `lifeline` closes."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    requests, ended = socket.socket(fileno=int(listening)), int(lifeline)
+    for module in PRELOADED:
+        if select([requests, ended], [], [], 0)[0]:
+            break
+        with suppress(Exception):  # the job that needs it will say what is wrong
+            import_module(f"dimred.{module}")
+    while ended not in select([requests, ended], [], [])[0]:
+        with requests.accept()[0] as client:
+            listeners = socket.recv_fds(client, 1, 1)[1]
+        for listener in listeners:
+            if os.fork() == 0:
+                requests.close()
+                return _work(socket.socket(fileno=listener), ended)
+            os.close(listener)
+    shutil.rmtree(pool, ignore_errors=True)
+    return 0
+
+
+def _work(listener: socket.socket, lifeline: int) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # also in the middle of a compiled kernel
-    Thread(target=_end_with_snakemake, args=[Path(pool)], daemon=True).start()
-    listener, nowhere = socket.socket(fileno=int(listening)), os.open(os.devnull, os.O_WRONLY)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    Thread(target=_end_with, args=[lifeline, Event()], daemon=True).start()
+    nowhere = os.open(os.devnull, os.O_WRONLY)
     while True:
         with listener.accept()[0] as client:
             message, streams, _, _ = socket.recv_fds(client, 1 << 16, 2)
             finished = Event()
-            watcher = Thread(target=_end_with_client, args=[client, finished], daemon=True)
+            watcher = Thread(target=_end_with, args=[client.fileno(), finished], daemon=True)
             watcher.start()
             for number, stream in enumerate(streams, start=1):
                 os.dup2(stream, number)
                 os.close(stream)
-            status = runner.main(*os.fsdecode(message).split("\0"))
+            directory, *arguments = os.fsdecode(message).split("\0")
+            os.chdir(directory)
+            status = runner.main(*arguments)
             for number in (1, 2):
                 os.dup2(nowhere, number)
             reset_peak()
@@ -45,16 +77,7 @@ def serve(pool: str, listening: str) -> int:
             return 0
 
 
-def _end_with_client(client: socket.socket, finished: Event) -> None:
-    client.recv(1)
+def _end_with(connection: int, finished: Event) -> None:
+    select([connection], [], [])
     if not finished.is_set():
-        os._exit(1)
-
-
-def _end_with_snakemake(pool: Path) -> None:
-    try:
-        with (pool / "owner").open() as owner:
-            fcntl.flock(owner, fcntl.LOCK_SH)
-        shutil.rmtree(pool, ignore_errors=True)
-    finally:
         os._exit(1)

@@ -23,14 +23,15 @@ CACHED = {
     "space": Place("spaces", "space.json"),
     "neighbors": Place("cache/graphs", "graph.npz"),
     "reduce": Place("fits", "fit.json"),
-    "publish": Place("runs", "run.json"),
+    "publish": Place("cache/published", "published.json"),
+    "run": Place("runs", "run.json"),
     "embedding": Place("cache/embeddings", "embedding.npy"),
     "reference": Place("cache/references", "reference.npz"),
     "evaluate": Place("scores", "scored.json"),
     "components": Place("cache/components", "components.json"),
     "draw": Place("cache/figures", "captions.json"),
 }
-"""By step. `data` and `values` have no rule of their own: the checkpoint `prepare` makes them."""
+"""By step. Three have no rule of their own: `prepare` makes `data` and `values`, and `publish` makes `run`."""
 
 PUBLISHED = {
     "collect": ("index.json", "metrics.csv", "provenance.json", "resources.csv"),

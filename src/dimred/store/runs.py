@@ -213,7 +213,7 @@ class Run:
             raise UserError(f"{self.path}: this run is {self.status}: {self.outcome.reason}")
         if self.fitted_in is None:
             return self.root / self.path / name
-        return checked(self.root, "publish", self._folder_name, name)
+        return checked(self.root, "run", self._folder_name, name)
 
 
 def open_run(folder: Path) -> Run:

@@ -5,9 +5,14 @@
 # called like the rule. docs/architecture.md has the rule graph.
 from snakemake.utils import min_version
 
-from dimred.planning.pipeline import Pipeline
+from dimred.steps.pool import start_pool
 
 min_version("9.27")
+
+if workflow.is_main_process:
+    start_pool()  # first, so that the workers load their libraries while the config is read
+
+from dimred.planning.pipeline import Pipeline
 
 pipeline = Pipeline(config, workflow, checkpoints)
 

@@ -51,17 +51,16 @@ rule reduce:
 
 
 rule publish:
-    """Write a run's folder: the fit's files, and its embedding with the ids and metadata."""
+    """Write the folders in runs/: each fit's files, and its embedding with the ids and metadata."""
     input:
-        fit=publish_step.needs("fit"),
+        fits=publish_step.needs("embeddings"),
         values=publish_step.needs("values"),
-        space=publish_step.needs("space"),
     output:
-        record=pipeline.path("runs/{name}/run.json"),
+        folders=pipeline.path("cache/published/{name}/published.json"),
     log:
         publish_step.log,
     wildcard_constraints:
-        name=f"[^/]+/{pipeline.KEYED}",
+        name=pipeline.KEYED,
     localrule: True
     threads: publish_step.threads
     resources:
@@ -75,7 +74,7 @@ rule publish:
 rule embedding:
     """Hand a run's embedding to a rule of yours: see `pipeline.embedding`."""
     input:
-        run_folder=embedding_step.needs("run_folder"),
+        fit=embedding_step.needs("fit"),
     output:
         embedding=pipeline.path("cache/embeddings/{name}/embedding.npy"),
     log:
