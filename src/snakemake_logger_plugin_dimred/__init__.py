@@ -14,6 +14,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 _FIRST_LINE_SECONDS, _SLOWING = 3, 2.5
 """Where no bar can be drawn, lines of progress come at growing intervals, so that they stay few."""
 _KEPT = ("Nothing to be done", "Complete log")
+_DROPPED = ("Using profile", "Using workflow specific profile", "Exiting because a job execution failed")
 
 
 class LogHandler(LogHandlerBase):
@@ -33,7 +34,7 @@ class LogHandler(LogHandlerBase):
             self._show_progress(vars(record)["done"], vars(record)["total"])
         elif event in (LogEvent.JOB_ERROR, LogEvent.GROUP_ERROR) or record.levelno >= logging.WARNING:
             self._failed |= record.levelno >= logging.ERROR
-            if not _is_said_at_the_end(record):
+            if not _is_said_at_the_end(record) and not text.startswith(_DROPPED):
                 self._say(self.format(record))
         elif text.startswith(_KEPT[: 1 + self._failed]):
             self._say(text)

@@ -128,7 +128,7 @@ def test_deleted_and_truncated_results_are_rebuilt(kept):
     ica, pca, _ = (kept.results / row["path"] for row in kept.rows())
     shutil.rmtree(ica)
     (pca / "embedding.csv").unlink()
-    assert kept.table().jobs["publish"] == 2
+    assert kept.table().jobs["publish"] == 1
     assert kept.contents() == before
     os.truncate(next(kept.results.glob("fits/ica*/embedding.npy")), 100)
     os.truncate(next(kept.results.glob("values/*/X.npy")), 100)
@@ -175,7 +175,7 @@ def test_scores_follow_an_outside_method_and_the_code_that_it_imports(project):
 def test_forcing_a_rule_reruns_what_follows_it(finished):
     assert finished.table("--forcerun", "reduce").jobs == {
         "reduce": 3,
-        "publish": 3,
+        "publish": 2,
         "evaluate": 2,
         "collect": 1,
     }

@@ -26,6 +26,8 @@ from dimred.store.layout import DONE, INTERRUPTED, PROBLEM, UNFINISHED
 from dimred.store.manifest import Usage, embeddings_digest, install, read_manifest
 
 _SECONDS_BETWEEN_REPORTS = 5
+_LOADED = time.time()
+"""A worker may have loaded its code before planning took the digests."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ def main(plan: str, step: str, name: str, planned: str, given_threads: str) -> i
         os.dup2(1, 2)
         try:
             order = from_json(Order, json.loads(_lines(plan)[step, name]), plan)
-            usage = execute(order, min(int(given_threads), available_cores()), float(planned))
+            since = min(float(planned), _LOADED)
+            usage = execute(order, min(int(given_threads), available_cores()), since)
             print(f"{DONE} {usage.seconds} s with {usage.peak_mb} MB. Threads: {usage.threads}.")
             return 0
         except KeyboardInterrupt:

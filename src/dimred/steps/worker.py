@@ -27,7 +27,7 @@ PRELOADED = (
 
 
 def serve(pool: str, listening: str, lifeline: str) -> int:
-    """Fork a worker for each socket that a client sends, until the other end of the pipe `lifeline` closes."""
+    """Fork a worker for each socket that a client sends, until the pipe `lifeline` is closed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     requests, ended = socket.socket(fileno=int(listening)), int(lifeline)

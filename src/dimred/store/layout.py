@@ -31,7 +31,7 @@ CACHED = {
     "components": Place("cache/components", "components.json"),
     "draw": Place("cache/figures", "captions.json"),
 }
-"""By step. Three have no rule of their own: `prepare` makes `data` and `values`, and `publish` makes `run`."""
+"""By step. Three have no rule: `prepare` makes `data` and `values`, and `publish` makes `run`."""
 
 PUBLISHED = {
     "collect": ("index.json", "metrics.csv", "provenance.json", "resources.csv"),
