@@ -5,6 +5,7 @@ import numpy as np
 from dimred.advice.record import Group, Grouping, Marker
 from dimred.common.text import count
 from dimred.metrics.groups import LEAST_ROWS, SAMPLE, SampleGroups
+from dimred.metrics.groups.gaps import LEAST_SIZE
 from dimred.metrics.sampling import draw
 from dimred.numerics.arrays import Data, Indices, Matrix, dense
 from dimred.numerics.parallel import sum_blocks
@@ -14,6 +15,8 @@ MARKERS, DESCRIBED = 8, 3
 """Features that are stored for a group, and that its description names."""
 LEAST_EFFECT = 0.5
 """In standard deviations. A feature that differs less does not set a group apart."""
+FEW_SAMPLES = 60
+"""Among so few samples, a reader takes three or four close points for a group."""
 
 
 def describe(found: SampleGroups, data: Prepared, has_features: bool) -> Grouping:
@@ -31,7 +34,10 @@ def describe(found: SampleGroups, data: Prepared, has_features: bool) -> Groupin
         words = (f"{'high' if each.effect > 0 else 'low'} {each.feature}" for each in markers[:DESCRIBED])
         own_islands = len(np.unique(found.islands[inside]))
         groups.append(Group(size, own_islands, markers, *_commonest_class(data, inside), ", ".join(words)))
-    return Grouping(tuple(groups), islands, _summary(len(sizes), islands, len(found.groups)))
+    summary = _summary(len(sizes), islands, len(found.groups))
+    if LEAST_ROWS <= len(found.groups) < FEW_SAMPLES:
+        summary += f" Groups of fewer than {LEAST_SIZE} samples cannot be tested."
+    return Grouping(tuple(groups), islands, summary)
 
 
 def _effects(X: Data, groups: Indices) -> Matrix:
@@ -62,7 +68,7 @@ def _summary(groups: int, islands: int, samples: int) -> str:
     if groups == 1 and islands == 1:
         return "The data supports no separate groups in this map."
     if groups == 1:
-        return f"The map's {islands:,} islands are not separate in the data, so do not read them as clusters."
+        return f"The data supports none of the map's {islands:,} islands, so do not read them as clusters."
     others = islands - groups
     rest = {0: "", 1: "; the other island is not"}.get(others, f"; the other {others:,} islands are not")
     return f"{groups:,} groups are supported by the data{rest}."

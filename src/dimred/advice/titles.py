@@ -21,12 +21,14 @@ def family(run: Run) -> str:
 
 
 def changed_parameters(run: Run) -> dict[str, Any]:
-    """Those that are not at their default, apart from the dimension."""
+    """Those that are not at their default, apart from the dimension and the distance of the scores."""
     defaults = declared(get_method(run.method).settings) if run.method in MODULES else {}
+    own_distance = run.parameters.get("metric") == run.scores.get("score_distance")
     return {
         key: value
         for key, value in run.parameters.items()
         if key not in ("k", "file", *run.defaulted)
+        and not (key == "metric" and own_distance)
         and (key not in defaults or str(show(value)) != str(show(defaults[key].default)))
     }
 
