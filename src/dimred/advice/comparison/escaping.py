@@ -18,10 +18,7 @@ _LATEX = {
     "–": "--",
     "—": "---",
     "’": "'",
-    **{
-        letter: f"\\{command}{{}}"
-        for letter, command in zip("ßøØæÆłŁ", ["ss", "o", "O", "ae", "AE", "l", "L"], strict=True)
-    },
+    **{"ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "æ": r"\ae{}", "Æ": r"\AE{}", "ł": r"\l{}", "Ł": r"\L{}"},
 }
 _ACCENTS = dict(
     zip(
@@ -30,6 +27,7 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+"""By Unicode's combining mark, the name of its LaTeX command."""
 _GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ"
 
 
@@ -41,7 +39,10 @@ def markdown_text(text: str) -> str:
 def latex_text(text: str) -> str:
     """On one line, for any engine and without a package."""
     line = unicodedata.normalize("NFC", " ".join(text.split()))
-    return "".join(map(_latex_character, re.sub("-(?=-)", "-\u200c", line)))
+    unjoined = re.sub(
+        "-(?=-)", "-\u200c", line
+    )  # the non-joiner becomes {}, so that two hyphens make no dash
+    return "".join(map(_latex_character, unjoined))
 
 
 def _latex_character(character: str) -> str:
@@ -54,8 +55,8 @@ def _latex_character(character: str) -> str:
     if character in _GREEK:
         name = unicodedata.name(character).split()[-1].lower().replace("lamda", "lambda")
         return f"\\ensuremath{{\\{name.title() if character.isupper() else name}}}"
-    base, *marks = unicodedata.normalize("NFD", character)
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if (letter := parts[0]).isascii() and letter.isalpha() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{letter}}}"
     # pdfLaTeX stops at a character that it has no glyph for. XeLaTeX and LuaLaTeX define \Umathchar.
     return f"\\ifdefined\\Umathchar {character}\\else{{[U+{ord(character):04X}]}}\\fi{{}}"

@@ -88,7 +88,7 @@ class Row:
                 mark="best" if is_best else "tied" if setting in tied else None,
             )
 
-        return {name: setting and cell(setting, len(grids[name])) for name, setting in chosen.items()}
+        return {name: cell(each, len(grids[name])) if each else None for name, each in chosen.items()}
 
     def _planned_for(self, name: str) -> list[Run]:
         finished = [setting.first for setting in self.grids[name]]

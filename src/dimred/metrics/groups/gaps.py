@@ -4,7 +4,7 @@ Two kinds of evidence cover each other's faults. A dip in the density along a li
 number of dimensions, but a bend in a sheet looks like one too, and nested rings show none. The number of
 links across the border follows any shape, but decides alone only where it is very small.
 
-The constants were chosen on the first half of the shapes in benchmarks/shapes.py.
+The constants were chosen on the `TUNED` shapes in benchmarks/shapes.py.
 """
 
 from dataclasses import dataclass
