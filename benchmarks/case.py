@@ -8,7 +8,7 @@ from typing import Any
 
 CACHE = Path(__file__).parent / "cache"
 OURS = "dimred"
-MODULES = ("decompositions", "scores", "reading", "maps", "workflow", "single_cell")
+MODULES = ("decompositions", "scores", "reading", "neighbors", "maps", "workflow", "single_cell")
 """Each defines `CASES`."""
 
 Output = Mapping[str, Any]
@@ -25,7 +25,7 @@ class Program:
     warm_up: int | None = None
     """Rows for an untimed first call, which imports and compiles. None is all the data; 0 is no such call."""
     compared: bool = True
-    """Whether the speed target is set against it. If not, it only sets the bar for quality."""
+    """Whether the speed target is set against it. If not, it is only a reference for quality."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Case:
     programs: tuple[Program, ...]
     """One of them is called `OURS`."""
     speedup: float | None = None
-    """The target for the fastest rival's time over ours."""
+    """The target for the time of the fastest other program over ours."""
     judge: Callable[..., Callable[[Output], Mapping[str, float]]] = lambda *data: dict
     """`judge(*data)(output)` gives figures of quality, outside every program. By default, the output."""
     bars: tuple[Bar, ...] = ()

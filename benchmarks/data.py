@@ -12,6 +12,8 @@ from dimred.numerics.arrays import Array, Matrix
 
 FASHION = Path("/usr/share/datasets/fashion-mnist")
 """Fashion-MNIST (Xiao, Rasul and Vollgraf, Zalando Research), from Debian's dataset-fashion-mnist."""
+MLBENCH = Path("/usr/lib/R/site-library/mlbench/data")
+"""Data sets of the UCI Machine Learning Repository, from Debian's r-cran-mlbench."""
 
 
 def cached_file(name: str, write: Callable[[Path], object]) -> Path:
@@ -78,6 +80,28 @@ def mnist(n: int) -> Matrix:
 
     pixels = np.random.default_rng(0).permutation(mnist_data()[0])[:n] / 255
     return _pca50(pixels)(pixels)
+
+
+def _mlbench(name: str, n: int) -> Matrix:
+    """The distinct rows of the numeric columns, shuffled."""
+    from rdata import read_rda
+
+    if not (file := MLBENCH / f"{name}.rda").exists():
+        raise SystemExit(f"{file} is missing. Install Debian's r-cran-mlbench.")
+    table = read_rda(file, default_encoding="ascii")[name].select_dtypes("number").drop_duplicates()
+    return np.random.default_rng(0).permutation(table.to_numpy(np.float32))[:n].copy()
+
+
+@cached
+def letters(n: int) -> Matrix:
+    """16 features of the shapes of printed letters. No default may be tuned on them."""
+    return _mlbench("LetterRecognition", n)
+
+
+@cached
+def landsat(n: int) -> Matrix:
+    """Four spectral bands of 3 × 3 pixels of a satellite image. No default may be tuned on them."""
+    return _mlbench("Satellite", n)
 
 
 @cached

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.case import OURS, Bar, Case, Output, Program, at_most, at_most_times, not_below
-from benchmarks.data import clusters, fashion, mnist, rows
+from benchmarks.data import clusters, fashion, landsat, letters, mnist, rows
 from dimred.numerics.arrays import Indices, Matrix
+from dimred.numerics.parallel import available_cores
 
 SEARCH = "ivf"
 """manifolds-rs's fastest neighbour search. It takes under half of its default's time, at a recall of 0.99."""
@@ -49,6 +50,14 @@ def intelex_tsne(X: Matrix) -> Output:
     return {"embedding": TSNE(n_jobs=-1, random_state=0).fit_transform(X)}
 
 
+def h2pack_tsne(X: Matrix) -> Output:
+    """With the search that it recommends for large data, and the other libraries' start and 750 steps."""
+    from tsne_h2pack import TSNE
+
+    model = TSNE(init="pca", max_iter=750, knn_method="faiss", n_jobs=available_cores(), random_state=0)
+    return {"embedding": model.fit_transform(X)}
+
+
 def open_tsne(X: Matrix) -> Output:
     from openTSNE import TSNE
 
@@ -69,6 +78,12 @@ def manifolds_umap(X: Matrix) -> Output:
     return {"embedding": UMAP(min_dist=0.1, n_epochs=epochs, ann=SEARCH).fit_transform(X)}
 
 
+def umapers_umap(X: Matrix) -> Output:
+    from umapers import Umap
+
+    return {"embedding": Umap().fit_transform(X)}
+
+
 def umap_learn(X: Matrix) -> Output:
     """Its default layout, and unseeded, since a seed confines it to one thread."""
     from umap import UMAP
@@ -80,6 +95,7 @@ TSNE_2D = (
     Program(OURS, partial(ours, name="tsne")),
     Program("manifolds-rs", manifolds_tsne, warm_up=200),
     Program("scikit-learn-intelex", intelex_tsne, warm_up=200),
+    Program("tsne-h2pack", h2pack_tsne, warm_up=200),
     Program("openTSNE", open_tsne, warm_up=100, compared=False),
 )
 TSNE_3D = (
@@ -89,6 +105,7 @@ TSNE_3D = (
 UMAP = (
     Program(OURS, partial(ours, name="umap")),
     Program("manifolds-rs", manifolds_umap, warm_up=200),
+    Program("umapers", umapers_umap, warm_up=200),
     Program("umap-learn", umap_learn, warm_up=4096, compared=False),  # fewer rows leave its search uncompiled
 )
 SEARCH_HOLDS = Bar("search recall ≥ 0.95", lambda results: results[OURS]["search recall"] >= 0.95)
@@ -98,6 +115,8 @@ DATA = {
     "70k": ("70,000 Fashion-MNIST", rows(70_000, fashion)),
     "1m": ("1,000,000 Fashion-MNIST variants", rows(1_000_000, fashion)),
     "mnist": ("5,000 MNIST", rows(5000, mnist)),
+    "letters": ("18,668 letters (held out)", rows(18_668, letters)),
+    "landsat": ("6,435 Landsat patches (held out)", rows(6435, landsat)),
     "clusters": ("30,000 in Gaussian clusters", rows(30_000, clusters)),
 }
 
@@ -114,23 +133,25 @@ def _tsne(key: str, speedup: float = 3) -> Case:
     return _case("tsne", "t-SNE", key, TSNE_2D, speedup=speedup, judge=judge, bars=bars)
 
 
-def _umap(key: str) -> Case:
+def _umap(key: str, speedup: float = 2.5) -> Case:
     bars = (not_below("recall", "umap-learn", 0.005), not_below("distance correlation", "umap-learn"))
-    return _case("umap", "UMAP", key, UMAP, speedup=2.5, bars=bars)
+    return _case("umap", "UMAP", key, UMAP, speedup=speedup, bars=bars)
 
 
-def _million(name: str, title: str, rival: Program) -> Case:
-    programs = (Program(OURS, partial(ours, name=name), warm_up=70_000), rival)
+def _million(name: str, title: str, other: Program) -> Case:
+    programs = (Program(OURS, partial(ours, name=name), warm_up=70_000), other)
     return _case(name, title, "1m", programs, speedup=3, bars=(at_most("megabytes", 4000),), huge=True)
 
 
 CASES = [
-    *(_tsne("2k"), _tsne("10k"), _tsne("70k", 4), _tsne("mnist"), _tsne("clusters")),
+    *(_tsne("2k"), _tsne("10k"), _tsne("70k", 10)),
+    *map(_tsne, ("mnist", "letters", "landsat", "clusters")),
     _case(
         "tsne3d", "t-SNE 3-D", "10k", TSNE_3D, speedup=5, bars=(not_below("recall", "scikit-learn", 0.005),)
     ),
     _case("tsne3d", "t-SNE 3-D", "70k", TSNE_3D[:1], bars=(at_most("megabytes", 2000),)),
-    *map(_umap, ("10k", "70k", "mnist", "clusters")),
+    *(_umap("10k"), _umap("70k", 12)),
+    *map(_umap, ("mnist", "letters", "landsat", "clusters")),
     _million("tsne", "t-SNE", TSNE_2D[1]),
     _million("umap", "UMAP", UMAP[1]),
 ]

@@ -20,9 +20,10 @@ PINNED_BLAS = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
 """Some machines set these, and so keep every program from the processor's own kernels."""
 
 
-def measure(case: Case, scale: float) -> Results:
+def measure(case: Case, names: list[str], scale: float) -> Results:
+    """The figures of these programs."""
     data = case.data(scale)
-    outputs = {program.name: _in_process(case, program.name, scale) for program in case.programs}
+    outputs = {name: _in_process(case, name, scale) for name in names}
     judge, results = case.judge(*data), {}
     for name, output in outputs.items():
         usage = {key: output.pop(key) for key in ("seconds", "megabytes", "first_seconds")}

@@ -1,10 +1,12 @@
-"""Results as Markdown tables and a plot."""
+"""Results as stored records, a Markdown table and a plot."""
 
+import json
 import math
 import os
 import platform
 import re
-from dataclasses import dataclass
+import subprocess
+from dataclasses import asdict, dataclass, field
 from importlib.metadata import distributions
 from pathlib import Path
 
@@ -12,34 +14,66 @@ from benchmarks.case import OURS, Case, Results
 
 START, END = "<!-- results:start -->", "<!-- results:end -->"
 LIBRARIES = {
-    *("numpy", "scipy", "numba", "pyarrow", "snakemake", "scikit-learn", "scikit-learn-intelex"),
-    *("manifolds-rs", "opentsne", "umap-learn", "zadu"),
+    *("numpy", "scipy", "numba", "pyarrow", "snakemake", "scikit-learn", "scikit-learn-intelex", "zadu"),
+    *("brisc", "faiss-cpu", "manifolds-rs", "opentsne", "tsne-h2pack", "umap-learn", "umapers"),
 }
+
+
+@dataclass(frozen=True)
+class Record:
+    """What results.json holds of a case."""
+
+    commit: str
+    machine: str
+    results: Results
+    conditions: dict[str, bool]
+    """Whether each of the case's conditions held."""
+    reused: list[str] = field(default_factory=list)
+    """Programs whose figures come from an earlier run."""
+
+
+def record(case: Case, results: Results, reused: Results) -> Record:
+    """Of results that were just measured here."""
+    results = results | reused
+    conditions = {bar.text: bool(bar.holds(results)) for bar in case.bars}
+    commit = subprocess.run(["git", "describe", "--always"], capture_output=True, text=True).stdout.strip()
+    return Record(commit, _this_machine(), results, conditions, list(reused))
+
+
+def read_records(path: Path) -> dict[str, Record]:
+    return {name: Record(**one) for name, one in json.loads(path.read_text()).items()}
+
+
+def write_records(path: Path, records: dict[str, Record]) -> None:
+    stored = {name: asdict(one) for name, one in records.items()}
+    path.write_text(json.dumps(stored, indent=1, ensure_ascii=False) + "\n")
 
 
 @dataclass(frozen=True)
 class Outcome:
     case: Case
-    results: Results
-    machine: str
+    record: Record
+
+    def seconds(self, name: str) -> float:
+        return self.record.results[name]["seconds"]
 
     @property
-    def rival(self) -> str | None:
-        """The fastest."""
-        rivals = [one.name for one in self.case.programs if one.compared and one.name != OURS]
-        return min(rivals, key=lambda name: self.results[name]["seconds"], default=None)
+    def other(self) -> str | None:
+        """The fastest program that ours is compared with."""
+        names = [one.name for one in self.case.programs if one.compared and one.name != OURS]
+        return min((name for name in names if name in self.record.results), key=self.seconds, default=None)
 
     @property
     def speedup(self) -> float:
-        return self.results[self.rival or OURS]["seconds"] / self.results[OURS]["seconds"]
+        return self.seconds(self.other or OURS) / self.seconds(OURS)
 
     @property
     def missed(self) -> list[str]:
         slow = ["speed"] if self.speedup < (self.case.speedup or 0) else []
-        return slow + [bar.text for bar in self.case.bars if not bar.holds(self.results)]
+        return slow + [text for text, held in self.record.conditions.items() if not held]
 
 
-def this_machine() -> str:
+def _this_machine() -> str:
     processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text()) or [platform.machine()]
     libraries = {f"{one.name} {one.version}" for one in distributions() if one.name.lower() in LIBRARIES}
     software = ", ".join([f"Python {platform.python_version()}", *sorted(libraries, key=str.lower)])
@@ -56,35 +90,31 @@ def _seconds(value: float) -> str:
 
 def summary(outcomes: list[Outcome]) -> str:
     def line(one: Outcome) -> list[str]:
-        rival = f"{_seconds(one.results[one.rival]['seconds'])} ({one.rival})" if one.rival else ""
-        ratios = [f"**{one.speedup:.2f}×**", f"{one.case.speedup:.2g}×"] if one.rival else ["", ""]
-        verdict = f"missed: {'; '.join(one.missed)}" if one.missed else "met"
-        return [one.case.title, _seconds(one.results[OURS]["seconds"]), rival, *ratios, verdict]
+        other = f"{_seconds(one.seconds(one.other))} ({one.other})" if one.other else ""
+        speedup = f"**{one.speedup:.2f}×**" if one.other else ""
+        target = f"{one.case.speedup:.2g}×" if one.case.speedup else ""
+        result = f"missed: {'; '.join(one.missed)}" if one.missed else "met"
+        times = [_seconds(one.seconds(OURS)), other, speedup, target]
+        return [one.case.title, f"`{one.case.name}`", *times, result, one.record.commit]
 
-    return _table(["Work", OURS, "Fastest rival", "Speed-up", "Target", "Verdict"], list(map(line, outcomes)))
+    header = ["Work", "Case", OURS, "Fastest other", "Speed-up", "Target", "Result", "Commit"]
+    return _table(header, list(map(line, outcomes)))
 
 
 def details(outcome: Outcome) -> str:
-    results, case = outcome.results, outcome.case
-    usage = ("seconds", "megabytes", "compilation")
-    figures = list(dict.fromkeys(key for one in results.values() for key in one if key not in usage))
+    """Every figure of every program, for the terminal."""
+    results = outcome.record.results
+    figures = list(dict.fromkeys(key for one in results.values() for key in one))
     lines = [
-        [name, _seconds(one["seconds"]), f"{one['megabytes']:,.0f} MB"]
-        + [f"{one[key]:.{5 if key == 'recovery' else 4}g}" if key in one else "" for key in figures]
-        for name, one in results.items()
+        [name, *(f"{one[key]:.5g}" if key in one else "" for key in figures)] for name, one in results.items()
     ]
-    notes = [f"Case `{case.name}`."]
-    if case.bars:
-        notes.append(f"Required: {'; '.join(bar.text for bar in case.bars)}.")
-    if case.compiles:
-        notes.append(f"Compiling takes {results[OURS]['compilation']:.0f} s, once per installation.")
-    return f"### {case.title}\n\n{_table(['', 'time', 'peak memory', *figures], lines)}\n\n{' '.join(notes)}"
+    return f"{outcome.case.title}\n\n{_table(['', *figures], lines)}"
 
 
 def write_page(page: Path, outcomes: list[Outcome]) -> None:
     """Replace what stands between the page's markers."""
-    machines = " Also on ".join(f"{machine}." for machine in dict.fromkeys(one.machine for one in outcomes))
-    parts = [summary(outcomes), f"Measured on {machines}", "## Each case", *map(details, outcomes)]
+    processors = dict.fromkeys(one.record.machine.split(";")[0] for one in outcomes)
+    parts = [summary(outcomes), f"Measured on {' and on '.join(processors)}."]
     before, rest = page.read_text().split(START)
     page.write_text("\n\n".join([before + START, *parts, END + rest.split(END)[1]]))
 
@@ -95,19 +125,21 @@ def write_plot(path: Path, outcomes: list[Outcome]) -> None:
 
     from dimred.figures.style import ACCENT, FAINT, INK, MUTED
 
-    races = [one for one in outcomes if one.rival]
-    figure = Figure(figsize=(9, 1 + 0.3 * len(races)), layout="constrained")
-    axes = figure.add_subplot(xscale="log", xlabel="Speed-up over the fastest rival (│ marks the target)")
-    for row, one in enumerate(races):
+    compared = [one for one in outcomes if one.other]
+    figure = Figure(figsize=(9, 1 + 0.3 * len(compared)), layout="constrained")
+    axes = figure.add_subplot(
+        xscale="log", xlabel="Speed-up over the fastest other program (│ is the target)"
+    )
+    for row, one in enumerate(compared):
         target = one.case.speedup or 1
         axes.barh(row, one.speedup - 1, 0.6, left=1, color=ACCENT if one.speedup >= target else MUTED)
         axes.vlines(target, row - 0.42, row + 0.42, color=INK)
-        label = f"  {one.speedup:.1f}× {one.rival}"
+        label = f"  {one.speedup:.1f}× {one.other}"
         axes.text(max(one.speedup, target, 1), row, label, va="center", fontsize=8.5)
-    axes.set_yticks(range(len(races)), [one.case.title for one in races], fontsize=9)
+    axes.set_yticks(range(len(compared)), [one.case.title for one in compared], fontsize=9)
     axes.set_xticks(ticks := [0.5, 1, 2, 5, 10, 20, 50, 100], [f"{tick:g}×" for tick in ticks])
-    speedups = [1, *(one.speedup for one in races)]
-    axes.set(xlim=(0.6 * min(speedups), 4 * max(speedups)), ylim=(len(races) - 0.3, -0.7), axisbelow=True)
+    speedups = [1, *(one.speedup for one in compared)]
+    axes.set(xlim=(0.6 * min(speedups), 4 * max(speedups)), ylim=(len(compared) - 0.3, -0.7), axisbelow=True)
     axes.grid(axis="x", color=FAINT)
     axes.minorticks_off()
     axes.tick_params(length=0)
