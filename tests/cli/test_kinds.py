@@ -129,7 +129,7 @@ def test_a_table_of_categories_alone_is_encoded(init):
 )
 def test_levels_are_put_in_order(levels):
     columns = {"q": text(sorted(levels)), "city": text(["Rome", "Oslo"])}
-    raw = Raw(np.empty((0, 0)), metadata=columns, aside=dict.fromkeys(columns, "text"))
+    raw = Raw(np.empty((0, 0)), metadata=columns, not_features=dict.fromkeys(columns, "text"))
     assert answer_columns(raw) == {"q": tuple(levels)}
 
 

@@ -175,6 +175,7 @@ HINTS = {
         {},
         (30, 4),
     ),
+    "a suffix of R's merge": (FRAME.assign(**{"count.y": CODES + 5}), {}, (30, 5)),
     "batch is no label": (FRAME.assign(batch=["u", "v"] * 15), {}, (30, 4)),
     "spectra": (
         SPECTRA.assign(sugar=X[:, 0], fat=X[:, 1]),

@@ -191,10 +191,10 @@ def test_a_column_that_is_mostly_one_word_is_not_dropped_silently(load):
         load("t.csv", "a,b\n" + "1,low\n" * 9 + "2,0.5\n3,0.7\n")
 
 
-@pytest.mark.parametrize("gap", ["", "NA", "n/a", "?", "inf", "-Inf"])
-def test_a_gap_is_an_error_that_names_it(load, any_parser, gap):
+@pytest.mark.parametrize("cell", ["", "NA", "n/a", "?", "inf", "-Inf"])
+def test_a_missing_value_is_an_error_that_names_it(load, any_parser, cell):
     with pytest.raises(UserError, match=r"1 row with missing .* \(first: line 5, column b\)\. Set missing"):
-        load("t.csv", f"a,b\n1,2\n\n3,4\n5,{gap}\n")
+        load("t.csv", f"a,b\n1,2\n\n3,4\n5,{cell}\n")
 
 
 @pytest.mark.parametrize(

@@ -126,7 +126,7 @@ def _maps(results: Results, runs: list[Run]) -> list[_Map]:
 
 
 def _write_table(path: Path, data: Prepared, maps: list[_Map]) -> list[str]:
-    ours = {}
+    ours: dict[str, Array] = {}
     for each in maps:
         ours |= {f"{each.name}_dim{axis}": values for axis, values in enumerate(each.embedding.T, start=1)}
         ours |= {f"{each.name}_{key}": values for key, values in each.columns.items()}

@@ -61,9 +61,8 @@ def guess_reading(
     holds = _guess_orientation(reading, kind)
     _guess_unlisted_samples(reading)
     if guess.spec.file_format in doubts.TABLES and not guess.spec.is_distance_matrix:
-        holds = _guess_roles(reading, holds)
-    elif guess.spec.file_format == "fcs":
-        guess.add("exclude", hints.instrument_channels(reading.raw), "no marker")
+        holds = _guess_roles(reading) or holds
+        _check_rows_and_values(reading)
     if not guess.spec.label and (name := reading.raw.label or hints.label_column(reading.raw)):
         guess.set("label", name, _LABEL_ROLE)
     _guess_missing(reading)
@@ -187,12 +186,15 @@ def _guess_unlisted_samples(reading: _Reading) -> None:
         guess.add("exclude_samples", list(dropped), NOT_IN_SHEET)
 
 
-def _guess_roles(reading: _Reading, holds: Content | None) -> Content | None:
-    """Take out of the features what is no measurement, and out of the samples what is no sample."""
+def _guess_roles(reading: _Reading) -> Content | None:
+    """Take out of the features what is no measurement. Returns what the names say of the values."""
     guess, raw = reading.guess, reading.raw
 
+    def is_unlabelled() -> bool:
+        return not (guess.spec.label or raw.label)
+
     def take_as_label(names: list[str], reason: str) -> None:
-        if names and not (guess.spec.label or raw.label):
+        if names and is_unlabelled():
             guess.set("label", names[0], f"{reason}; {_LABEL_ROLE}")
         guess.add("exclude", [name for name in names if name != guess.spec.label], reason)
 
@@ -204,36 +206,36 @@ def _guess_roles(reading: _Reading, holds: Content | None) -> Content | None:
     if not guess.spec.label and (column := doubts.class_column(raw)):
         take_as_label([column], "a few whole numbers that repeat, like class codes")
     take_as_label(doubts.target_columns(raw), "named like a target")
-    if (others := hints.beside_spectrum(raw)) is not None:
-        design = hints.design_columns(raw)
-        take_as_label([name for name in others if name not in design], "stands beside the spectrum")
-        holds = "spectra"
-    if not (guess.spec.label or raw.label) and raw.X.shape[1] > 2 and (column := hints.label_column(raw)):
+    design, beside_spectrum = hints.design_columns(raw), hints.beside_spectrum(raw)
+    take_as_label([name for name in beside_spectrum or () if name not in design], "beside the spectrum")
+    if is_unlabelled() and raw.X.shape[1] > 2 and (column := hints.label_column(raw)):
         guess.set("label", column, _LABEL_ROLE)
-    if not (guess.spec.label or raw.label) and (column := hints.outcome_column(raw)):
+    if is_unlabelled() and (column := hints.outcome_column(raw)):
         take_as_label([column], "the last column, and the only one of two values")
 
+    if hints.instrument_channels(raw):
+        return "cytometry"
     free = set(raw.names) - guess.spec.named_columns
-    channels = hints.instrument_channels(raw)
-    design = (
-        [] if raw.is_transposed or channels else [name for name in hints.design_columns(raw) if name in free]
-    )
-    if len(free) - len(design) >= 2:
-        guess.add("exclude", design, "seems to describe the design, not the sample")
-    guess.add("exclude", channels, "no marker")
     if raw.is_transposed:
         guess.add("exclude", hints.gene_annotations(raw), "describes the features")
+    elif len(free.difference(design)) >= 2:
+        reason = "seems to describe the design, not the sample"
+        guess.add("exclude", [name for name in design if name in free], reason)
+    return None if beside_spectrum is None else "spectra"
+
+
+def _check_rows_and_values(reading: _Reading) -> None:
+    guess, raw = reading.guess, reading.raw
+    if name := hints.total_row(raw):
+        guess.add("exclude_samples", [name], "a total of the others")
     if measured := hints.numbers_with_units(raw):
         guess.warnings.append(
             f"{listing(measured)}: numbers with units are text. Remove the units to use them."
         )
-    if name := hints.long_format_column(reading.raw):
+    if name := hints.long_format_column(raw):
         guess.warnings.append(
             f"Column {name} seems to hold all values. Pivot the table, so that each variable has a column."
         )
-    if name := hints.total_row(reading.raw):
-        guess.add("exclude_samples", [name], "a total of the others")
-    return "cytometry" if channels else holds
 
 
 def _guess_missing(reading: _Reading) -> None:

@@ -16,7 +16,7 @@ def _names(pattern: str) -> re.Pattern[str]:
 
 
 LABELS = (
-    _names(r"labels?|class(es)?|target|(.*[./])?(y|gnd)"),
+    _names(r"labels?|class(es)?|target|y|gnd"),
     _names(
         r"(.*[ _.])?cell[ _.]?types?|species|diagnosis|condition|(.*[ _.])?(labels?|class)|sample[ _.]?type"
     ),
@@ -73,13 +73,14 @@ def label_column(raw: Raw) -> str | None:
     codes = {name: column for name, column in _whole_features(raw, *LABELS).items() if name.lower() != "y"}
     for rank, pattern in enumerate(LABELS):
         for name, column in (raw.metadata | codes).items():
-            if pattern.fullmatch(name) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
+            field = name if raw.named else re.split("[./]", name)[-1]  # of a struct or an HDF5 group
+            if pattern.fullmatch(field) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
                 return name
     levels = {name: set(as_words(column[:_ROWS_JUDGED])) for name, column in raw.metadata.items()}
     factors = [
         name
         for name, column in raw.metadata.items()
-        if (raw.aside.get(name) == CATEGORIES or not any(map(is_number, levels[name])))
+        if (raw.not_features.get(name) == CATEGORIES or not any(map(is_number, levels[name])))
         and not _BATCH.fullmatch(name)
         and _has_classes(column)
     ]
@@ -210,18 +211,20 @@ def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | N
 
 def _are_profiles(raw: Raw) -> bool:
     """Columns that all resemble each other, and are named as replicates or hold counts of all magnitudes."""
-    if is_sparse(raw.X) or any(map(is_number, raw.names)) or raw.X.shape[1] < 4:
+    names_samples = _BATCH.fullmatch(raw.id_name.replace("_", " "))
+    if is_sparse(raw.X) or any(map(is_number, raw.names)) or raw.X.shape[1] < 4 or names_samples:
         return False
     X = raw.X[:_ROWS_JUDGED, :50]
     X = X[np.isfinite(X).all(axis=1)]
     if len(X) < 100 or not X.std(axis=0).all():
         return False
     groups = Counter(re.sub(r"(?<!\d)\d\d?$", "", name) for name in raw.names)
-    are_replicates = len(groups) > 1 and min(groups.values()) > 1
-    if not are_replicates and not (is_whole(X) and X.min() == 0 and X.max() >= 1000):
+    are_replicates = len(groups) > 1 and min(groups.values()) > 1 and not is_number(raw.sample_names[0])
+    are_counts = is_whole(X) and X.min() == 0 and X.max() >= 1000
+    if not (are_replicates or are_counts):
         return False
     logs = np.log1p(X) if X.min() >= 0 else X
-    return bool(np.corrcoef(logs.T).min() > 0.7 and np.ptp(logs.mean(axis=0)) < 1.5)
+    return bool(np.corrcoef(logs.T).min() > (0.7 if are_counts else 0.9) and np.ptp(logs.mean(axis=0)) < 1.5)
 
 
 def total_row(raw: Raw) -> str | None:

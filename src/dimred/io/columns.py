@@ -21,12 +21,16 @@ def with_roles(raw: Raw, spec: Source) -> Raw:
     named = spec.named_columns
     raw = _to_metadata(raw, {j: EXCLUDED for j, name in enumerate(raw.names) if name in named})
     if spec.id and spec.id in raw.metadata:
-        metadata, aside = (
+        metadata, not_features = (
             dict(raw.metadata),
-            {name: why for name, why in raw.aside.items() if name != spec.id},
+            {name: why for name, why in raw.not_features.items() if name != spec.id},
         )
         raw = replace(
-            raw, ids=as_words(metadata.pop(spec.id)), id_name=spec.id, metadata=metadata, aside=aside
+            raw,
+            ids=as_words(metadata.pop(spec.id)),
+            id_name=spec.id,
+            metadata=metadata,
+            not_features=not_features,
         )
     return raw
 
@@ -39,7 +43,7 @@ def _to_metadata(raw: Raw, reasons: dict[int, str]) -> Raw:
         raw.take_columns([j for j in range(len(names)) if j not in reasons]),
         metadata=raw.metadata
         | {names[j]: as_column(column) for j, column in zip(reasons, values, strict=True)},
-        aside=raw.aside | {names[j]: reason for j, reason in reasons.items()},
+        not_features=raw.not_features | {names[j]: reason for j, reason in reasons.items()},
     )
 
 

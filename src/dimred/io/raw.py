@@ -34,7 +34,7 @@ class Raw:
     label: str | None = None
     sources: Matrix | None = None
     sample_rate: int | None = None
-    aside: dict[str, str] = field(default_factory=dict)
+    not_features: dict[str, str] = field(default_factory=dict)
     """Why a column of the file is no feature."""
     ignored: tuple[str, ...] = ()
     """Columns of a transposed table that are no samples. The config may name them."""

@@ -30,7 +30,7 @@ def as_metadata(raw: Raw, names: Iterable[str], key: str) -> Raw:
         raw = replace(
             raw.take_columns(others),
             metadata=raw.metadata | {name: column},
-            aside=raw.aside | {name: EXCLUDED},
+            not_features=raw.not_features | {name: EXCLUDED},
         )
     return raw
 
@@ -103,6 +103,6 @@ def _appended(raw: Raw, features: Mapping[str, Array], sources: Iterable[str]) -
         X=np.column_stack([dense(raw.X).astype(float), *features.values()]),
         columns=names,
         metadata={name: column for name, column in raw.metadata.items() if name not in gone},
-        aside={name: reason for name, reason in raw.aside.items() if name not in gone},
+        not_features={name: reason for name, reason in raw.not_features.items() if name not in gone},
         place=lambda row, j: raw.locate(row, j) if j < d else f"row {row + 1}, column {names[j]}",
     )

@@ -122,10 +122,12 @@ def _describe(prepared: Prepared, raw: Raw, spec: DatasetSpec) -> Iterator[str]:
         kind = f"{len(classes.names):,} classes" if classes else "a quantity"
         unlabelled = np.count_nonzero(classes.codes < 0) if classes else 0
         yield f"Label: {prepared.label} ({kind}{f'; missing for {unlabelled:,}' if unlabelled else ''})."
-    if others := [name for name in prepared.metadata if name != prepared.label and name not in raw.aside]:
+    if others := [
+        name for name in prepared.metadata if name != prepared.label and name not in raw.not_features
+    ]:
         yield f"Metadata: {listing(others, 20)}."
     reasons = defaultdict(list)
-    for name, reason in raw.aside.items():
+    for name, reason in raw.not_features.items():
         if name != prepared.label:
             reasons[reason].append(name)
     for reason, names in reasons.items():

@@ -58,7 +58,7 @@ def answer_columns(raw: Raw) -> dict[str, tuple[str, ...]]:
 
 def text_columns(raw: Raw) -> list[str]:
     """The file's own columns of text with few different values. A sample sheet's are not among them."""
-    own = [name for name, why in raw.aside.items() if why != EXCLUDED or name == raw.label]
+    own = [name for name, why in raw.not_features.items() if why != EXCLUDED or name == raw.label]
     text = (name for name in own if name in raw.metadata and raw.metadata[name].dtype == object)
     return [name for name in text if 2 <= len(levels_of(raw, name)) <= _MAX_LEVELS]
 

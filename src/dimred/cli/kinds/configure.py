@@ -60,7 +60,7 @@ def _reconsider_label(guess: Guess, raw: Raw, kind: str) -> None:
         return
     reason = guess.reasons.pop("label")
     guess.spec = replace(guess.spec, label=None)
-    if label not in answers and label in raw.aside:  # it may be a number, which would become a feature
+    if label not in answers and label in raw.not_features:  # it may be a number, which would become a feature
         guess.add("exclude", [label], "a batch")
     others = {
         name: raw.metadata[name] for name in raw.metadata if not (name in answers or BATCH.fullmatch(name))

@@ -58,7 +58,7 @@ def numeric_columns(header: Sequence[str] | None, head: list[list[str]], settled
         j
         for j, cells in enumerate(head)
         if (names[j] in settled.features and not any(map(VECTOR.fullmatch, cells[:1])))
-        or (names[j] not in settled.aside and looks_numeric(j, cells))
+        or (names[j] not in settled.not_features and looks_numeric(j, cells))
     ]
 
 
@@ -75,7 +75,7 @@ def to_raw(table: Table, request: Request) -> Raw:
     The table may have been parsed for another request, which lets `dimred init` read a file only once.
     """
     settled = settle(table.names, table.declared, request)
-    table = _without_totals(table.with_words(settled.aside))
+    table = _without_totals(table.with_words(settled.not_features))
     raw = _transposed(table, settled) if settled.transposed else _upright(table, settled)
     label = table.declared.label
     varies = label in raw.metadata and len(set(as_words(raw.metadata[label]))) > 1
@@ -84,17 +84,17 @@ def to_raw(table: Table, request: Request) -> Raw:
 
 def _upright(table: Table, settled: Settled) -> Raw:
     names, id_column = table.names, _find_id(table, settled)
-    late, metadata, aside = {}, {}, {}
+    late, metadata, not_features = {}, {}, {}
     for j, words in table.words.items():
         name, cells = names[j], words.tolist()
         if j == id_column or not (any(cells) or (table.header and table.header[j])):
             continue
-        if name in settled.aside:
-            aside[name] = settled.aside[name]
+        if name in settled.not_features:
+            not_features[name] = settled.not_features[name]
         elif not holds_numbers(cells) or _holds_dates(name, cells):
-            aside[name] = "empty" if all(map(is_missing, cells)) else TEXT
+            not_features[name] = "empty" if all(map(is_missing, cells)) else TEXT
         elif table.header and _IDENTIFIER.fullmatch(table.header[j]) and _may_be_id(table.header, j, cells):
-            aside[name] = "identifier"
+            not_features[name] = "identifier"
         else:
             late[j] = _numbers(table, j)
             continue
@@ -113,7 +113,7 @@ def _upright(table: Table, settled: Settled) -> Raw:
         id_name=id_name,
         metadata=metadata,
         headless=table.header is None,
-        aside=aside,
+        not_features=not_features,
         notes=table.notes if id_column is None else (*table.notes, f"Ids from column {id_name}."),
         place=lambda row, column: f"{locate(row)}, column {columns[column]}",
     )
@@ -181,7 +181,9 @@ def _transposed(table: Table, settled: Settled) -> Raw:
     """Numeric columns are samples, and one column of text names the features."""
     names, header = table.names, table.header
     naming = names.index(settled.id) if settled.id else min(table.words, default=None)
-    others = {j: words for j, words in table.words.items() if j != naming and names[j] not in settled.aside}
+    others = {
+        j: words for j, words in table.words.items() if j != naming and names[j] not in settled.not_features
+    }
     table = table.with_numbers({j: _numbers(table, j) for j in others if holds_numbers(others[j].tolist())})
     notes = list(table.notes)
     if unused := [names[j] for j, words in table.words.items() if j != naming and any(words)]:
@@ -214,7 +216,7 @@ def _transposed(table: Table, settled: Settled) -> Raw:
         None if naming is None else distinct(features[kept]),
         ids=None if header is None else pick(header),
         metadata=metadata,
-        aside=dict.fromkeys(metadata, EXCLUDED),
+        not_features=dict.fromkeys(metadata, EXCLUDED),
         is_transposed=True,
         ignored=tuple(names[j] for j in table.words),
         notes=tuple(notes),

@@ -34,7 +34,7 @@ class Signature:
     """What a line that is no data begins with."""
     note: str = ""
 
-    def declare(self, names: Sequence[str], leading: int, roles: list[list[str]]) -> Declared:
+    def declare(self, names: Sequence[str], leading: int, roles: Sequence[Sequence[str]]) -> Declared:
         """`leading` columns after the first are annotations too."""
         cells = [pair for row in roles or [names] for pair in zip(names, row, strict=False)]
 

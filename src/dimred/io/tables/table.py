@@ -94,7 +94,7 @@ class Settled:
     transposed: bool
     id: str | None
     features: set[str]
-    aside: dict[str, str]
+    not_features: dict[str, str]
     """The columns that are no features, with the reason."""
     reserved: set[str]
     """The columns that are not to be taken for the id."""
@@ -115,21 +115,23 @@ def settle(names: Sequence[str], declared: Declared, request: Request) -> Settle
     transposed = declared.features_in_rows if spec.transpose is None else spec.transpose
     selection = () if transposed else spec.features
     features = set(selection).intersection(names) - spec.named_columns
-    aside = dict.fromkeys(declared.categorical, CATEGORIES) | dict.fromkeys(declared.annotations, EXCLUDED)
+    not_features = dict.fromkeys(declared.categorical, CATEGORIES) | dict.fromkeys(
+        declared.annotations, EXCLUDED
+    )
     known = None if request.features is None or transposed else set(request.features)
     if known is not None and not (known and known.isdisjoint(names)):  # else it has other names, or none
         features = known.intersection(names)
-        aside = dict.fromkeys(names, EXCLUDED)
+        not_features = dict.fromkeys(names, EXCLUDED)
     elif selection:
         chosen = {
             name for name in names if matches(name, selection) or declared.vector_of.get(name) in selection
         }
-        aside = dict.fromkeys(declared.categorical, CATEGORIES)
-        aside |= {name: EXCLUDED for name in names if name not in chosen}
-    aside |= dict.fromkeys(filter(None, (declared.id, declared.label, *spec.named_columns)), EXCLUDED)
+        not_features = dict.fromkeys(declared.categorical, CATEGORIES)
+        not_features |= {name: EXCLUDED for name in names if name not in chosen}
+    not_features |= dict.fromkeys(filter(None, (declared.id, declared.label, *spec.named_columns)), EXCLUDED)
     id_name = next((name for name in (spec.id, declared.id) if name in names and name not in features), None)
     if id_name != spec.id and id_name in spec.named_columns and not transposed:
         id_name = None
-    aside = {name: reason for name, reason in aside.items() if name not in features}
+    not_features = {name: reason for name, reason in not_features.items() if name not in features}
     reserved = {*spec.named_columns, *declared.categorical, *filter(None, [declared.label])}
-    return Settled(transposed, id_name, features, aside, reserved)
+    return Settled(transposed, id_name, features, not_features, reserved)
