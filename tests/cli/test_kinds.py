@@ -174,3 +174,16 @@ def test_cytometry_leaves_out_pulse_shapes_and_gating_channels(init):
     names = ["FSC-A", "SSC-A", "CD3-A", "CD3-H", "CD3-W", "CD4-H", "CD8-A", "Live/Dead", "Time (10 sec.)"]
     pd.DataFrame(RNG.lognormal(6, 2, (60, 9)), columns=names).to_csv("events.csv", index=False)
     assert init("cytometry", "events.csv")[1].feature_names == ("CD3-A", "CD4-H", "CD8-A")
+
+
+def test_intensities_are_logged_where_every_sample_has_one(init):
+    values = RNG.lognormal(17, 2, (300, 6)).round() * (RNG.random((300, 6)) < 0.95)
+    pd.DataFrame(values, [f"ENSP{j:011}" for j in range(300)], list("abcdef")).to_csv("proteins.csv")
+    spec, data, _ = init("bulk-rna", "proteins.csv")
+    assert (spec.log1p, spec.vst) == (True, False) and data.X.shape == (6, values.all(axis=1).sum())
+
+
+def test_one_number_among_many_categories_is_not_embedded_alone(init):
+    table = pd.DataFrame(RNG.choice(["green", "black", "herbal"], (60, 8)), columns=list("abcdefgh"))
+    table.assign(cups=RNG.normal(5, 1, 60)).to_csv("tea.csv", index=False)
+    assert {"cups", "h=green"} <= set(init("survey", "tea.csv")[1].feature_names)

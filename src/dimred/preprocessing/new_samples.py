@@ -3,10 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import count, listing
 from dimred.io.raw import Raw
 from dimred.io.reading import about, read_dataset
+from dimred.numerics.arrays import is_sparse
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.encoding import as_metadata, with_indicators, with_ordered
 from dimred.preprocessing.log import Log
@@ -29,10 +32,14 @@ def prepare_like(training: Prepared, path: Path) -> Prepared:
     spec = replace(spec, **{key: value for key, value in training.reading.items() if spec.accepts(key)})
     encoded = len(spec.ordered or ()) + sum(map(len, steps.categories.values()))
     numeric = steps.columns[: len(steps.columns) - encoded]
-    raw = read_dataset(spec, features=numeric if steps.named else None, strict=False)
+    # max_missing has chosen the features already, so here it only drops samples.
+    raw = read_dataset(replace(spec, max_missing=None), features=numeric if steps.named else None, strict=False)
     with about(path):
         raw = as_metadata(raw, spec.encoded, "encoding the answers")
         raw = (_by_name if steps.named and raw.named else _by_position)(raw, numeric)
+        if spec.max_missing is not None and numeric and not is_sparse(raw.X):
+            reason = f"more than {spec.max_missing:.0%} missing"
+            raw = raw.without((~np.isfinite(raw.X)).mean(axis=1) > spec.max_missing, f"with {reason}")
         raw = with_ordered(raw, spec, Log())
         # New samples need not have the metadata that the training samples were chosen by.
         known = (each for each in spec.filter if condition_column(raw, parse_condition(each)[0]) is not None)

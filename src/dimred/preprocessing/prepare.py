@@ -26,7 +26,7 @@ from dimred.preprocessing.settings import DatasetSpec
 
 _FOR_NEW_SAMPLES = (
     *READING_KEYS,
-    *("ordered", "categorical", "filter", "min_features", "min_total", "max_mitochondrial"),
+    *("ordered", "categorical", "filter", "max_missing", "min_features", "min_total", "max_mitochondrial"),
 )
 
 

@@ -12,7 +12,7 @@ from dimred.cli.kinds.answers import NO_ANSWER, answer_columns, levels_of, text_
 from dimred.cli.kinds.recognize import BAND, ITEMS, METAL, SHORT_LIST, Evidence
 from dimred.common.errors import UserError
 from dimred.common.text import count
-from dimred.numerics.arrays import dense, is_sparse
+from dimred.numerics.arrays import Matrix, dense, is_sparse
 from dimred.preprocessing.dataset import NO_LABEL
 from dimred.preprocessing.encoding import answer_key
 from dimred.preprocessing.selection import mitochondrial_genes
@@ -30,7 +30,7 @@ _COMMON_GENES = 0.05
 _LARGEST_LOG = 40
 """No logarithm of an expression value is larger."""
 _FOUR_DECADES = 10_000
-_FEW_READS = 100
+_FEW_READS = _LEAST_INTENSITY = 100
 _NO_STAIN = re.compile(
     r"time\b.*|.*(?<![a-z])(beads?|dna\d?|barcode|bc\d+|viability|live.?dead|cisplatin)(?![a-z]).*",
     re.IGNORECASE,
@@ -94,6 +94,12 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
     scaled_to_one_total = not seen.counts and np.ptp(seen.totals) < 0.01 * seen.totals.max()
     if seen.non_negative and scaled_to_one_total and seen.largest > _LARGEST_LOG:
         guess.set("log1p", True, "the samples are already scaled to one total, as TPM are")
+    elif seen.non_negative and _are_intensities(dense(seen.rows)):
+        complete = np.count_nonzero(dense(seen.rows).all(axis=0)) > SHORT_LIST
+        guess.set("min_samples", n if complete else (n + 1) // 2, "0 means that nothing was measured")
+        if complete:
+            guess.set("size_factors", True, "correct for the amount loaded, by the median of ratios")
+        guess.set("log1p", True, "the values are intensities, not counts")
     elif seen.counts or (seen.non_negative and seen.largest > _LARGEST_LOG):
         if not seen.totals.all():
             guess.set("min_total", 1, "drop empty samples")
@@ -107,6 +113,11 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
             guess.set("normalize", True, "too few genes are counted in every sample for size_factors")
         guess.set("vst", True, "DESeq2's variance-stabilizing transform")
     guess.set("standardize", False, "on a log scale, a gene that varies more should count more")
+
+
+def _are_intensities(values: Matrix) -> bool:
+    """Every table of counts has small ones, while a mass spectrometer reports large numbers or nothing."""
+    return bool(values.any() and values[values > 0].min() > _LEAST_INTENSITY)
 
 
 def _microbiome(guess: Guess, seen: Evidence) -> None:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dimred.cli.kinds.answers import answer_columns
+from dimred.cli.kinds.answers import answer_columns, text_columns
 from dimred.io.doubts import lists_features
 from dimred.io.raw import Raw, text
 from dimred.methods.linalg.rows import spaced_rows
@@ -128,7 +128,7 @@ def recognize(seen: Evidence, spec: DatasetSpec) -> str:
         if mostly_zero and n >= _MANY_CELLS:
             return "single-cell"
         return "microbiome" if mostly_zero and seen.counts and not genes else "bulk-rna"
-    if len(seen.ratings) >= max(ITEMS, 2 * d / 3):
+    if len(seen.ratings) >= max(ITEMS, 2 * d / 3) or len(text_columns(raw)) >= max(ITEMS, 2 * d):
         return "survey"
     if _are_spectra(seen):
         return "spectra"
