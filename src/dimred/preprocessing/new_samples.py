@@ -33,7 +33,9 @@ def prepare_like(training: Prepared, path: Path) -> Prepared:
     encoded = len(spec.ordered or ()) + sum(map(len, steps.categories.values()))
     numeric = steps.columns[: len(steps.columns) - encoded]
     # max_missing has chosen the features already, so here it only drops samples.
-    raw = read_dataset(replace(spec, max_missing=None), features=numeric if steps.named else None, strict=False)
+    raw = read_dataset(
+        replace(spec, max_missing=None), features=numeric if steps.named else None, strict=False
+    )
     with about(path):
         raw = as_metadata(raw, spec.encoded, "encoding the answers")
         raw = (_by_name if steps.named and raw.named else _by_position)(raw, numeric)
