@@ -222,8 +222,6 @@ def test_keys_that_contradict_each_other_are_refused(keys, message):
 
 
 def test_max_missing_drops_new_samples_but_none_of_the_runs_features(load):
-    training = prepare(
-        load("a,b,c\n1,2,3\n4,,6\n7,8,2\n", missing="mean", max_missing=0.5, standardize=False)
-    )
+    training = load("t.csv", "a,b,c\n1,2,3\n4,,6\n7,8,2\n", missing="mean", max_missing=0.5)
     Path("new.csv").write_text("a,b,c\n2,,1\n3,,\n")
     assert_array_equal(prepare_like(training, Path("new.csv")).X, [[2, 5, 1]])
