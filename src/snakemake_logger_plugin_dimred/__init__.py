@@ -14,7 +14,7 @@ from snakemake_interface_logger_plugins.common import LogEvent
 _FIRST_LINE_SECONDS, _SLOWING = 3, 2.5
 """Where no bar can be drawn, lines of progress come at growing intervals, so that they stay few."""
 _KEPT = ("Nothing to be done", "Complete log")
-_DROPPED = ("Using profile", "Using workflow specific profile", "Exiting because a job execution failed")
+_DROPPED = ("Exiting because a job execution failed", "WorkflowError:\nAt least one job did not complete")
 
 
 class LogHandler(LogHandlerBase):

@@ -2,6 +2,7 @@
 
 import math
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +11,7 @@ import yaml
 
 from dimred.cli.run import write_workflow_files
 from dimred.common.errors import UserError
+from dimred.common.hashing import file_digest
 from dimred.common.parameters import declared
 from dimred.common.text import slug
 
@@ -52,7 +54,9 @@ def init(
     if file is None:
         text = (package / "example.yaml").read_text("utf-8")
     else:
-        text = _config_for(file, kind, metadata, label)
+        with ThreadPoolExecutor(1) as beside:
+            beside.submit(file_digest, file)  # it is remembered, so the first run starts sooner
+            text = _config_for(file, kind, metadata, label)
     config.write_text(text, "utf-8")
     write_workflow_files()
     print(f"Wrote {config} and {snakefile}. Check the config, then run: dimred run")
