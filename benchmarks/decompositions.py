@@ -28,13 +28,6 @@ def estimator(module: str, name: str, dtype: Any = None, **parameters: Any) -> C
     return run
 
 
-def our_kernel_pca(X: Matrix) -> Output:
-    """As the pipeline runs it. The estimator does the same, but its process also holds scikit-learn."""
-    from dimred.methods.kernel_pca import METHOD
-
-    return {"embedding": METHOD.run(X, {"k": 10, "gamma": GAMMA}).embedding}
-
-
 def nystroem_pca(X: Matrix) -> Output:
     from sklearn.decomposition import PCA
     from sklearn.kernel_approximation import Nystroem
@@ -111,7 +104,6 @@ CASES = [
         rows(10_000, fashion),
         (
             Program(OURS, estimator("dimred", "KernelPCA", **RBF)),
-            Program("dimred, as the pipeline runs it", our_kernel_pca, compared=False),
             *(
                 Program(
                     f"scikit-learn, {solver}", estimator(SKLEARN, "KernelPCA", eigen_solver=solver, **RBF)
@@ -119,7 +111,7 @@ CASES = [
                 for solver in ("arpack", "randomized")
             ),
         ),
-        speedup=2,
+        speedup=4,
         judge=judge_kernel_pca,
         bars=(*EXACT, at_most_times("megabytes", 0.5, "scikit-learn, arpack")),
     ),
@@ -144,7 +136,7 @@ CASES = [
             Program("scikit-learn", estimator(SKLEARN, "FastICA", whiten_solver="eigh")),
             Program("scikit-learn, float32", estimator(SKLEARN, "FastICA", "f4", whiten_solver="eigh")),
         ),
-        speedup=2,
+        speedup=3,
         judge=judge_ica,
         bars=(not_below("recovery", "scikit-learn", 1e-5),),
     ),

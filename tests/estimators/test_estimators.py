@@ -113,6 +113,11 @@ def test_moving_a_returned_map_leaves_the_model_alone():
         (TSNE(init=np.eye(2)), "init must be 178 rows of 2"),
         (TSNE(metric="chebyshef"), "Did you mean 'chebyshev'"),
         (UMAP(densmap=True), "densmap=True is not available"),
+        (UMAP(random_state=-1), "random_state: expected a whole number from 0"),
+        (TSNE(metric_params="p=3"), "metric_params: expected a dictionary"),
+        (KernelPCA(kernel="poly", coef0="x"), "coef0: expected a number"),
+        (FastICA(w_init=3), "w_init: expected a square matrix"),
+        (UMAP(precomputed_knn=15), "precomputed_knn: expected a tuple"),
         (UMAP(precomputed_knn=(np.eye(2), np.eye(2))), "178 rows and at least 15 columns"),
     ],
 )

@@ -101,13 +101,24 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
 
     def _fit(self, X: Any, y: Any) -> Matrix:
         self.__dict__.pop("model_", None)  # a fit that fails leaves the estimator unfitted
-        state = self.random_state
-        seed = int(state if isinstance(state, Integral) else check_random_state(state).randint(2**31))
+        seed = self._seed()
         with self._running():
             fit = self._run(self._checked(X, reset=True), y, seed)
         self.model_, self.facts_, self._n_features_out = fit.model, dict(fit.facts), fit.embedding.shape[1]
         self._keep(fit)
         return self._output(fit.embedding)
+
+    def _seed(self) -> int:
+        state = self.random_state
+        if isinstance(state, Integral) and int(state) >= 0:
+            return int(state)
+        if isinstance(state, np.random.Generator):
+            return int(state.integers(2**31))
+        if state is None or state is np.random or isinstance(state, np.random.RandomState):
+            return int(check_random_state(state).randint(2**31))
+        raise UserError(
+            f"random_state: expected a whole number from 0, a RandomState or None, got {state!r}."
+        )
 
     def _run(self, X: Data, y: Any, seed: int) -> Fit[Any]:
         return self._method.run(X, self._settings(X), seed)
@@ -146,6 +157,12 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         if (value := getattr(self, name)) not in list(words):
             raise UserError(f"{name}: {value!r} is not available. {suggest(value, map(str, words))}")
         return words[value]
+
+    def _arguments(self, name: str) -> dict[str, Any]:
+        """A parameter that holds the keyword arguments of a function, or None."""
+        if not isinstance(value := getattr(self, name), Mapping | None):
+            raise UserError(f"{name}: expected a dictionary or None, got {value!r}.")
+        return dict(value or {})
 
     @contextmanager
     def _running(self) -> Iterator[None]:

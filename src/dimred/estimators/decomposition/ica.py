@@ -107,6 +107,8 @@ class FastICA(InvertibleEstimator):
         return super().transform(X)
 
     def _settings(self, X: Data) -> dict[str, Any]:
+        if self.w_init is not None and np.ndim(self.w_init) != 2:
+            raise UserError(f"w_init: expected a square matrix, got {self.w_init!r}.")
         k = len(self.w_init) if self.n_components is None and self.w_init is not None else self.n_components
         if self.whiten is False:
             if self.n_components is not None:
@@ -137,7 +139,7 @@ class FastICA(InvertibleEstimator):
         return replace(fit, embedding=fit.embedding * scale, model=model)
 
     def _contrast(self) -> Contrast | None:
-        arguments = self.fun_args or {}
+        arguments = self._arguments("fun_args")
         if callable(self.fun):
             return partial(_by_rows, partial(self.fun, **arguments))
         alpha = arguments.get("alpha", 1)

@@ -115,6 +115,8 @@ class KernelPCA(InvertibleEstimator):
         n, d = X.shape
         if not callable(self.kernel):
             coerce(KernelName, self.kernel, "kernel")
+        for name, kind in {"degree": float, "coef0": float, "landmarks": int | None}.items():
+            coerce(kind, getattr(self, name), name)
         most = min(n, self.landmarks or n, d if self.kernel in ("linear", "cosine") else n)
         given = {"gamma": self.gamma, "sigma": self.sigma, "landmarks": self.landmarks}
         settings = resolve(
@@ -154,7 +156,7 @@ class KernelPCA(InvertibleEstimator):
         from sklearn.metrics.pairwise import pairwise_kernels
 
         named = {"gamma": self.gamma_, "degree": self.degree, "coef0": self.coef0}
-        arguments = self.kernel_params or {} if callable(self.kernel) else named
+        arguments = self._arguments("kernel_params") if callable(self.kernel) else named
         with threads():  # the import may have loaded another BLAS
             return pairwise_kernels(X, others, self.kernel, filter_params=True, **arguments)
 

@@ -97,11 +97,11 @@ class TSNE(Map):
 
     @property
     def _metric_arguments(self) -> dict[str, Any]:
-        return self.metric_params or {}
+        return self._arguments("metric_params")
 
     def _settings(self, X: Data) -> dict[str, Any]:
         perplexity, others = self.perplexity, X.shape[0] - 1
-        if isinstance(perplexity, Real) and others <= perplexity < others + 1:
+        if isinstance(perplexity, Real) and 1 < others <= perplexity < others + 1:
             perplexity = others * (1 - 1e-6)  # scripts use min(30, n - 1), which a bandwidth only approaches
         return super()._settings(X) | {
             "perplexity": perplexity,

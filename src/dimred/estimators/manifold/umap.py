@@ -180,7 +180,7 @@ class UMAP(Map):
 
     @property
     def _metric_arguments(self) -> dict[str, Any]:
-        return self.metric_kwds or {}
+        return self._arguments("metric_kwds")
 
     def _settings(self, X: Data) -> dict[str, Any]:
         settings = super()._settings(X) | ({"epochs": umap.Settings.epochs} if self.n_epochs is None else {})
@@ -193,6 +193,8 @@ class UMAP(Map):
         for name, reason in NOT_IMPLEMENTED.items():
             if (value := getattr(self, name)) != getattr(UMAP, name):
                 raise UserError(f"{name}={value!r} is not available: {reason}. Remove {name}.")
+        if not isinstance(self.precomputed_knn, tuple | list) or len(self.precomputed_knn) < 2:
+            raise UserError("precomputed_knn: expected a tuple of the neighbours' indices and distances.")
         self.__dict__.pop("graph_", None)
         labels = self._labels(X, y)
         if not self.unique:
