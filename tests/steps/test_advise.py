@@ -70,13 +70,14 @@ def table(X, **metadata):
 def test_rank_by_of_a_data_set_finds_the_sigma_that_separates_the_rings(study):
     rings = {"generator": "rings", "standardize": False, "n": 300}
     datasets = {"d": rings | {"rank_by": "silhouette"}, "plain": rings}
-    study.fit(None, PCA, {"method": "kernel_pca", "sigma": [0.02, 0.4, 5]}, datasets=datasets)
+    study.fit(None, PCA, {"method": "kernel_pca", "sigma": [0.02, 0.4, 5]}, datasets=datasets, controls=True)
     found, plain = study.advise()
     rows = study.table(found.file)
     inner, outer = ([float(r["dim1"]) for r in rows if r["ring"] == ring] for ring in ("inner", "outer"))
     assert max(inner) < min(outer) or max(outer) < min(inner)
     assert found.headline == "d in 2 dimensions: use Kernel PCA (sigma 0.4)."
     assert (found.best_local.method, found.best_global.method) == ("pca", "pca")
+    assert not found.warnings
     assert plain.no_choice and "nothing to choose. Set rank_by: silhouette" in plain.headline
 
 
@@ -188,7 +189,7 @@ def test_the_summary_leads_with_the_ranking_and_has_no_empty_column(study):
     summary = pd.read_csv(study.out / "summary.csv")
     first = ["dataset", "method", "k", "setting", "control", "rank", "ranked_by", "score_mean"]
     assert list(summary)[: len(first)] == first
-    assert summary.notna().any().all()
+    assert summary.notna().any().all() and summary.columns.get_loc("kernel") > summary.columns.get_loc("path")
 
 
 def test_seeds_of_the_data_are_replicates(study):

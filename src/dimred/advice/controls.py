@@ -13,7 +13,7 @@ many settings is tested, so two would pass noise too often."""
 LARGE_LEAD = 0.1
 """If chance can explain a lead even this large, the samples are too few to dismiss the map."""
 SATURATED = 0.99
-"""A shuffled control with this much trustworthiness leaves the real data no room to do better."""
+"""A control with this much trustworthiness, or a setting with this score, leaves no room to do better."""
 LEAST_SAMPLES = 20
 
 
@@ -61,6 +61,6 @@ def _check(setting: Setting, control: Setting, score: str) -> Check:
         return replace(check, verdict="inconclusive", cause="few_samples")
     if ahead > margin:
         return replace(check, verdict="better")
-    if control.mean(LOCAL) >= SATURATED:
+    if max(control.mean(LOCAL), setting.sign(score) * check.value) >= SATURATED:
         return replace(check, verdict="inconclusive", cause="saturated")
     return check

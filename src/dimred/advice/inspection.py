@@ -1,7 +1,8 @@
-"""Look into the components of a data set's runs."""
+"""Look into the runs of one space: their groups, and what their components go with."""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from dimred.advice.associations import Association, Covariate, as_covariate
 from dimred.advice.setting import COMPARED_SEEDS, Setting
@@ -13,6 +14,9 @@ from dimred.preprocessing.dataset import Prepared
 from dimred.store.results import Results
 from dimred.store.runs import Run
 
+if TYPE_CHECKING:
+    from dimred.metrics.groups import GroupFinder
+
 MAX_ROWS, MAX_COMPONENTS = 50_000, 50
 """Associations are measured on a seeded sample of so many rows, for so many leading components."""
 
@@ -21,7 +25,7 @@ MAX_ROWS, MAX_COMPONENTS = 50_000, 50
 class Inspector:
     results: Results
     run: Run
-    """Any run on the data."""
+    """Any run that was scored in the space."""
 
     @property
     def data(self) -> Prepared:
@@ -30,6 +34,12 @@ class Inspector:
     @property
     def has_features(self) -> bool:
         return self.results.space(self.run).metric != "precomputed"
+
+    @cached_property
+    def group_finder(self) -> "GroupFinder":
+        from dimred.metrics.groups import GroupFinder  # it loads SciPy and numba
+
+        return GroupFinder(self.results.coordinates(self.run), self.results.space(self.run).metric)
 
     @cached_property
     def _rows(self) -> Indices:

@@ -16,7 +16,7 @@ from dimred.store.results import Results
 from dimred.store.runs import Run
 
 if TYPE_CHECKING:
-    from dimred.metrics.groups import GroupFinder, SampleGroups
+    from dimred.metrics.groups import SampleGroups
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,17 +70,11 @@ class Ranking:
         return len(self.ranked) == 1 or (self.by_structure and self.run.k >= self.dimensions)
 
     def groups(self, setting: Setting) -> "SampleGroups":
-        """The supported groups and islands of the setting's representative run. It takes up to a second."""
+        """The supported groups and islands of the setting's representative run."""
         if setting not in self._groups:
-            self._groups[setting] = self._finder.find(setting.representative(self.score).embedding())
+            Y = setting.representative(self.score).embedding()
+            self._groups[setting] = self.inspector.group_finder.find(Y)
         return self._groups[setting]
-
-    @cached_property
-    def _finder(self) -> "GroupFinder":
-        from dimred.metrics.groups import GroupFinder  # it loads SciPy and numba
-
-        results = self.inspector.results
-        return GroupFinder(results.coordinates(self.run), results.space(self.run).metric)
 
     def checks(self, setting: Setting) -> dict[str, Check]:
         """The verdicts against the controls, by control."""
@@ -107,8 +101,10 @@ def rankings(results: Results, settings: list[Setting]) -> dict[str, list[Rankin
         name, k, distance = key
         return k, distance != keys[name].get("distance", "euclidean"), DISTANCES.index(distance)
 
+    inspectors: dict[tuple[str, str], Inspector] = {}
     for key in sorted(comparable, key=place):
-        name, members = key[0], comparable[key]
+        (name, _, distance), members = key, comparable[key]
+        inspector = inspectors.setdefault((name, distance), Inspector(results, members[0].first))
         wanted = keys[name].get("rank_by") or results.config["scores"].get("rank_by")
-        found[name].append(Ranking(members, controls, Inspector(results, members[0].first), wanted))
+        found[name].append(Ranking(members, controls, inspector, wanted))
     return found

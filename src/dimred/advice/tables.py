@@ -8,6 +8,7 @@ from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, pareto_front, rank, tie
 from dimred.advice.ranking import Ranking
 from dimred.advice.setting import Setting
 from dimred.advice.stability import STABLE
+from dimred.advice.titles import changed_parameters
 from dimred.store.runs import Run
 
 Row = dict[str, Any]
@@ -43,6 +44,8 @@ def summary(settings: list[Setting], rankings: list[Ranking], scores: Iterable[s
         )
     first = [*_STANDING, *(f"{score}_mean" for score in _KEY_SCORES), "versus_shuffled"]
     last = [*_DETAILS, *(f"{score}_{statistic}" for score in scores for statistic in ("mean", "sd"))]
+    changed = {name for setting in settings for name in changed_parameters(setting.first)}
+    last += [name for setting in settings for name in setting.first.parameters if name not in changed]
     sheet, filled = _sheet(rows, first, last), {name for row in rows for name in row}
     return Sheet(rows, [name for name in sheet.columns if name in filled or not rows])
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dimred.advice.record import Advice
 from dimred.common.text import listing
+from dimred.methods.naming import has_trait
 
 MAX_HEADLINES = 12
 """Beyond these, a recommendation is printed only if it has a warning that was not printed yet."""
@@ -22,8 +23,11 @@ def closing_lines(advice: Advice) -> Iterator[str]:
         if place >= MAX_HEADLINES and not own:
             omitted += 1
             continue
-        has_groups = each.grouping is not None and len(each.grouping.groups) > 1
-        yield f"{each.headline} {each.grouping.summary}" if each.grouping and has_groups else each.headline
+        # Separated signals are read over time, and not as a map.
+        grouping = None if has_trait(each.best.method, "separates_sources") else each.grouping
+        yield (
+            f"{each.headline} {grouping.summary}" if grouping and len(grouping.groups) > 1 else each.headline
+        )
         yield from (f"  Warning: {warning}" for warning in own)
     if omitted:
         yield f"The report has {omitted:,} more."

@@ -16,7 +16,7 @@ DROP = 3
 _CONTROLS = {"shuffled": "its shuffled control", "random_projection": "a random projection"}
 _CAUSES = {
     "few_samples": "There are too few samples for a verdict against {name}: {figures}.",
-    "saturated": "The comparison with {name} says little, since both embed almost perfectly: {figures}.",
+    "saturated": "The comparison with {name} says little, since there is no room to do better: {figures}.",
     "supported_groups": "It scores like {name} ({figures}), which does not count against its groups: "
     "shuffling keeps gaps that lie in single features.",
     "unsupported_islands": "It scores above {name} ({figures}). That shows only that features are related, "
