@@ -54,9 +54,10 @@ def _markdown(table: Table) -> Iterator[str]:
 
 
 def _latex(table: Table) -> Iterator[str]:
-    yield from (r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering", r"\small")
+    yield from (r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering")
     yield rf"\caption[]{{{latex_text(_caption(table))}}}"
     yield rf"\label{{tab:{table.name}}}"
+    yield r"\footnotesize\setlength{\tabcolsep}{3pt}"
     yield rf"\begin{{tabular}}{{l{'r' * len(table.methods)}}}"
     for rule, lines in zip(("top", "mid", "mid"), _sections(table, _LATEX), strict=True):
         yield rf"\{rule}rule"
