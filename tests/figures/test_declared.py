@@ -143,5 +143,5 @@ def test_gathering_alone_needs_no_matplotlib():
 
 def test_axes_take_the_users_labels_and_long_categories_are_wrapped(declare):
     panel = SCORES | {"x": "method", "method": "tsne", "x_label": "", "y_label": "Kept $"}
-    words = texts(declare({"f": {"panels": [panel], "width": 45}}) / "f.svg")
+    words = texts(declare({"f": {"panels": [panel], "width": 53}}) / "f.svg")
     assert {"Kept $", "t-SNE", "(perplexity 15)"} <= set(words) and "Method" not in words
