@@ -46,7 +46,7 @@ class Axis:
             for steps in ([1, 2, 5], [1, 3], [1]):
                 if len(values := self._within(np.outer(powers, steps).ravel())) <= most + 1:
                     break
-            return [(value, _tick_text(value, value, value)) for value in values[:: 1 + len(values) // 8]]
+            return [(value, _power_text(value)) for value in values[:: 1 + len(values) // 8]]
         locator = MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=2 + (length > 24))
         values = np.asarray(locator.tick_values(self.low, self.high))
         step, values = values[1] - values[0], self._within(values)
@@ -61,6 +61,10 @@ def spanning(values: Any, label: str = "", pad: float = 0.06, least: float = 0) 
     low, high = float(np.nanmin(values)), float(np.nanmax(values))
     half = max((high - low) * (0.5 + pad), least / 2, 1e-6 * abs(high)) or 1
     return Axis((low + high) / 2 - half, (low + high) / 2 + half, label)
+
+
+def _power_text(value: float) -> str:
+    return f"{value:,.0f}" if 1 <= value <= 1e6 else _tick_text(value, value, value)
 
 
 def _tick_text(value: float, step: float, largest: float) -> str:

@@ -56,10 +56,10 @@ class Look:
 def draw_points(plot: Plot, places: Matrix, look: Look) -> None:
     """In shuffled order, those without a value lowest. More points are smaller."""
     coloring, order = look.coloring, palette.drawing_order(len(places))
-    if look.lowest_on_top:
+    diameter = _diameter(plot.box, len(order))
+    if look.lowest_on_top and diameter >= _FINEST_DOT:  # a pixel would show only the worst of its many points
         order = order[np.argsort(-coloring.values[order], kind="stable")]
     order = order[np.argsort(~coloring.missing[order], kind="stable")]
-    diameter = _diameter(plot.box, len(order))
     if look.highlighted is None:
         _layer(plot, places, order, look, diameter)
     else:

@@ -9,7 +9,7 @@ from dimred.figures.plot import Axis, Chart, Plot
 
 _NAME_SHARE = 0.3
 """Of the panel's width, on each side."""
-_HEAD, _BAR_STEP, _NAME_STEP = 11.0, 1.4, 5.2
+_HEAD, _BAR_STEP, _NAME_STEP = 11.0, 1.4, 6.8
 """Millimetres: above the rank axis, per bar and per name."""
 
 
