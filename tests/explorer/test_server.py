@@ -2,6 +2,7 @@
 
 import re
 import socket
+from contextlib import suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -87,8 +88,13 @@ def enter(page, name, text):
 
 
 def fits(served):
-    """The processes that the fork server has started."""
-    return {fit.pid for child in served.process.children() for fit in child.children()}
+    """The processes of fits: forked by the fork server, or spawned while that is still loading."""
+    found = set()
+    for process in served.process.children(recursive=True):
+        with suppress(psutil.Error):  # it has just ended
+            if process.ppid() != served.process.pid or "--multiprocessing-fork" in process.cmdline():
+                found.add(process.pid)
+    return found
 
 
 def test_map_is_coloured_searched_and_selected_as_in_the_report(page):
@@ -159,6 +165,15 @@ def test_error_stands_at_its_field_and_nothing_old_stays(page):
     expect(error).to_be_hidden()
 
 
+def test_extreme_value_gives_an_error_at_its_field_and_no_map(page):
+    page.get_by_label("Method").select_option("Kernel PCA")
+    for name, text in [("sigma", "1e200"), ("gamma", "1e308")]:
+        enter(showing(page, "kernel_pca, datasets: [mine], k: 2}"), name, text)
+        expect(page.locator(f"[data-field={name}] .error")).to_contain_text(f"{name} = 1e+")
+        expect(page.locator(".cover")).to_contain_text("makes the kernel too")
+        enter(page, name, "")
+
+
 def test_slow_fit_shows_progress_and_no_old_results_and_ends_when_the_setting_changes(page, served):
     page.get_by_label("Method").select_option("UMAP")
     showing(page, "umap").get_by_text("More parameters").click()
@@ -171,6 +186,11 @@ def test_slow_fit_shows_progress_and_no_old_results_and_ends_when_the_setting_ch
     enter(page, "epochs", "200")
     showing(page, "epochs: 200,")
     until(lambda: not slow & fits(served))
+    enter(page, "epochs", "2000000")
+    expect(page.locator(".stage")).to_contain_text("Computing UMAP")
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator(".cover")).to_have_text("The fit was cancelled.")
+    until(lambda: not fits(served))
 
 
 def test_edits_to_the_data_and_the_config_show_without_a_reload(page, served):

@@ -110,6 +110,7 @@ def test_eigenvalues_and_kernel_corner_are_those_of_the_textbook(library):
         ("kernel_pca", "gamma", "1e308"),
         ("tsne", "seed", "-1"),
         ("umap", "spread", "x"),
+        ("umap", "spread", "1e300"),
     ],
 )
 def test_wrong_value_is_refused_under_the_name_of_its_field(library, method, name, text):

@@ -240,7 +240,8 @@ def test_supported_group_is_listed_with_its_markers_and_stays_chosen_under_other
     expect(page.locator(".groups button")).to_have_count(3)
     group = page.locator(".groups button", has_text=f"100% {LABELS[1]}")
     expect(group).to_contain_text("high a")
-    group.click()
+    group.press("Enter")
+    expect(settled(page).locator("aside")).to_be_focused()
     settled(page).locator(".features").get_by_role("button", name="a", exact=True).click()
     expect(page.locator(".viewer .key b")).to_have_text("a")
     assert selected_ids(settled(page)) == SECOND
@@ -396,7 +397,7 @@ def test_sampled_points_and_features_are_owned_up_to(visit, study, tmp_path, mon
 def test_firefox_draws_selects_and_keeps_the_view_over_a_reload(address, tmp_path):
     with firefox(tmp_path) as browser:
         browser.open(f"{address}#at=maps")
-        browser.wait_for_text(".card .key", LABELS[0])
+        browser.wait_for_text(".viewer .key", LABELS[0])
         found = browser.evaluate(f"({PLACES})(document.querySelector('#map1 dimred-map'))")
         browser.drag(*box_around([found[name] for name in SECOND]))
         browser.wait_for_text(".selection h3", "32 samples")

@@ -3,11 +3,14 @@
 import multiprocessing
 import os
 import signal
+import threading
 import time
 import traceback
 from collections.abc import Generator
+from contextlib import suppress
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection
+from typing import Any
 
 from dimred.common.errors import UserError
 from dimred.common.progress import listening
@@ -15,6 +18,8 @@ from dimred.explorer.trial import Event, Trial, trial_events
 from dimred.explorer.workspace import Workspace
 
 _BEAT_SECONDS = 0.1
+_loaded = threading.Event()
+"""After an installation the fork server first compiles every method. Until then, fits start on their own."""
 
 
 def start_fork_server() -> None:
@@ -22,11 +27,20 @@ def start_fork_server() -> None:
     os.environ["PYTHONSAFEPATH"] = "1"  # or a file in the working directory could stand in for a library
     forkserver.set_forkserver_preload(["dimred.explorer.warm"])
     forkserver.ensure_running()
+    threading.Thread(target=_await_fork_server, daemon=True).start()
+
+
+def _await_fork_server() -> None:
+    probe = multiprocessing.get_context("forkserver").Process(daemon=True)
+    with suppress(EOFError, OSError):  # the explorer was stopped meanwhile
+        probe.start()
+        probe.join()
+        _loaded.set()
 
 
 def run_apart(workspace: Workspace, trial: Trial) -> Generator[Event, None, None]:
     """The trial's events, with an empty one whenever it is silent. Closing the generator stops the fit."""
-    context = multiprocessing.get_context("forkserver")
+    context: Any = multiprocessing.get_context("forkserver" if _loaded.is_set() else "spawn")
     receiver, sender = context.Pipe(duplex=False)
     process = context.Process(target=_work, args=(sender, workspace, trial), daemon=True)
     with sender:

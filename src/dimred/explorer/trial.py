@@ -17,7 +17,7 @@ from dimred.metrics.groups import find_groups
 from dimred.preprocessing.method_input import method_input
 from dimred.preprocessing.space import Space
 from dimred.report.packing import pack
-from dimred.report.runs import LEADING_SCORES
+from dimred.report.runs import leading_scores
 from dimred.report.samples import AXES, describe_axes, describe_groups, describe_scores
 from dimred.report.words import explained, score_text
 
@@ -67,9 +67,11 @@ def trial_events(workspace: Workspace, trial: Trial) -> Iterator[Event]:
     advance("Scoring", 0, 0)
     scorer = workspace.scorer(space)
     scores = scorer.score(Y)
+    table = dict(_score_rows({**fit.facts, **scores.columns}, workspace.scores.custom_scores))
     metrics = {
         "points": describe_scores(scores.arrays, rows),
-        "table": list(_score_rows({**fit.facts, **scores.columns}, workspace.scores.custom_scores)),
+        "table": table,
+        "leading": leading_scores(table, ()),
         "spectrum": spectrum(fit),
         "corner": fit.traces["kernel_corner"].tolist() if "kernel_corner" in fit.traces else [],
         "space": space.summary,
@@ -82,11 +84,15 @@ def trial_events(workspace: Workspace, trial: Trial) -> Iterator[Event]:
     yield {"groups": pack(describe_groups(found.groups, grouping, rows, "this map"))}
 
 
-def _score_rows(columns: Mapping[str, Any], custom: Mapping[str, Score]) -> Iterator[dict[str, Any]]:
+def _score_rows(
+    columns: Mapping[str, Any], custom: Mapping[str, Score]
+) -> Iterator[tuple[str, dict[str, str]]]:
     for column in [*score_columns(columns), *(name for name in custom if name in columns)]:
         if score := custom.get(column) or find_score(column):
-            value, leading = score_text(columns[column]), column in LEADING_SCORES
-            yield {"title": score.title, "value": value, "meaning": explained(score), "leading": leading}
+            yield (
+                column,
+                {"title": score.title, "value": score_text(columns[column]), "meaning": explained(score)},
+            )
 
 
 def spectrum(fit: Fit[Any]) -> list[tuple[float, float]]:

@@ -5,7 +5,7 @@ import { element, refill } from "../../report/assets/common/dom.js";
 import { state } from "../../report/assets/common/state.js";
 import { unpackScores } from "../../report/assets/viewer/colors.js";
 import { scoreLine } from "../../report/assets/viewer/scores.js";
-import { Viewer } from "../../report/assets/viewer/viewer.js";
+import { FOR_OTHER_DATA, Viewer } from "../../report/assets/viewer/viewer.js";
 import { ask, loadSamples, stream } from "./api.js";
 import { Fields, defaults } from "./fields.js";
 import { configElements, metricElements } from "./results.js";
@@ -74,12 +74,12 @@ function run(request, title) {
     } else if (scores) {
       own.map.scores = unpackScores(content.points);
       refill(metricsBox, metricElements(content));
-      refill(scoresBox, scoreLine(content.table.filter((score) => score.leading)));
+      refill(scoresBox, scoreLine(content.leading.map((name) => content.table[name])));
     } else own.samples = { ...own.samples, groups: content };
     await viewer.show(own.samples, [own.map]);
     if (!signal.aborted) status.showMap();
   }
-  status.progress({ stage: "Loading the methods" });
+  status.progress({ stage: "Starting" });
   attempt(
     own,
     (message) => form.fields.blame(message) ?? "method",
@@ -138,7 +138,8 @@ async function checkFiles() {
 }
 
 // A width or a neighbourhood that suits one data set says nothing about another.
-datasetMenu.onchange = () => state.set({ ...defaults(), data: datasetMenu.value, view1: null });
+datasetMenu.onchange = () =>
+  state.set({ ...defaults(), ...FOR_OTHER_DATA, data: datasetMenu.value, view1: null });
 methodMenu.onchange = () => state.set({ ...defaults(), method: methodMenu.value, view1: null });
 
 stopButton.onclick = () => {

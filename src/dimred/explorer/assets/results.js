@@ -38,7 +38,7 @@ export function metricElements({ table: scores, spectrum, corner, space }) {
   ];
   return [
     space.length && note(space.join(" ")),
-    table("scores", "Scores", [], scores.map(scoreRow)),
+    table("scores", "Scores", [], Object.values(scores).map(scoreRow)),
     table(
       "spectrum",
       "Top eigenvalues",

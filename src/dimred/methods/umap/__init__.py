@@ -28,7 +28,7 @@ class Settings:
     min_dist: float = parameter(
         0.1, "Distance in the map below which points count as equally close. Larger is looser.", at_least=0
     )
-    spread: float = parameter(1.0, "Scale of the map: at least min_dist.", above=0)
+    spread: float = parameter(1.0, "Scale of the map: at least min_dist.", at_least=0.001, at_most=1000)
     metric: Metric = parameter("euclidean", "Distance between samples.")
     pca: int | Literal["auto"] | None = pca_parameter()
     init: Literal["pca", "spectral", "random"] = parameter(

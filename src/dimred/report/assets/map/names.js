@@ -41,7 +41,8 @@ const overlap = (a, b) =>
   Math.abs(a.x - b.x) < a.halfWidth + b.halfWidth + 3 && Math.abs(a.y - b.y) < 2 * HALF_LINE;
 
 const isInFrame = ({ x, y }, { left, top, width, height }, halfWidth, halfHeight) =>
-  Math.abs(x - left - width / 2) + halfWidth < width / 2 && Math.abs(y - top - height / 2) + halfHeight < height / 2;
+  Math.abs(x - left - width / 2) + halfWidth < width / 2 &&
+  Math.abs(y - top - height / 2) + halfHeight < height / 2;
 
 /** Each name takes the nearby place where it hides the fewest points, and no other name. */
 export function drawNames(pen, scene, { places, raster, frame }, theme) {
@@ -50,14 +51,24 @@ export function drawNames(pen, scene, { places, raster, frame }, theme) {
     raster.coverOf(x - halfWidth, y - HALF_LINE, 2 * halfWidth, 2 * HALF_LINE) ** 0.4 + distance / REACH;
   const isSeen = ({ row }) => isInFrame({ x: places.x[row], y: places.y[row] }, frame, 0, 0);
   const names = namesOf(scene).filter(isSeen);
-  const classArea = names.reduce((sum, { text, color }) => sum + (color ? pen.measureText(text).width : 0), 0) * 2 * HALF_LINE;
+  const classArea =
+    names.reduce((sum, { text, color }) => sum + (color ? pen.measureText(text).width : 0), 0) *
+    2 *
+    HALF_LINE;
   if (classArea > MOST_COVERED * frame.width * frame.height) return;
   pen.textAlign = "center";
   for (const { row, text, color } of names) {
     const place = [places.x[row], places.y[row]];
     pen.font = `${color ? 600 : 400} 12px ${FONT}`;
-    const [best] = boxesAround(place, pen.measureText(text).width / 2, color ? [0, 7, 13, 20, 28, 38, 50] : [11, 22, 33, 44])
-      .filter((box) => isInFrame(box, frame, box.halfWidth, HALF_LINE) && !taken.some((other) => overlap(box, other)))
+    const [best] = boxesAround(
+      place,
+      pen.measureText(text).width / 2,
+      color ? [0, 7, 13, 20, 28, 38, 50] : [11, 22, 33, 44],
+    )
+      .filter(
+        (box) =>
+          isInFrame(box, frame, box.halfWidth, HALF_LINE) && !taken.some((other) => overlap(box, other)),
+      )
       .map((box) => ({ ...box, cost: cost(box) }))
       .sort((a, b) => a.cost - b.cost);
     if (!best) continue;

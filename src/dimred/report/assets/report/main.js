@@ -4,7 +4,7 @@ import { all } from "../common/dom.js";
 import { copy } from "../common/output.js";
 import { state } from "../common/state.js";
 import { natural } from "../common/text.js";
-import { Viewer } from "../viewer/viewer.js";
+import { FOR_OTHER_DATA, Viewer } from "../viewer/viewer.js";
 import { catalogue, samplesOf } from "./data.js";
 import { chosenRuns, fillPanel, mapOf, showing } from "./panels.js";
 import { drawPreview } from "./previews.js";
@@ -15,7 +15,9 @@ const viewer = new Viewer(document.querySelector(".viewer"));
 const both = viewer.part("both");
 const tableMenu = document.querySelector(".choose-table");
 const currentPart = () => parts.find(({ name }) => name === state.get("data")) ?? parts[0];
-const opening = (data) => ({ data, ...showing(1, null), ...showing(2, null) });
+/** The changes to the address that make a data set the current one. */
+const opening = (data) =>
+  data === currentPart().name ? {} : { data, ...FOR_OTHER_DATA, ...showing(1, null), ...showing(2, null) };
 let turn = 0;
 
 function findRun(id) {
@@ -71,13 +73,12 @@ function goTo(id) {
 
 const actions = {
   "a[href^='#']"(link) {
-    const name = link.dataset.open ?? currentPart().name;
-    state.set({ ...(name === currentPart().name ? {} : opening(name)), at: link.hash.slice(1) });
+    state.set({ ...opening(link.dataset.open ?? currentPart().name), at: link.hash.slice(1) });
     goTo(state.get("at"));
   },
   "[data-run]"(link) {
     const [part, run] = findRun(link.dataset.run);
-    state.set({ data: part.name, ...showing(1, run), ...showing(2, null), at: "maps" });
+    state.set({ ...opening(part.name), ...showing(1, run), ...showing(2, null), at: "maps" });
     goTo("maps");
   },
   "[data-copy]": (button) => copy(button, button.parentNode.previousElementSibling.innerText),
@@ -109,12 +110,13 @@ addEventListener("beforeprint", () => {
 
 async function start() {
   document.documentElement.className = "live";
+  // The cards come first, since their keys shift all that lies below.
+  for (const preview of all("[data-preview]"))
+    await drawPreview(preview, findRun(preview.dataset.preview)[1]);
   state.watch(show);
   await show();
   // After a reload the browser returns to where the reader was. A link that was passed on names its section.
   if (performance.getEntriesByType("navigation")[0]?.type === "navigate") goTo(state.get("at"));
-  for (const preview of all("[data-preview]"))
-    await drawPreview(preview, findRun(preview.dataset.preview)[1]);
 }
 
 start();

@@ -3,7 +3,7 @@
 import { byColumn, byValues, plain, tally, usualRange } from "../map/coloring.js";
 import { SHAPES } from "../map/shapes.js";
 import { dequantize } from "../common/blocks.js";
-import { short, toStep } from "../common/text.js";
+import { natural, short, toStep } from "../common/text.js";
 
 const MOST_LISTED_FEATURES = 30; // more are found by search
 export const DOUBTFUL = 0.9;
@@ -27,7 +27,7 @@ export function colorChoices(samples, maps, wanted) {
   const { columns, groups, features } = samples;
   const scores = Object.keys(POINT_SCORES).filter((name) => maps.some((map) => map.scores[name]));
   const few = features.names.length <= MOST_LISTED_FEATURES;
-  const listed = features.names.filter((name) => few || featureColor(name) === wanted);
+  const listed = features.names.filter((name) => few || featureColor(name) === wanted).sort(natural);
   return {
     Metadata: columns.map(({ name }) => [`column:${name}`, name]),
     Reliability: [
@@ -64,7 +64,10 @@ export async function sharedColoring(color, { ids, columns, groups, features }) 
   const packed = await features.column(index);
   const exact = (value) => toStep(value, packed.step);
   const rough = (value) => short(Number(exact(value)));
-  return { ...byValues(features.names[index], dequantize(packed), { exact, rough }), meaning: features.units };
+  return {
+    ...byValues(features.names[index], dequantize(packed), { exact, rough }),
+    meaning: features.units,
+  };
 }
 
 /** The columns with few enough classes for each to have its own shape. */

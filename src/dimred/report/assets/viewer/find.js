@@ -41,7 +41,8 @@ function byId({ ids, absent }, text) {
       return { id, text: id, detail: detail(row), exact: exactness(id, text) };
     });
   const rows = matching(ids, text);
-  const shown = first(ids, rows, () => "sample").sort((a, b) => natural(a.id, b.id));
+  const starts = ({ id }) => id.toLowerCase().startsWith(text.toLowerCase());
+  const shown = first(ids, rows, () => "sample").sort((a, b) => starts(b) - starts(a) || natural(a.id, b.id));
   const dropped = first(
     absent.ids,
     matching(absent.ids, text),

@@ -10,10 +10,14 @@ import { swatch } from "../map/key.js";
 export function groupElements({ groups }, colored) {
   if (!groups) return [];
   const sizes = tally(byColumn(groups));
+  function choose(front, { target }) {
+    target.closest("aside").focus({ preventScroll: true }); // the list is about to give way
+    state.set({ color: "groups", front, of: "groups" });
+  }
   const entry = (name, code) =>
     element(
       "button",
-      { "data-key": name, onclick: () => state.set({ color: "groups", front: name, of: "groups" }) },
+      { "data-key": name, onclick: (event) => choose(name, event) },
       colored && swatch(groups.colors[code]),
       element("b", {}, name),
       element("small", {}, counted(sizes[code], "sample")),

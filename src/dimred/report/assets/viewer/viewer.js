@@ -14,7 +14,14 @@ import { byColumn } from "../map/coloring.js";
 import { DimredMap } from "../map/element.js";
 import { keyElements } from "../map/key.js";
 import { cardElements, tooltipElements } from "./card.js";
-import { colorChoices, coloringsOf, featureColor, shapeColumns, sharedColoring, usualColor } from "./colors.js";
+import {
+  colorChoices,
+  coloringsOf,
+  featureColor,
+  shapeColumns,
+  sharedColoring,
+  usualColor,
+} from "./colors.js";
 import { findSuggestions } from "./find.js";
 import { groupElements } from "./groups.js";
 import { maskText, readMask } from "./masks.js";
@@ -27,7 +34,10 @@ const COMBINE = {
   remove: (old, fresh) => old && !fresh,
 };
 
-export const coverage = ({ ids, total }) =>
+/** What the address must forget when the data set changes. A drawn selection knows its own samples. */
+export const FOR_OTHER_DATA = { sample: null, front: null, of: null };
+
+const coverage = ({ ids, total }) =>
   ids.length < total
     ? `A random sample of ${count(ids.length)} of the ${count(total)} points.`
     : `All ${count(total)} points.`;
@@ -98,6 +108,8 @@ export class Viewer {
     const front = code < 0 ? null : maskWhere(samples.ids.length, (i) => codes[i] === code);
     const [selected, kept] = ["selected", "kept"].map((key) => readMask(state.get(key), samples));
     const focus = row < 0 ? null : { row, neighbors };
+    if (this.samples && samples.key !== this.samples.key)
+      for (const name of ["find", "feature"]) this.part(name).value = "";
     Object.assign(this, { samples, chosen: selected ?? front });
     const shaping = this.fillMenus(choices, color);
     const title = selected || !front ? "Selection" : state.get("front");
@@ -105,7 +117,8 @@ export class Viewer {
     this.drawMaps(maps, colorings, focus, { shaping, selected, kept, front, labelled }, title);
 
     const pressed = state.get("of") === color ? state.get("front") : null;
-    const toFront = (name) => state.set(name === pressed ? { front: null, of: null } : { front: name, of: color });
+    const toFront = (name) =>
+      state.set(name === pressed ? { front: null, of: null } : { front: name, of: color });
     refill(this.part("key"), keyElements({ coloring, shaping }, pressed, toFront));
     refill(this.part("sample"), cardElements(samples, state.get("sample"), focus, maps, coloring));
     refill(this.part("groups"), groupElements(samples, color === "groups"));
