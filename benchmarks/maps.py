@@ -51,10 +51,10 @@ def intelex_tsne(X: Matrix) -> Output:
 
 
 def h2pack_tsne(X: Matrix) -> Output:
-    """With the search that it recommends for large data, and the other libraries' start and 750 steps."""
+    """With the search that it recommends for large data, and the 750 steps of the other libraries."""
     from tsne_h2pack import TSNE
 
-    model = TSNE(init="pca", max_iter=750, knn_method="faiss", n_jobs=available_cores(), random_state=0)
+    model = TSNE(max_iter=750, knn_method="faiss", n_jobs=available_cores(), random_state=0)
     return {"embedding": model.fit_transform(X)}
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from dimred.numerics.arrays import Array, Data, Indices, Matrix
 from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import blocks, map_blocks, thread_count
+from dimred.numerics.simd import LANES, prefetch
 
 SLACK = 16
 """Zeros after the last edge, so that a kernel may read whole vectors past the end of any row."""
@@ -49,7 +50,7 @@ def symmetrize(indices: Indices, weights: Matrix, overlap: float = 0, order: Ind
     order = np.arange(n) if order is None else order.astype(np.int64)
     rank = np.empty(n, np.uint32)
     rank[order] = np.arange(n)
-    lists = indices.astype(np.int32, copy=False), weights.astype(np.float32, copy=False), rank
+    lists = np.ascontiguousarray(indices, np.int32), np.ascontiguousarray(weights, np.float32), rank
     # A row lists its own edges, then the incoming ones by source, so the shares leave no trace in the result.
     share = max(-(-n // min(thread_count(), MAX_SHARES)), MIN_SHARE // indices.shape[1])
     counts = np.zeros(n, np.int64)
@@ -110,6 +111,14 @@ def _list_both_ways(
 ) -> None:
     for i in range(len(points)):
         point, row, forth = points[i], rank[points[i]], starts[i]
+        coming = points[min(i + 2, len(points) - 1)] * indices.shape[1]
+        for at in range(coming, coming + indices.shape[1], LANES):
+            prefetch(indices, at)
+            prefetch(weights, at)
+        for j in range(indices.shape[1]):  # scattered writes would wait for memory one after the other
+            back = free[rank[np.uint32(indices[point, j])]]
+            prefetch(columns, back)
+            prefetch(values, back)
         for j in range(indices.shape[1]):
             weight, column = weights[point, j], rank[indices[point, j]]
             if weight > 0:

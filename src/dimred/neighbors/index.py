@@ -86,7 +86,8 @@ class _Search:
         self.trusted = np.ones(len(queries), bool)
 
     def run(self) -> tuple[Indices, Matrix]:
-        index, order = self.index, np.arange(len(self.queries))
+        index = self.index
+        order: Indices = np.arange(len(self.queries))
         if self.skip_self:
             order = index.order
         elif index.cells:

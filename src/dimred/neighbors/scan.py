@@ -91,7 +91,7 @@ def nearest(
     found = np.empty((2, count, 2 * kept + 2 * WIDTH + LANES), np.float32)
     state = found[0], found[1].view(np.int32), np.zeros(count, np.int64), np.full(count, np.inf, np.float32)
     scratch = np.zeros(count + ROWS, np.uint64), aligned_zeros((ROWS, WIDTH))
-    form = (panels.norm == norm for norm in (Norm.EUCLIDEAN, Norm.RELATIVE, Norm.CODED))
+    form = panels.norm == Norm.EUCLIDEAN, panels.norm == Norm.RELATIVE, panels.norm == Norm.CODED
     _scan(queries, panels.values, panels.ids, panels.starts, *form, visits, kept, *state, *scratch)
     keys = np.full((count, kept + kept // EXCESS), _EMPTY)
     _to_keys(*state[:3], kept, np.full(count, -1) if own is None else own.astype(np.int64), keys)
@@ -252,7 +252,7 @@ def _scan(
                 for half in range(2 * ROWS):
                     hits += count_below(load(squares, half * LANES), limits[visitors[v + half // 2]])
                 for r in range(min(ROWS, present - v) if hits else 0):
-                    q = np.int64(visitors[v + r])
+                    q: Any = np.int64(visitors[v + r])
                     count, limit, start = counts[q], limits[q], q * found.shape[1]
                     for half in (0, LANES):
                         square, tag = load(squares, r * WIDTH + half), load(ids, panel * WIDTH + half)

@@ -17,13 +17,15 @@ from dimred.numerics.arrays import Array, Indices, Matrix
 from dimred.numerics.parallel import map_blocks
 
 EXACT_POINTS = 5000  # up to here, cells would save too little time to be worth a missed neighbour
-LEAST_CODED, CODED_PER_NEIGHBOR = 24, 0.3  # with fewer features, checking costs more than codes save
+LEAST_CODED, CODED_PER_NEIGHBOR = 12, 40_000
+"""Codes save time on every pair for each feature beyond the first number, and cost time on every neighbour,
+which has to be checked. They pay once points × such features reach the second number per neighbour."""
 MOST_CODED = 60_000  # more features would overflow the sums of codes
 LEAST_TRUSTED = 0.9  # the share of the sample that codes must serve, since the rest is searched twice
 CELLS_PER_ROOT = 2  # times √n: balances the comparisons with centres against those with points
 POINTS_PER_CELL = 24  # in the sample for k-means
 MOST_PROBED = 0.7  # the share of the cells beyond which it is as quick to compare all pairs
-SAMPLE = 500  # queries whose true neighbours are found, to measure recall
+SAMPLE, SAMPLE_NEIGHBORS = 500, 2000  # at least so many rows and true neighbours measure the recall
 SAMPLE_BLOCK = 126
 
 
@@ -65,8 +67,8 @@ def build_index(points: Matrix, k: int, norm: Norm = Norm.EUCLIDEAN) -> tuple[In
     from dimred.neighbors.cells import calibrate, kmeans
 
     rows, count = np.random.default_rng(0).permutation(n), int(CELLS_PER_ROOT * n**0.5)
-    sample, pool = rows[-SAMPLE:], rows[-POINTS_PER_CELL * count :]
-    coded = norm == Norm.EUCLIDEAN and LEAST_CODED + CODED_PER_NEIGHBOR * k <= d <= MOST_CODED
+    sample, pool = rows[-max(SAMPLE, SAMPLE_NEIGHBORS // k) :], rows[-POINTS_PER_CELL * count :]
+    coded = norm == Norm.EUCLIDEAN and LEAST_CODED + CODED_PER_NEIGHBOR * k / n <= d <= MOST_CODED
     all_pairs = _AllPairs(points, k, Norm.CODED if coded else norm)
     if coded:
         truth, trusted, found = all_pairs.search(sample)

@@ -22,16 +22,17 @@ def plain_steps(ahead, partners, slots, crowd, picks, a, b, push, rate):
 @pytest.mark.parametrize(("k", "a", "b"), [(1, 1.93, 0.79), (2, 1.58, 0.9), (7, 0.11, 1.93)])
 def test_an_epoch_takes_the_gradient_steps_of_the_definition(k, a, b):
     rng, n, push, rate = np.random.default_rng(k), 3 * GROUP, 1 + k / 4, 1e-3
-    ahead, before, further, crowd = rng.normal(size=(4, k, n)).astype("f4")
+    ahead, before, crowd = rng.normal(size=(3, k, n)).astype("f4")
     partners = rng.integers(n, size=(3, 6, GROUP), dtype=np.uint32)
     plan = partners, np.array([4, 1]), crowd, rng.integers(n - GROUP, size=(3, 2, 5)), a, b, push, rate
-    after = before.copy()
+    after, (by_point, further) = before.copy(), np.zeros((2, n, k + k % 2), "f4")
+    by_point[:, :k] = ahead.T
 
-    move(ahead, after, further, *plan, 0.5, slice(0, 3))
+    move(by_point, after, further, *plan, 0.5, slice(0, 3))
 
     errors = abs(after - plain_steps(ahead, *plan)) / rate
     assert np.quantile(errors, 0.99) < 0.03 and errors.mean() < 2e-3 * np.mean(abs(after - ahead) / rate)
-    np.testing.assert_allclose(further, after + 0.5 * (after - before), atol=1e-5)
+    np.testing.assert_allclose(further.T[:k], after + 0.5 * (after - before), atol=1e-5)
 
 
 def test_a_neighbour_fills_slots_in_proportion_to_its_weight():

@@ -64,8 +64,8 @@ def _pairs_within(Y: Matrix, reaches: Vector) -> Vector:
     """Estimates how many pairs are closer than each reach along every axis."""
     n = len(Y)
     some, others = Y.take(np.random.default_rng(0).integers(n, size=(2, 4000 + n // 4)), axis=0)
-    gaps = np.maximum.reduce(list(abs(some - others).T))
-    return n * n * np.searchsorted(np.sort(gaps), reaches) / len(gaps)
+    distances = np.maximum.reduce(list(abs(some - others).T))
+    return n * n * np.searchsorted(np.sort(distances), reaches) / len(distances)
 
 
 @dataclass(frozen=True)

@@ -39,14 +39,15 @@ def lay_out(
     # In the golden-ratio sequence, any few steps in a row spread evenly over the slots.
     all_slots = (np.arange(epochs * STEPS) * GOLDEN % 1 * width).astype(np.int64).reshape(epochs, STEPS)
     positions = np.pad(start.T, ((0, 0), (0, groups * GROUP - n))).astype(np.float32, order="C")
-    ahead, further = positions.copy(), np.empty((k, groups * GROUP), np.float32)
+    ahead, further = np.zeros((2, groups * GROUP, k + k % 2), np.float32)
+    ahead[:n, :k] = start
     size = max(LEAST_GROUPS, -(-groups // (2 * thread_count())))
     for epoch, slots in enumerate(all_slots):
         done = epoch / epochs
         rate = tuning.learning_rate * RATE * (1 - done) ** 2
         momentum = MOMENTUM if done < 1 - SETTLING else 0.0
         negatives = min(tuning.negative_sample_rate, 1) if done < GATHERING else tuning.negative_sample_rate
-        crowd = ahead.take(rng.integers(n, size=min(n, CROWD) + GROUP), axis=1)
+        crowd = ahead.take(rng.integers(n, size=min(n, CROWD) + GROUP), axis=0).T.copy()
         picks = rng.integers(min(n, CROWD), size=(groups, STEPS, negatives))
         forces = a, b, float(tuning.repulsion_strength), rate, momentum
         step = partial(move, ahead, positions, further, partners, slots, crowd, picks, *forces)

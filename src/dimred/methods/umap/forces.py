@@ -1,7 +1,7 @@
 """UMAP's stochastic gradient steps, for groups of points that move side by side in vector lanes.
 
-Positions are stored axis by point. A point reads the others where the last epoch left them and
-writes only itself, so there is no race and the threads cannot change the result.
+Positions are stored axis by point, unless noted. A point reads the others where the last epoch left them
+and writes only itself, so there is no race and the threads cannot change the result.
 """
 
 from typing import Any
@@ -10,7 +10,18 @@ import numpy as np
 
 from dimred.numerics.arrays import Indices, Matrix, Vector
 from dimred.numerics.compiled import kernel
-from dimred.numerics.simd import LANES, clip, floor, from_bits, load, splat, store, to_bits
+from dimred.numerics.simd import (
+    LANES,
+    clip,
+    floor,
+    from_bits,
+    gather_pairs,
+    load,
+    prefetch,
+    splat,
+    store,
+    to_bits,
+)
 
 GROUP = 8 * LANES  # points that step together: enough independent work to hide the latency of a step
 MAX_FORCE = 4  # per axis, as in umap-learn
@@ -38,6 +49,7 @@ def _interact(
     own: Matrix,
     others: Matrix,
     first: int,
+    axes: int,
     a: float,
     b: float,
     push: float,
@@ -49,7 +61,7 @@ def _interact(
 
     Several short passes run twice as fast as one, whose long chain of operations stalls the processor.
     """
-    axes, stride = others.shape
+    stride = others.shape[1]
     for at in range(0, GROUP, LANES):
         store(scratch, at, splat(1e-12))  # not 0, for points that coincide
     for axis in range(axes):
@@ -73,6 +85,16 @@ def _interact(
             store(own, axis * GROUP + at, here + rate * clip(force, -MAX_FORCE, MAX_FORCE))
 
 
+@kernel(forceinline=True, no_cpython_wrapper=True)
+def _gather(points: Matrix, rows: Indices, first: int, out: Matrix) -> None:
+    """Turn `points[rows.flat[first : first + GROUP]]` into axis by point."""
+    for axis in range(0, points.shape[1], 2):
+        for at in range(0, GROUP, LANES):
+            pair = gather_pairs(points, points.shape[1], axis, rows, first + at)
+            store(out, axis * GROUP + at, pair[0])
+            store(out, (axis + 1) * GROUP + at, pair[1])
+
+
 @kernel()
 def move(
     ahead: Matrix,
@@ -92,28 +114,31 @@ def move(
     """An epoch with Nesterov's momentum for some groups, in one step per slot.
 
     The steps lead from `ahead` to the new `positions`, which the momentum extends to `further`.
-    In step s, point i of group g is pulled twice as hard as usual to `ahead[:, partners[g, slots[s], i]]`,
+    `ahead` and `further` are point by axis, with an even number of axes, so that one load fetches two.
+    In step s, point i of group g is pulled twice as hard as usual to `ahead[partners[g, slots[s], i]]`,
     and then pushed, `push` times as hard as usual, from each of `crowd[:, picks[g, s] + i]`.
     """
-    own = np.empty((len(ahead), GROUP), np.float32)
-    partner = np.empty((len(ahead), GROUP), np.float32)
-    scratch = np.empty((2, GROUP), np.float32)
+    axes, width = len(positions), ahead.shape[1]
+    own, partner = np.empty((width, GROUP), np.float32), np.empty((width, GROUP), np.float32)
+    scratch, in_order = np.empty((2, GROUP), np.float32), np.arange(GROUP).astype(np.uint32)
     for group in range(groups.start, groups.stop):
-        for axis in range(len(own)):
-            for at in range(0, GROUP, LANES):
-                store(own, axis * GROUP + at, load(ahead, axis * ahead.shape[1] + group * GROUP + at))
+        begin = group * GROUP
+        _gather(ahead[begin:], in_order, 0, own)
         for step in range(len(slots)):
-            for axis in range(len(own)):
-                for i in range(GROUP):
-                    partner[axis, i] = ahead[axis, partners[group, slots[step], i]]
-            _interact(own, partner, 0, a, b, push, 2 * rate, True, scratch)
-            for negative in range(picks.shape[2]):
-                _interact(own, crowd, picks[group, step, negative], a, b, push, rate, False, scratch)
-        for axis in range(len(own)):
+            drawn = (group * partners.shape[1] + slots[step]) * GROUP
             for at in range(0, GROUP, LANES):
-                here, place = load(own, axis * GROUP + at), axis * ahead.shape[1] + group * GROUP + at
-                store(further, place, here + momentum * (here - load(positions, place)))
+                prefetch(partners, drawn + partners.shape[1] * GROUP + at)  # those of the next group
+            _gather(ahead, partners, drawn, partner)
+            _interact(own, partner, 0, axes, a, b, push, 2 * rate, True, scratch)
+            for negative in range(picks.shape[2]):
+                _interact(own, crowd, picks[group, step, negative], axes, a, b, push, rate, False, scratch)
+        for axis in range(axes):
+            for at in range(0, GROUP, LANES):
+                here, place = load(own, axis * GROUP + at), axis * positions.shape[1] + begin + at
+                store(own, axis * GROUP + at, here + momentum * (here - load(positions, place)))
                 store(positions, place, here)
+            for i in range(GROUP):
+                further[np.uint64(begin + i), axis] = own[axis, i]
 
 
 @kernel()

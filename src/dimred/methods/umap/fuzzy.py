@@ -51,10 +51,10 @@ def _memberships(distances: Matrix, connectivity: float, weights: Matrix) -> Non
         while True:
             total = slope = 0.0
             for j in range(k):
-                gap = max(distances[i, j] - rho, 0.0)
-                weights[i, j] = math.exp(np.float32(-beta * gap))
+                beyond = max(distances[i, j] - rho, 0.0)
+                weights[i, j] = math.exp(np.float32(-beta * beyond))
                 total += weights[i, j]
-                slope += weights[i, j] * gap
+                slope += weights[i, j] * beyond
             excess = math.log(total / target)
             if excess < TOLERANCE or slope == 0 or beta >= sharpest:
                 break
