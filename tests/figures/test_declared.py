@@ -75,7 +75,7 @@ def test_plots_and_maps_share_one_lettered_figure_and_its_source_data(results, d
     assert loadings == pytest.approx(dict(zip("abcd", np.abs(axes[:, -1]), strict=True)))
 
 
-@pytest.mark.parametrize(("other", "title"), [(PCA, "c"), (PCA | {"k": 3}, "c (PCA)")])
+@pytest.mark.parametrize(("other", "title"), [(PCA, "c"), (PCA | {"k": 3}, "c on PCA")])
 def test_a_map_coloured_by_a_feature_is_titled_by_it(declare, monkeypatch, other, title):
     views = record_views(monkeypatch)
     declare({"f": {"panels": [PCA | {"color": "c"}, other]}})

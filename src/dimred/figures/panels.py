@@ -160,7 +160,7 @@ def _map(choice: Choice, coloring: Coloring, is_only_map: bool) -> Chart:
     look = styled(data, coloring, spec)
     title = choice.run_title
     if coloring.title in data.feature_names:
-        title = coloring.title if is_only_map else f"{coloring.title} ({title})"
+        title = coloring.title if is_only_map else f"{coloring.title} on {title}"
     shown = [number - 1 for number in spec.components or (1, 2)[: run.k]]
     view = view_of(run, look, title, shown, ticks=True)
 

@@ -36,7 +36,7 @@ def supported_groups(study: Study) -> Iterator[Picture]:
         f"{grouping.summary} The data does not support a gap within one colour."
     ]
     if len(grouping.groups) > 1:
-        charts.append(_listing(grouping.groups[:_MOST_LISTED], look.coloring.colors))
+        charts.append(_listing(grouping.groups[:_MOST_LISTED], look.coloring.colors, study.data.label))
         captions.append(
             "Each group's size"
             + " and main class" * bool(study.data.classes)
@@ -50,16 +50,19 @@ def supported_groups(study: Study) -> Iterator[Picture]:
     )
 
 
-def _listing(groups: Sequence[Group], colors: Sequence[str]) -> Chart:
+def _listing(groups: Sequence[Group], colors: Sequence[str], label: str | None) -> Chart:
+    """`label` is the column of the classes. It goes before a class that is only a number."""
+
     def draw(plot: Plot) -> None:
         canvas, left, room = plot.canvas, plot.box.left + 3, plot.box.width - 3
         for number, (group, color) in enumerate(zip(groups, colors, strict=False)):
             y, facts = plot.box.top + 1.5 + number * _ROW, [count(group.size, "sample")]
             if group.islands > 1:
                 facts[0] += f" in {group.islands} islands"
-            if group.label_share is not None:
+            if group.label is not None and group.label_share is not None:
+                name = group.label if group.label[:1].isalpha() else f"{label} {group.label}"
                 facts.append(
-                    f"{group.label_share:.0%} {group.label}" if group.label_share >= 0.5 else "mixed classes"
+                    f"{group.label_share:.0%} {name}" if group.label_share >= 0.5 else "mixed classes"
                 )
             canvas.dots((left - 2, y), color, 1.7)
             canvas.text(left, y, f"Group {number}: {', '.join(facts)}", room=room)

@@ -18,7 +18,7 @@ from dimred.figures.study import Study, sample_note
 from dimred.store.results import varying
 from dimred.store.runs import Run
 
-MOST_ROWS, _HEIGHT = 10, 25.0
+MOST_ROWS, _HEIGHT = 10, 29.0
 SPREAD = (
     " Points are means over seeds, and bands or whiskers reach one standard deviation to either side. "
     "Each panel has its own scale."
