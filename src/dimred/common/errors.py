@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 
 class UserError(ValueError):
-    """Something the user can mend. The message says where, what and how."""
+    """Something the user can fix. The message says where, what and how."""
 
 
 class Impossible(UserError):

@@ -1,4 +1,4 @@
-"""A Gaussian random projection: the floor that the scores of a real method have to clear."""
+"""A Gaussian random projection: the baseline that the scores of a real method have to beat."""
 
 from dataclasses import dataclass
 
