@@ -214,7 +214,7 @@ def _are_profiles(raw: Raw) -> bool:
     names_samples = _BATCH.fullmatch(raw.id_name.replace("_", " "))
     if is_sparse(raw.X) or any(map(is_number, raw.names)) or raw.X.shape[1] < 4 or names_samples:
         return False
-    X = raw.X[:_ROWS_JUDGED, :50]
+    X = raw.X[:: 1 + len(raw.X) // 5000, :50]
     X = X[np.isfinite(X).all(axis=1)]
     if len(X) < 100 or not X.std(axis=0).all():
         return False
