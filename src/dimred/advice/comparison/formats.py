@@ -55,7 +55,7 @@ def _markdown(table: Table) -> Iterator[str]:
 
 def _latex(table: Table) -> Iterator[str]:
     yield from (r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering")
-    yield rf"\caption[]{{{latex_text(_caption(table))}}}"
+    yield rf"\caption[{latex_text(table.name)}]{{{latex_text(_caption(table))}}}"
     yield rf"\label{{tab:{table.name}}}"
     yield r"\footnotesize\setlength{\tabcolsep}{3pt}"
     yield rf"\begin{{tabular}}{{l{'r' * len(table.methods)}}}"
