@@ -3,6 +3,7 @@
 An archive also has `new.csv`, and in `placed/` what `dimred transform` made of it for each method.
 """
 
+import re
 import shutil
 from pathlib import Path
 
@@ -46,7 +47,13 @@ def test_models_place_new_rows_as_they_did(folder):
 
 def test_a_folder_verifies_survives_clean_and_can_be_run_again(folder):
     project, before = Project(folder), dimred.load(folder / "results")
-    assert " 0 different" in project.dimred("verify", "--tolerance", "0.2").text
+    said = project.start("dimred", "verify").communicate()[0]
+    verdicts = re.findall(r"^(identical|equal in scores|different) +runs/data/(\w+)", said, re.MULTILINE)
+    assert len(verdicts) == len(before.runs), said
+    assert {method for verdict, method in verdicts if verdict == "different"} <= {
+        "tsne",
+        "umap",
+    }  # they evolve
     project.dimred("clean", "--remove")
     pca = before.run(method="pca").embedding()
     assert all(run.model().transform(before.data(run).X[:2]).shape == (2, 2) for run in before.select())

@@ -69,7 +69,7 @@ def _compare_machines(then: Provenance, now: Provenance) -> None:
         if getattr(then, key) != getattr(now, key):
             print(f"Note: {key} was {getattr(then, key)} and is {getattr(now, key)}.")
     for name, version in then.libraries.items():
-        if version != now.libraries.get(name):
-            print(f"Note: {name} was {version} and is {now.libraries.get(name)}.")
+        if version != now.libraries.get(name, version):
+            print(f"Note: {name} was {version} and is {now.libraries[name]}.")
     if changed := [name for name, digest in then.code.items() if digest != now.code.get(name)]:
         print(f"Note: the code differs for {', '.join(changed)}.")

@@ -32,11 +32,11 @@ def serve(pool: str, listening: str, lifeline: str) -> int:
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     requests, ended = socket.socket(fileno=int(listening)), int(lifeline)
     for module in PRELOADED:
-        if select([requests, ended], [], [], 0)[0]:
+        if select([requests.fileno(), ended], [], [], 0)[0]:
             break
         with suppress(Exception):  # the job that needs it will say what is wrong
             import_module(f"dimred.{module}")
-    while ended not in select([requests, ended], [], [])[0]:
+    while ended not in select([requests.fileno(), ended], [], [])[0]:
         with requests.accept()[0] as client:
             listeners = socket.recv_fds(client, 1, 1)[1]
         for listener in listeners:
