@@ -13,6 +13,7 @@ from dimred.common.errors import UserError
 from dimred.common.parameters import resolve
 from dimred.io.raw import Raw
 from dimred.numerics.arrays import dense
+from dimred.preprocessing import blocks
 from dimred.preprocessing.blocks import Rows
 from dimred.preprocessing.fitting import residual_variances
 from dimred.preprocessing.new_samples import prepare_like
@@ -225,3 +226,23 @@ def test_max_missing_drops_new_samples_but_none_of_the_runs_features(load):
     training = load("t.csv", "a,b,c\n1,2,3\n4,,6\n7,8,2\n", missing="mean", max_missing=0.5)
     Path("new.csv").write_text("a,b,c\n2,,1\n3,,\n")
     assert_array_equal(prepare_like(training, Path("new.csv")).X, [[2, 5, 1]])
+
+
+def test_rare_genes_do_not_displace_weak_markers_by_chance():
+    rng = np.random.default_rng(0)
+    means = np.tile(np.repeat([0.002, 0.5, 10], [1500, 30, 20]), (2000, 1))
+    means[:1000, 1500:1530] *= 2.5
+    data = prepare_raw(Raw(sparse.csr_array(rng.poisson(means))), DatasetSpec(path="x", highly_variable=40))
+    assert np.isin(np.arange(1500, 1530), data.preparation.kept).sum() >= 28
+
+
+def test_sparse_values_can_take_the_place_of_those_that_were_read(monkeypatch):
+    monkeypatch.setattr(blocks, "SPARSE_BLOCK", 500)
+    spec = DatasetSpec(
+        path="x", min_total=900, highly_variable=250, log1p=True, standardize=False, holdout=0.1
+    )
+    raw = Raw(sparse.csr_array(CELLS.astype(np.float32)))
+    expected, reused = prepare_raw(raw, spec), prepare_raw(raw, spec, overwrite=True)
+    assert np.shares_memory(reused.X.data, raw.X.data) and 50 < len(reused.ids) < 360
+    assert_array_equal(reused.X.toarray(), expected.X.toarray())
+    assert_array_equal(reused.held_out.X.toarray(), expected.held_out.X.toarray())

@@ -141,19 +141,27 @@ def block_rows(X: Data) -> int:
     return max(1, DENSE_BLOCK // max(X.shape[1], 1))
 
 
-def stacked(parts: Iterable[Data]) -> Data:
-    """CSR blocks as one matrix. SciPy's `vstack` needs them all at once, which doubles the memory."""
+def stacked(parts: Iterable[Data], X: Data, dtype: str, overwrite: bool) -> Data:
+    """One CSR matrix of blocks that hold some of the entries of X, in order.
+
+    With `overwrite` they replace the entries of X that have been read.
+    """
     from scipy.sparse import csr_array
 
-    values, columns, lengths = bytearray(), bytearray(), [np.zeros(1, int)]
+    reused = overwrite and X.dtype == dtype and X.data.flags.writeable and X.indices.flags.writeable
+    values, columns = (X.data, X.indices) if reused else (np.empty(X.nnz, dtype), np.empty_like(X.indices))
+    starts, end = [np.zeros(1, int)], 0
     for part in parts:
-        values += part.data.data
-        columns += part.indices.astype(np.int32, copy=False).data
-        lengths.append(np.diff(part.indptr))
-    starts = np.cumsum(np.concatenate(lengths))
-    starts = starts.astype(np.int32) if starts[-1] < 2**31 else starts
-    arrays = np.frombuffer(values, part.dtype), np.frombuffer(columns, np.int32), starts
-    return csr_array(arrays, shape=(len(starts) - 1, part.shape[1]))
+        starts.append(end + part.indptr[1:].astype(int))
+        values[end : end + part.nnz], columns[end : end + part.nnz] = part.data, part.indices
+        end += part.nnz
+    if not reused:  # the rest was never touched, so it took no memory
+        values.resize(end, refcheck=False)
+        columns.resize(end, refcheck=False)
+    indptr = np.concatenate(starts).astype(columns.dtype)
+    matrix = csr_array((len(indptr) - 1, part.shape[1]), dtype=dtype)  # the constructor would copy views
+    matrix.data, matrix.indices, matrix.indptr = values[:end], columns[:end], indptr
+    return matrix
 
 
 def stored(X: Data) -> Any:

@@ -74,11 +74,13 @@ def dispersion_trend(means: Vector, dispersions: Vector) -> tuple[float, float]:
 
 
 def over_trend(means: Vector, residual_variances: Vector) -> Vector:
-    """The variances of Poisson residuals as multiples of the trend 1 + φ · mean of genes that do not vary.
+    """How far the variances of Poisson residuals exceed the trend 1 + φ · mean, relative to their error.
 
     φ is the overdispersion that nearly all well-expressed genes have, and which is therefore technical.
+    The squared error is proportional to 2 + 1 / mean. Without it, rare genes would fill the list by chance.
     """
     expressed = np.argsort(-means, kind="stable")[: max(TREND_GENES, np.count_nonzero(means >= 1))]
     expressed = expressed[means[expressed] > 0]
     technical = np.quantile((residual_variances[expressed] - 1) / means[expressed], TECHNICAL_QUANTILE)
-    return residual_variances / (1 + max(technical, 0) * means)
+    excess = residual_variances / (1 + max(technical, 0) * means) - 1
+    return np.where(means > 0, excess * np.sqrt(means / (2 * means + 1)), -np.inf)

@@ -134,8 +134,8 @@ def residual_variances(steps: Preparation, rows: Rows) -> tuple[Vector, Vector]:
 def _keep_highly_variable(steps: Preparation, rows: Rows, number: int, log: Log) -> Preparation:
     best = _largest(counts.over_trend(*residual_variances(steps, rows)), number)
     log.step(
-        f"The {number:,} of {len(_kept(steps)):,} features whose Pearson residuals vary most above the "
-        "mean-variance trend were kept (after Lause et al. 2021)."
+        f"The {number:,} of {len(_kept(steps)):,} features whose Pearson residuals vary most clearly above "
+        "the mean-variance trend were kept (after Lause et al. 2021)."
     )
     return replace(steps, kept=_kept(steps)[best])
 

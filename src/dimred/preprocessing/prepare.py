@@ -32,7 +32,8 @@ _FOR_NEW_SAMPLES = (
 
 def prepare(spec: DatasetSpec, downloaded: Path | None = None) -> Prepared:
     """Read and prepare a data set. `downloaded` is the folder that holds its download, if it has one."""
-    return prepare_raw(read_dataset(spec, downloaded), spec, overwrite=True)
+    raw = read_dataset(spec, downloaded)
+    return prepare_raw(raw, spec, overwrite=not is_sparse(raw.X))  # a few genes would keep all in memory
 
 
 def prepare_raw(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepared:

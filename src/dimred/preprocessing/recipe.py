@@ -1,6 +1,6 @@
 """What was done to the values of a data set, in a form that can be done again to new rows."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -75,7 +75,8 @@ class Preparation:
         if self.sparse:
             from scipy.sparse import csr_array
 
-            return stacked(rows.each(lambda block: csr_array(self.block(block), dtype=self.dtype)))
+            source = X if is_sparse(X) else csr_array(X)
+            return stacked(replace(rows, X=source).each(self.block), source, self.dtype, overwrite)
 
         shape = (len(rows), len(self.columns if self.kept is None else self.kept))
         fits = not is_sparse(X) and (X.shape, X.dtype) == (shape, self.dtype) and X.flags.carray
