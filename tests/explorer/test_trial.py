@@ -1,4 +1,5 @@
 import hashlib
+from contextlib import closing
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from threading import Thread
@@ -17,8 +18,9 @@ from dimred.config.load import load_config
 from dimred.explorer.api import column_moments
 from dimred.explorer.controls import describe_methods, read_trial
 from dimred.explorer.library import Library
+from dimred.explorer.processes import run_apart
 from dimred.explorer.snippets import config_snippets
-from dimred.explorer.trial import fit_trial, spectrum
+from dimred.explorer.trial import fit_trial, spectrum, trial_events
 from tests.project import append, make_results
 from tests.report.made import samples_table
 
@@ -54,6 +56,13 @@ def test_offered_lines_make_the_pipeline_give_the_explorers_bytes(library, tmp_p
     results = make_results(tmp_path / "results", yaml.safe_load(library.config.read_text()))
     for method, Y in embeddings.items():
         assert results.run(method=method, k=Y.shape[1]).embedding().tobytes() == Y.tobytes()
+
+
+def test_fit_does_not_wait_for_the_fork_server_and_gives_the_same_map(library):
+    workspace, trial = library.open(library.offer("iris")), read_trial("pca", {})
+    with closing(run_apart(workspace, trial)) as events:
+        apart = next(event for event in events if {"map", "error"} & event.keys())
+    assert apart == next(trial_events(workspace, trial))
 
 
 def test_lines_can_be_pasted_into_the_config_that_init_wrote(library, tmp_path):

@@ -373,6 +373,17 @@ def test_print_is_light_legible_unfolded_and_no_wider_than_the_paper(visit, addr
         assert not {"sticky", "fixed"} & {position for _, position in styles}
 
 
+def test_maps_of_a_wide_screen_are_drawn_again_at_their_size_on_paper(page):
+    def widest():
+        return max(page.locator("dimred-map").evaluate_all("all => all.map((map) => map.drawn.frame.width)"))
+
+    half_a_page = 90 / 25.4 * 96
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    on_paper = widest()
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert on_paper < half_a_page < widest()
+
+
 def test_page_reads_without_scripts(visit, address):
     with visit(address, java_script_enabled=False, **PHONE) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == 360

@@ -14,7 +14,7 @@ import { FONT, mix, toRgb } from "./theme.js";
 
 const MOST_RIMMED = 3000; // up to here, a pale rim keeps overlapping markers apart
 const MOST_OUTLINED = 50; // a selection this small would be hard to see without an outline
-const ON_SCALE = "#ff8c1a"; // no colour of a scale is near it
+const GAP = 2;
 const DEPTHS = 256;
 const [KEPT, SELECTED, FRONT] = [1, 2, 4];
 
@@ -66,18 +66,22 @@ function paintPoints(raster, scene, { x, y, depth }, { radius, opacity }, theme)
   const outlined = kept || front || (selected && sizeOf(selected) <= MOST_OUTLINED);
   const outlines = {
     [KEPT]: theme.kept,
-    [SELECTED]: isScale ? ON_SCALE : outlined && theme.ink,
-    [FRONT]: isScale && !selected && ON_SCALE,
+    [SELECTED]: (isScale || outlined) && theme.ink,
+    [FRONT]: isScale && !selected && theme.ink,
   };
 
   layersOf(scene, depth).forEach((rows, layer) => {
     const size = layer && rows.length <= MOST_OUTLINED ? Math.max(radius, 3.5) : radius;
     const [colors, outline] = [layer ? full : faded, outlines[layer % FRONT || layer]];
     const paint = (brush, i, rgb) => brush(i, x[i], y[i], shapes ? shapes[i] : 0, rgb);
-    if (outline) {
-      const wide = raster.brush(size + Math.min(1.5, size));
-      const rgb = toRgb(outline);
+    const underlay = (margin, rgb) => {
+      const wide = raster.brush(size + margin);
       for (const i of rows) paint(wide, i, rgb);
+    };
+    if (outline) {
+      // On a scale, a gap keeps the outline from being read as a value.
+      underlay(isScale ? GAP + 1 : Math.min(1.5, size), toRgb(outline));
+      if (isScale) underlay(GAP, paper);
     }
     const rim = !outline && x.length <= MOST_RIMMED && raster.brush(size + 0.5, 0.7);
     const fill = raster.brush(size, outline ? 1 : opacity);

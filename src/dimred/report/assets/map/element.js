@@ -13,7 +13,8 @@ import { savePicture } from "./picture.js";
 import { inside, trace } from "./shapes.js";
 import { LIGHT, darkScreen, screenTheme } from "./theme.js";
 
-const HIDDEN_SIZE = [400, 340]; // a map that is not on the screen may still be printed
+/** About the room that a map has on paper, so that its text is not shrunk. Hidden maps are printed too. */
+const PRINT_SIZE = [300, 250];
 const PRINT_DENSITY = 3;
 const touchScreen = matchMedia("(pointer: coarse)");
 
@@ -34,7 +35,7 @@ export class DimredMap extends HTMLElement {
     }
     new ResizeObserver(() => sheet.clientWidth && this.draw()).observe(sheet);
     darkScreen.addEventListener("change", () => this.draw());
-    addEventListener("beforeprint", () => this.draw(LIGHT, PRINT_DENSITY));
+    addEventListener("beforeprint", () => this.draw(LIGHT, PRINT_DENSITY, PRINT_SIZE));
     addEventListener("afterprint", () => this.draw());
   }
 
@@ -85,12 +86,12 @@ export class DimredMap extends HTMLElement {
     this.draw();
   }
 
-  draw(theme = screenTheme(), density = devicePixelRatio) {
+  draw(theme = screenTheme(), density = devicePixelRatio, size = null) {
     if (!this.scene) return;
     this.point(-1);
     const { clientWidth, clientHeight } = this.canvas.parentNode;
     const [width, height] =
-      Math.min(clientWidth, clientHeight) > 80 ? [clientWidth, clientHeight] : HIDDEN_SIZE;
+      size ?? (Math.min(clientWidth, clientHeight) > 80 ? [clientWidth, clientHeight] : PRINT_SIZE);
     Object.assign(this.canvas, { width: Math.round(width * density), height: Math.round(height * density) });
     this.style.cssText = `--drawn-width: ${width}px; --drawn-height: ${height}px`;
     this.drawn = drawScene(this.canvas.getContext("2d"), this.scene, this.camera, {
