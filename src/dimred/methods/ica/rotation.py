@@ -16,7 +16,7 @@ CACHED_ENTRIES = 3072 * 32
 """A block of this many values, its sources and their contrast fit in a core's cache together."""
 TASK_BLOCKS = 4
 """Blocks that a thread takes at once. More save hand-overs; fewer feed more threads."""
-REHEARSAL_ROWS, REHEARSAL_SHARE = 200, 8
+SAMPLE_ROWS, SAMPLE_SHARE = 200, 8
 """The iteration first runs on one row in 8 if that leaves 200 rows per source. It then crosses the saddles
 cheaply, and the full data has only the last few steps to do."""
 
@@ -52,7 +52,7 @@ class Iteration:
 
         return sum_blocks(term, n, TASK_BLOCKS * rows) / n
 
-    def settle(self, W: Matrix, constrain: Callable[[Matrix], Matrix]) -> Rotation:
+    def converge(self, W: Matrix, constrain: Callable[[Matrix], Matrix]) -> Rotation:
         """Iterate until no row of W turns any more."""
         W, n_iter, converged = constrain(W), 0, False
         while not converged and n_iter < self.max_iter:
@@ -65,14 +65,14 @@ class Iteration:
 
 def symmetric(iteration: Iteration, start: Matrix) -> Rotation:
     """All sources at once."""
-    return iteration.settle(start, _nearest_rotation)
+    return iteration.converge(start, _nearest_rotation)
 
 
 def deflation(iteration: Iteration, start: Matrix) -> Rotation:
     """One source after another, each orthogonal to those before."""
     W, found = start[:0], []
     for w in start:
-        found.append(iteration.settle(w[None], partial(_outside, W)))
+        found.append(iteration.converge(w[None], partial(_outside, W)))
         W = np.vstack([W, found[-1].matrix])
     n_iter, converged = max(one.n_iter for one in found), all(one.converged for one in found)
     return Rotation(W, n_iter, converged, np.concatenate([one.departures for one in found]))
@@ -84,9 +84,9 @@ def rotate(iteration: Iteration, algorithm: str, seed: int, start: Matrix | None
         return solve(iteration, start)
     rng = np.random.default_rng(seed)
     start = rng.normal(size=(k, k))
-    if n // REHEARSAL_SHARE >= REHEARSAL_ROWS * max(k, 16):
-        runs = n // REHEARSAL_SHARE
-        rows = REHEARSAL_SHARE * np.arange(runs) + rng.integers(REHEARSAL_SHARE, size=runs)
+    if n // SAMPLE_SHARE >= SAMPLE_ROWS * max(k, 16):
+        runs = n // SAMPLE_SHARE
+        rows = SAMPLE_SHARE * np.arange(runs) + rng.integers(SAMPLE_SHARE, size=runs)
         sample = iteration.white.take(rows, axis=0)
         values, vectors = np.linalg.eigh(sample.T @ sample / len(sample))
         if values[0] > 0.25:  # else a source lives in a few rows, which the sample has missed

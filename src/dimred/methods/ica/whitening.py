@@ -74,10 +74,10 @@ def _steps(X: Data) -> Vector:
     if is_sparse(X) or X.shape[0] < 10:
         return np.zeros(X.shape[1])
     sample = np.sort(X[spaced_rows(X.shape[0], STEP_ROWS)].T).astype(float)
-    gaps = np.diff(sample)
-    gaps[gaps == 0] = np.nan
-    steps = np.partition(gaps, 2)[:, 2]  # an imputed value may make the two smallest gaps
-    multiples = gaps / steps[:, None]
+    differences = np.diff(sample)
+    differences[differences == 0] = np.nan
+    steps = np.partition(differences, 2)[:, 2]  # an imputed value may make the two smallest differences
+    multiples = differences / steps[:, None]
     near = multiples < 8.5
     whole = near & (np.abs(multiples - np.rint(multiples)) < 0.05)
     is_rounded = whole.sum(axis=1) >= np.maximum(8, 0.8 * near.sum(axis=1))

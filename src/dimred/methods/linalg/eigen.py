@@ -95,7 +95,7 @@ def _lanczos(
     """Block Lanczos with full reorthogonalisation and thick restarts, from a fixed start."""
     rng = np.random.default_rng(0)
     width = max(width, 0 if start is None else len(start))
-    block = rng.standard_normal((width, size))
+    block: Matrix = rng.standard_normal((width, size))
     if start is not None:
         block[: len(start)] *= START_NOISE / np.sqrt(size)
         block[: len(start)] += start * inverse_root(np.vecdot(start, start))[:, None]
@@ -113,13 +113,13 @@ def _lanczos(
         values, ritz = all_eigenpairs(projected[:m, :m])
         if values[0] == 0:
             return np.zeros(k), np.eye(k, size)
-        # Only rounding makes the block's own square lopsided, and no residual can get below that noise.
+        # Only rounding makes the block's own square asymmetric, and no residual can get below that noise.
         rounding = max(rounding, np.sqrt(size) * np.std(projected[new, new] - projected[new, new].T))
         if m >= k:
             errors = np.linalg.norm(ritz[:k, new] @ residual, axis=1)
-            settled = errors <= tolerance * values[:k] + max(rounding, NEGLIGIBLE * values[0])
-            advance("eigenvectors", int(settled.sum()), k)
-            if settled.all():
+            converged = errors <= tolerance * values[:k] + max(rounding, NEGLIGIBLE * values[0])
+            advance("eigenvectors", int(converged.sum()), k)
+            if converged.all():
                 break
         if step == MAX_STEPS:
             raise Impossible(f"The {k} largest eigenvalues are too close to the rest to be told apart.")
