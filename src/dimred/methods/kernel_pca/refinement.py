@@ -1,8 +1,8 @@
-"""Exact eigenvectors of a smooth kernel in two or three passes over its matrix.
+"""Exact eigenvectors of a smooth kernel in a few passes over its matrix.
 
 Nyström's approximation ΦΦᵀ gives vectors V. A pass finds V K, which shows how good they are. It also gives
 new features, with which the approximation is exact on V, as it is on the landmarks. The next V is then
-a hundred times better or more.
+typically a hundred times better.
 """
 
 import numpy as np
