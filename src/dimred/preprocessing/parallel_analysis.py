@@ -14,6 +14,8 @@ from dimred.preprocessing.shuffle import shuffle_columns
 
 SAMPLE_VALUES, SAMPLE_ROWS, MAX_VALUES = 10**7, 2000, 4 * 10**7
 """The analysis takes this many stored values or rows, whichever is more, up to the last number of values."""
+WHOLE_SPARSE = 2
+"""Sparse data of up to this many times that size is taken whole, since its own axes are needed next."""
 WORK, PERMUTATIONS = 10**10, (8, 100)
 """Multiplications to spend on whole spectra of shuffled copies, and the least and most copies."""
 DEVIATIONS = 2.33
@@ -82,7 +84,7 @@ def sample_rows(X: Data, sparse: bool) -> Data:
     n, d = X.shape
     width = 1 + X.nnz // (2 * n) if sparse and is_sparse(X) else d
     size = max(3, min(max(SAMPLE_VALUES // width, SAMPLE_ROWS), MAX_VALUES // width))
-    return X if n <= size else X[spaced_rows(n, size)]
+    return X if n <= (WHOLE_SPARSE if width < d else 1) * size else X[spaced_rows(n, size)]
 
 
 def centred_features(X: Data) -> Matrix:

@@ -43,7 +43,7 @@ def answer_columns(raw: Raw) -> dict[str, tuple[str, ...]]:
 
     Columns on one scale get the same levels, so that an answer which nobody gave to one still counts.
     """
-    scale_of, spellings = {}, defaultdict(dict[str, str])
+    scale_of, spellings = {}, defaultdict[tuple[str, ...], dict[str, str]](dict)
     for name in text_columns(raw):
         answers = {answer_key(cell): cell for cell in sorted(levels_of(raw, name))}
         answers = {key: cell for key, cell in answers.items() if key not in NO_ANSWER}
