@@ -145,3 +145,10 @@ def test_axes_take_the_users_labels_and_long_categories_are_wrapped(declare):
     panel = SCORES | {"x": "method", "method": "tsne", "x_label": "", "y_label": "Kept $"}
     words = texts(declare({"f": {"panels": [panel], "width": 53}}) / "f.svg")
     assert {"Kept $", "t-SNE", "(perplexity 15)"} <= set(words) and "Method" not in words
+
+
+def test_a_mean_over_data_sets_says_which_it_has_and_a_single_run_has_no_spread(declare):
+    panel = {"plot": "scores", "x": "method", "method": "pca", "y": "knn_accuracy"}
+    folder = declare({"f": {"panels": [panel]}})
+    assert "Mean of 2 data sets" in texts(folder / "f.svg")
+    assert source_data(folder / "f.csv", "a", "dataset", "y_sd").tolist() == [["cells, some", ""]]

@@ -16,8 +16,17 @@ _HIDING = 6.0
 """How many millimetres further a name goes so as not to hide a point. Half as far, not to touch one."""
 
 
-def name_places(plot: Plot, names: Sequence[str], places: Matrix, avoid: Matrix | None = None) -> None:
-    """Each name beside its place, inside the panel and clear of the others. `avoid` is best left visible."""
+def name_places(
+    plot: Plot,
+    names: Sequence[str],
+    places: Matrix,
+    avoid: Matrix | None = None,
+    origin: Matrix | None = None,
+) -> None:
+    """Each name beside its place, inside the panel and clear of the others.
+
+    `avoid` is best left visible. The tips of arrows from an `origin` are named on their far side.
+    """
     box, avoid = plot.box, places if avoid is None else avoid
     sides, distances = np.tile(_SIDES, (len(_DISTANCES), 1)), _DISTANCES.repeat(len(_SIDES))
     steps = sides / np.hypot(*sides.T)[:, None] * distances[:, None]
@@ -40,6 +49,9 @@ def name_places(plot: Plot, names: Sequence[str], places: Matrix, avoid: Matrix 
             distances + _HIDING * (np.sqrt(hidden) + mistakable / 2 + 2 * crossing) - outwards,
             np.inf,
         )
+        if origin is not None:
+            away = (place - origin) / (np.hypot(*(place - origin)) or 1)
+            costs += _HIDING * np.maximum(0, -(options - place) @ away) + distances
         if np.isfinite(costs[best := costs.argmin()]):
             centres, halves = np.r_[centres, [options[best]]], np.r_[halves, [half]]
             tags.append(text)

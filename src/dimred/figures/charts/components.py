@@ -92,8 +92,8 @@ def _axis_shares(run: Run) -> Chart:
     )
 
 
-def variance_kept(found: Components) -> Chart:
-    kept = 100 * np.cumsum(found.variance_ratios)
+def variance_kept(found: Components, samples: int) -> Chart:
+    kept = 100 * np.cumsum(found.variance_ratios[: samples - 1])
     numbers = np.arange(1, len(kept) + 1)
 
     def draw(plot: Plot) -> None:
@@ -157,7 +157,7 @@ def biplot(view: View, weights: Matrix, names: Sequence[str]) -> Chart:
     samples = replace(view, reach=reach, look=replace(view.look, names=None, named_classes=False)).chart()
     lengths = np.hypot(*weights)
     features = _arrows(weights)
-    tips = weights[:, features] * 0.8 * reach / lengths.max()
+    tips = weights[:, features] * 0.62 * reach / lengths.max()
 
     def draw(plot: Plot) -> None:
         if view.look.names is None:
@@ -167,7 +167,7 @@ def biplot(view: View, weights: Matrix, names: Sequence[str]) -> Chart:
             plot.arrow(x, y, style.INK, 0.6)
         shafts = plot.at(*(tips[..., None] * np.linspace(0, 0.92, 10))).reshape(-1, 2)
         avoid = shafts if view.look.names is None else np.r_[shafts, plot.at(*view.points.T)]
-        name_places(plot, [names[i] for i in features], plot.at(*tips), avoid)
+        name_places(plot, [names[i] for i in features], plot.at(*tips), avoid, plot.at(0, 0))
         if view.look.names is not None:  # none of a few samples may be hidden
             samples.draw(plot)
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import combinations, groupby
 
 import numpy as np
 
+from dimred.common.text import count
 from dimred.figures import palette, style
 from dimred.figures.keys import DASHED, SOLID, Entry, Legend, LineColors
 from dimred.figures.plot import Axis, Chart, Columns, Plot, spanning
@@ -57,8 +58,10 @@ def scores(series: Series, colors: LineColors) -> Chart:
         else score_axis(means, sds, series.y_title),
         draw,
         (Legend(entries),) if is_few and len(lines) > 1 else (),
-        _caption(series),
+        _caption(series)
+        + " Dots differ in size only to stay visible where lines coincide." * _coincide(series),
         lambda: _source_data(series),
+        note=_averaged(series),
     )
 
 
@@ -109,7 +112,22 @@ def _dot_sizes(series: Series, lines: int) -> Array:
         return np.full(lines, 0.8)
     if series.x_kind != "number":
         return np.full(lines, 1.7)
-    return np.linspace(min(0.9 + 0.3 * lines, 2.2), 1, lines)
+    return np.linspace(min(0.9 + 0.3 * lines, 2.2), 1, lines) if _coincide(series) else np.full(lines, 1.3)
+
+
+def _coincide(series: Series) -> bool:
+    """Whether one of a few lines hides another all along."""
+    lines = [np.array([p.y for p in points]) for _, points in groupby(series.points, key=lambda p: p.line)]
+    if series.x_kind != "number" or len(lines) > _MOST_LINES:
+        return False
+    close = 0.015 * np.ptp([point.y for point in series.points])
+    return any(len(a) == len(b) and np.abs(a - b).max() <= close for a, b in combinations(lines, 2))
+
+
+def _averaged(series: Series) -> str:
+    if series.left_out:
+        return f"Without {', '.join(series.left_out)}; mean of {count(len(series.datasets), 'data set')}"
+    return f"Mean of {len(series.datasets)} data sets" if len(series.datasets) > 1 else ""
 
 
 def _draw_line(
@@ -150,4 +168,9 @@ def _source_data(series: Series) -> Columns:
     names = [", ".join(filter(None, (point.line, point.tag))) for point in series.points]
     spread = {"x_sd": column("x_sd")} if series.x_kind in ("cost", "score") else {}
     measured = {field: column(field) for field in ("x", "y", "y_sd", "runs")}
-    return {"series": np.array(names, object)} | measured | spread
+    columns = {"series": np.array(names, object)} | measured | spread
+    for field in {"x_sd", "y_sd"} & columns.keys():
+        columns[field][columns["runs"] <= len(series.datasets)] = np.nan  # single runs have no spread
+    if len(series.datasets) > 1 or series.left_out:
+        columns["dataset"] = np.full(len(names), ", ".join(series.datasets), object)
+    return columns

@@ -16,7 +16,7 @@ def scree(study: Study) -> Iterator[Picture]:
     if study.ordination:
         charts = [components.scree_of(study)]
     elif study.has_features and (found := components.components_of(study)).variance_ratios:
-        charts = [components.scree_of(study), components.variance_kept(found)]
+        charts = [components.scree_of(study), components.variance_kept(found, len(study.data.ids))]
     if charts:
         sheet = Sheet()
         draw_charts(sheet, charts, len(charts), widest=90, height=34)

@@ -42,7 +42,7 @@ def recommended(study: Study) -> Iterator[Picture]:
     ranking = study.rankings[0]
     run = ranking.run
     title, arrays = with_seed(ranking.titles[ranking.ranked[0]], run), run.score_arrays()
-    view = view_of(run, study.look(run), title)
+    view = view_of(run, study.look(run), title, ticks=True)
     role = "the only setting" if len(ranking.settings) == 1 else "the first-ranked run"
     role, name = (
         (role, "The embedding") if ranking.no_choice else ("the recommended run", "The recommended embedding")
@@ -50,7 +50,7 @@ def recommended(study: Study) -> Iterator[Picture]:
     panels = {f"{title}, {role} for k = {run.k}.": view}
     if control := study.shuffled(run):
         caption = "The same setting after each feature is shuffled on its own: what mere chance looks like."
-        panels[caption] = view_of(control, replace(view.look, names=None), "Shuffled data")
+        panels[caption] = view_of(control, replace(view.look, names=None), "Shuffled data", ticks=True)
     doubts = [name for name in _DOUBTS if name in arrays]
     colorings = under_one_key([by_point_score(doubt, arrays[doubt]) for doubt in doubts])
     for (heading, caption), coloring in zip(map(_DOUBTS.__getitem__, doubts), colorings, strict=True):
