@@ -60,7 +60,7 @@ def test_the_groups_are_those_of_the_advice_in_colours_that_no_class_has(results
 def test_a_biplot_of_many_features_draws_the_longest_arrow_of_each_direction():
     angles = np.radians([0, 2, 4, 90, 92, 180, 183, 45, 270])
     weights = np.array([np.cos(angles), np.sin(angles)]) * [8, 9, 7, 6, 5, 4, 4.5, 1, 3.5]
-    assert charts.components._arrows(weights) == [1, 3, 6, 8]
+    assert charts.components._arrows(weights, np.radians(15)) == [1, 3, 6, 8]
 
 
 def test_seeds_are_turned_onto_the_first_and_not_distorted(results, monkeypatch):

@@ -21,7 +21,9 @@ from dimred.preprocessing.dimensionality import Components
 from dimred.store.runs import Run
 
 _LEAST_BARS, _MOST_BARS = 20, 60
-_ARROWS, _LEAST_ANGLE = 8, np.radians(15)
+_ARROWS = 8
+_DEGREES_A_LETTER, _LEAST_DEGREES, _MOST_DEGREES = 3, 15, 50
+"""The angle between arrows. Longer names need more of it."""
 _DARK, _LIGHT = "#4d4d4d", "#bdbdbd"
 """Bars are grey, since colours stand for classes."""
 _BAR = np.array([-0.38, -0.38, 0.38, 0.38])
@@ -156,7 +158,8 @@ def biplot(view: View, weights: Matrix, names: Sequence[str]) -> Chart:
     reach = 1.05 * float(np.abs(view.points).max()) or 1
     samples = replace(view, reach=reach, look=replace(view.look, names=None, named_classes=False)).chart()
     lengths = np.hypot(*weights)
-    features = _arrows(weights)
+    degrees = _DEGREES_A_LETTER * np.median([len(name) for name in names])
+    features = _arrows(weights, np.radians(np.clip(degrees, _LEAST_DEGREES, _MOST_DEGREES)))
     tips = weights[:, features] * 0.62 * reach / lengths.max()
 
     def draw(plot: Plot) -> None:
@@ -179,8 +182,8 @@ def biplot(view: View, weights: Matrix, names: Sequence[str]) -> Chart:
     return replace(samples, draw=draw, caption=caption)
 
 
-def _arrows(weights: Matrix) -> list[int]:
-    """All of a few features. Of many, the longest arrows that do not cover a longer one."""
+def _arrows(weights: Matrix, angle: float) -> list[int]:
+    """All of a few features. Of many, the longest arrows that are at least `angle` from a longer one."""
     lengths = np.hypot(*weights)
     left = np.argsort(-lengths, kind="stable")
     if len(left) <= _ARROWS:
@@ -189,7 +192,5 @@ def _arrows(weights: Matrix) -> list[int]:
     left = left[lengths[left] >= lengths.max() / 3]
     while len(left) and len(chosen) < _ARROWS:
         chosen.append(first := int(left[0]))
-        left = left[
-            weights[:, first] @ weights[:, left] < np.cos(_LEAST_ANGLE) * lengths[first] * lengths[left]
-        ]
+        left = left[weights[:, first] @ weights[:, left] < np.cos(angle) * lengths[first] * lengths[left]]
     return chosen
