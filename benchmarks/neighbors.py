@@ -33,15 +33,16 @@ def faiss_search(X: Matrix, kind: str, parameters: str) -> Output:
     index.train(X[:TRAINING_ROWS])
     index.add(X)
     faiss.ParameterSpace().set_index_parameters(index, parameters)
-    return {"neighbors": index.search(X, K + 1)[1]}  # a row finds itself too
+    found = index.search(X, K + 1)[1]
+    itself_last = np.argsort(found == np.arange(len(X))[:, None], axis=1, kind="stable")
+    return {"neighbors": np.take_along_axis(found, itself_last[:, :K], axis=1)}
 
 
 def _judge(X: Matrix) -> Callable[[Output], dict[str, float]]:
-    from benchmarks.quality import neighbors, overlap
+    from benchmarks.quality import search_recall
 
     queries = np.arange(0, len(X), 10)
-    true = neighbors(X, queries, K)[0]
-    return lambda output: {"search recall": overlap(output["neighbors"][queries], true)}
+    return lambda output: {"search recall": search_recall(X, queries, output["neighbors"][queries])}
 
 
 def _all_reach_recall(results: Results) -> bool:

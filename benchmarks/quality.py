@@ -25,6 +25,16 @@ def overlap(found: Indices, true: Indices) -> float:
     return float((found[:, :, None] == true[:, None, :]).any(axis=1).mean())
 
 
+def search_recall(X: Matrix, queries: Indices, found: Indices) -> float:
+    """The share that is no farther than the last true neighbour: of several that tie for it, any is right."""
+    true = neighbors(X, queries, found.shape[1])[0]
+
+    def squares(others: Indices) -> Matrix:
+        return np.array([np.square(X[column] - X[queries], dtype=float).sum(axis=1) for column in others.T])
+
+    return float(np.mean((squares(found) <= squares(true).max(axis=0)) & (queries != found.T)))
+
+
 @numba.njit(parallel=True, fastmath=True)
 def _normaliser(x: Matrix, y: Matrix) -> float:
     """Σ 1 / (1 + |y_i - y_j|²) over all pairs i ≠ j of a plane map."""
@@ -61,7 +71,7 @@ def judge_maps(X: Matrix, queries: Indices, with_kl: bool) -> Callable[[Output],
         figures["recall"] = overlap(neighbors(Y, queries, 10)[0], true)
         figures["distance correlation"] = spearmanr(distances, pdist(Y[spread])).statistic
         if (found := output.get("neighbors")) is not None:
-            figures["search recall"] = overlap(found, neighbors(X, queries, found.shape[1])[0])
+            figures["search recall"] = search_recall(X, queries, found)
         return figures
 
     return judge
