@@ -37,7 +37,7 @@ def tick_lines(axis: Axis, width: float) -> list[list[str]] | None:
     widths = [(width * axis.share(x), style.text_width(text, style.SMALL)) for x, text in ticks]
     if all(abs(x2 - x1) >= (w1 + w2) / 2 + 0.6 for (x1, w1), (x2, w2) in pairwise(widths)):
         return [[text] for _, text in ticks]
-    room = min(abs(x2 - x1) for (x1, _), (x2, _) in pairwise(widths)) - 0.8
+    room = min(float(abs(x2 - x1)) for (x1, _), (x2, _) in pairwise(widths)) - 0.8
     lines = [style.wrap(text, style.SMALL, room) for _, text in ticks]
     return lines if [" ".join(each) for each in lines] == [text for _, text in ticks] else None
 
