@@ -20,7 +20,7 @@ from tests.project import Project
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("*.tar.xz")), ids=lambda path: path.name)
 def folder(request, tmp_path):
-    shutil.unpack_archive(request.param, tmp_path, filter="data")
+    shutil.unpack_archive(request.param, tmp_path)
     return tmp_path
 
 
