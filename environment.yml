@@ -10,7 +10,7 @@ dependencies:
   - jinja2>=3.1
   - matplotlib-base>=3.10
   - numba>=0.63,<0.69
-  - numpy>=2.1
+  - numpy>=2.2
   - pandas>=2.2.2
   - pillow>=10
   - pyarrow>=18
