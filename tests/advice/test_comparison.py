@@ -12,8 +12,10 @@ from scipy.stats import friedmanchisquare, rankdata
 from dimred.advice.comparison.escaping import latex_text, markdown_text
 from dimred.advice.comparison.formats import save_table
 from dimred.advice.comparison.record import Cell, Table, load_comparison
+from dimred.advice.comparison.selection import best_setting
 from dimred.advice.comparison.significance import rank_test, ranks_of
 from dimred.advice.comparison.tables import compare
+from dimred.advice.setting import group_runs
 from tests.project import make_results
 
 NAMES = (
@@ -82,6 +84,15 @@ def test_the_best_of_a_grid_is_chosen_on_other_seeds_than_it_is_reported_on(resu
     assert cell_of(comparison, "defaults", "roll", "FastICA").mark == "best"
     by_data_seed = cell_of(comparison, "best_of_grid", "curve (noise 0)", "Ours")
     assert (by_data_seed.mean, by_data_seed.setting) == (0.3, "Ours (sigma 0.5)")
+
+
+def test_a_held_out_score_does_not_choose_the_setting_that_it_is_reported_for(results, monkeypatch):
+    for sigma, fitted, held_out in ((0.5, 0.9, 0.3), (5, 0.8, 0.7)):
+        scores = results.run(dataset="roll", sigma=sigma).scores
+        monkeypatch.setitem(scores, "knn_accuracy", fitted)
+        monkeypatch.setitem(scores, "holdout_knn_accuracy", held_out)
+    grid = [each for each in group_runs(results, "roll") if each.first.name == "Ours"]
+    assert best_setting(grid, "holdout_knn_accuracy").mean("holdout_knn_accuracy") == 0.3
 
 
 def test_a_random_grid_with_one_seed_is_not_chosen_on_the_reported_run(results, monkeypatch):

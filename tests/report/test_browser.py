@@ -139,7 +139,10 @@ def test_hover_names_the_point_whose_colour_is_under_the_pointer_with_all_digits
 def test_selection_is_compared_with_the_rest_and_with_a_second_one(page):
     def expected(here, there):
         a, b = TABLE.loc[here, FEATURES], TABLE.loc[there, FEATURES]
-        effects = (a.mean() - b.mean()) / np.sqrt((a.var(ddof=0) + b.var(ddof=0)) / 2)
+        difference, within = a.mean() - b.mean(), (a.var(ddof=0) + b.var(ddof=0)) / 2
+        overall, freedom = within + difference**2 / 4, len(a) + len(b) - 2
+        prior = overall * (within / overall).mean()
+        effects = difference / np.sqrt((freedom * within + 20 * prior) / (freedom + 20))
         return [[name, f"{effects[name]:+.1f}".replace("-", "−")] for name in effects.abs().nlargest(3).index]
 
     lasso(page, SECOND, 2)

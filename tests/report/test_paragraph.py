@@ -53,3 +53,7 @@ def test_preparation_chosen_values_versions_and_citations_are_stated(study, text
 def test_variants_replicates_and_display_names_are_stated(text):
     assert "2 replicates of the data set party with noise = 0.5, from the data seeds 0 and 1" in text
     assert re.search(r'FastICA \[\d\] as "Our ICA"', text)
+
+
+def test_generated_data_is_named_with_its_generator(text):
+    assert re.search(r"It was made by the generator \w+ with .*seed = 0", text)

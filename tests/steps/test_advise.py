@@ -232,6 +232,7 @@ def test_a_distance_matrix_gets_groups_without_features(study):
     dataset = study.data(distances, distance="precomputed")
     (found,) = study.fit(dataset, {"method": "pcoa"}, controls=True).advise()
     assert [(group.size, group.markers) for group in found.grouping.groups] == [(30, ())] * 3
+    assert found.best.title == "PCoA"
     assert not found.warnings
 
 
@@ -308,3 +309,27 @@ def test_advice_of_a_newer_format_is_refused(tmp_path):
     write_json(tmp_path / "advice.json", {"format": ADVICE_FORMAT + 1})
     with pytest.raises(UserError, match="newer dimred"):
         load_advice(tmp_path)
+
+
+def test_a_small_experiment_is_told_what_its_components_follow_and_gets_no_groups(study):
+    dose, line = np.arange(8) % 2, np.arange(8) // 4
+    X = 0.01 * noise(8, 5) + np.c_[5 * dose, 2 * line, np.zeros((8, 3))]
+    metadata = {"dose": np.array([*"ab"])[dose], "line": np.array([*"cd"])[line]}
+    (found,) = study.fit(study.data(table(X, **metadata), label="dose"), PCA).advise()
+    assert "dose explains 100% of PC1, line explains 100% of PC2" in found.associations
+    assert (study.results.root / found.associations.split()[-1].rstrip(".")).is_file()
+    assert f"  {found.associations}" in closing_lines(study.advice)
+    assert found.grouping is None and "8 samples are too few to test for groups." in found.reasons
+    assert {row["supported_group"] + row["map_island"] for row in study.table(found.file)} == {""}
+
+
+def test_a_slight_but_steady_difference_is_no_top_marker_among_few_samples(study):
+    side = np.arange(40) % 2
+    X = np.c_[noise(40, 1)[:, 0] + 20 * side, 0.01 * side, noise(40, 2, seed=1)]
+    (found,) = study.fit(study.data(table(X)), PCA).advise()
+    assert [[marker.feature for marker in group.markers] for group in found.grouping.groups] == [["x0"]] * 2
+
+
+def test_no_groups_among_few_samples_comes_with_the_weakness_of_the_test(study):
+    (found,) = study.fit(study.data(noise(100)), PCA).advise()
+    assert "With 100 samples the test is weak" in found.grouping.summary

@@ -76,9 +76,15 @@ def _about_the_seeds(setting: Setting) -> Iterator[str]:
         return
     overlap, disparity = setting.agreement["seed_neighbor_overlap"], setting.agreement["seed_procrustes"]
     if overlap < LEAST_OVERLAP:
-        yield f"Seeds disagree: they share only {overlap:.0%} of each point's nearest neighbours in the map."
+        yield (
+            f"Seeds disagree: they share only {overlap:.0%} of each point's nearest neighbours in the map. "
+            "Read the larger groups and not the detail within them, or use a method without randomness."
+        )
     if disparity > MOST_DISPARITY:
-        yield f"Seeds disagree on where the map's parts lie: they share {1 - disparity:.0%} of its layout."
+        yield (
+            f"Seeds disagree on where the map's parts lie: they share {1 - disparity:.0%} of its layout. "
+            "Rely only on what every seed shows, or try a setting with larger neighbourhoods."
+        )
 
 
 def caution(ranking: Ranking, checks: dict[str, Check], grouping: Grouping) -> str:

@@ -17,6 +17,15 @@ LEAST_EFFECT = 0.5
 """In standard deviations. A feature that differs less does not set a group apart."""
 FEW_SAMPLES = 60
 """Among so few samples, a reader takes three or four close points for a group."""
+WEAK_TEST = 500
+"""With fewer samples, finding no gap says little."""
+PRIOR_SAMPLES = 20
+"""A feature's variance is shrunk towards the mean of all, which weighs as much as so many samples."""
+
+
+def can_test(data: Prepared) -> bool:
+    """Whether there are enough samples to test for groups."""
+    return len(data.ids) >= LEAST_ROWS
 
 
 def describe(found: SampleGroups, data: Prepared, has_features: bool) -> Grouping:
@@ -35,13 +44,15 @@ def describe(found: SampleGroups, data: Prepared, has_features: bool) -> Groupin
         own_islands = len(np.unique(found.islands[inside]))
         groups.append(Group(size, own_islands, markers, *_commonest_class(data, inside), ", ".join(words)))
     summary = _summary(len(sizes), islands, len(found.groups))
-    if LEAST_ROWS <= len(found.groups) < FEW_SAMPLES:
+    if can_test(data) and len(sizes) == 1 and len(found.groups) < WEAK_TEST:
+        summary += f" With {len(found.groups)} samples the test is weak, and can miss real groups."
+    if can_test(data) and len(found.groups) < FEW_SAMPLES:
         summary += f" Groups of fewer than {LEAST_SIZE} samples cannot be tested."
     return Grouping(tuple(groups), islands, summary)
 
 
 def _effects(X: Data, groups: Indices) -> Matrix:
-    """Per group and feature, the group's mean less that of the rest, in standard deviations of all rows."""
+    """Per group and feature, its mean less that of the rest, in moderated standard deviations of all rows."""
     rows = np.sort(draw(len(groups), SAMPLE))
     members, origin = groups[rows] == np.arange(groups.max() + 1)[:, None], dense(X[rows[:1]]).astype(float)
 
@@ -51,7 +62,9 @@ def _effects(X: Data, groups: Indices) -> Matrix:
 
     totals = sum_blocks(sums, len(rows), 1 + 2**20 // X.shape[1])
     inside, everything, sizes = totals[:-1], totals[:-1].sum(axis=0), members.sum(axis=1, keepdims=True)
-    deviations = np.sqrt(np.maximum(totals[-1] / len(rows) - (everything / len(rows)) ** 2, 0))
+    variances = np.maximum(totals[-1] / len(rows) - (everything / len(rows)) ** 2, 0)
+    prior = variances.sum() / max(np.count_nonzero(variances), 1)
+    deviations = np.sqrt((len(rows) * variances + PRIOR_SAMPLES * prior) / (len(rows) + PRIOR_SAMPLES))
     differences = inside / np.maximum(sizes, 1) - (everything - inside) / np.maximum(len(rows) - sizes, 1)
     return np.divide(differences, deviations, out=np.zeros_like(differences), where=deviations > 0)
 

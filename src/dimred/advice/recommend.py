@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dimred.advice import doubts, wording
 from dimred.advice.choose import GLOBAL, LOCAL, NEGLIGIBLE, lead, pareto_front, rank, ranking_key, ties
-from dimred.advice.grouping import describe
+from dimred.advice.grouping import can_test, describe
 from dimred.advice.ranking import Ranking
 from dimred.advice.record import Choice, DatasetAdvice, ParetoPoint, Recommendation, load_components
 from dimred.common.text import count, stems
@@ -79,8 +79,9 @@ def recommend(ranking: Ranking, file: str) -> Recommendation:
         settings=len(ranking.ranked),
         why=why,
         caution=doubts.caution(ranking, checks, grouping),
-        grouping=grouping,
+        grouping=grouping if can_test(inspector.data) else None,
         no_choice=ranking.no_choice,
+        associations=wording.associations(ranking.run, inspector.associations(ranking.run)),
     )
 
 

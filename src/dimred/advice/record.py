@@ -70,7 +70,7 @@ class Marker:
 
     feature: str
     effect: float
-    """The group's mean less that of the other samples, in standard deviations of the feature."""
+    """The group's mean less that of the other samples, in moderated standard deviations of the feature."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,11 @@ class Group:
     label_share: float | None
     description: str
     """Such as "high flipper_length, low bill_depth"."""
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it has classes, of which none makes up half."""
+        return self.label_share is not None and self.label_share < 0.5
 
 
 @dataclass(frozen=True)
@@ -127,8 +132,11 @@ class Recommendation:
     caution: str = ""
     """One plain sentence: what not to conclude from it."""
     grouping: Grouping | None = None
+    """None with too few samples to test for groups."""
     no_choice: bool = False
     """There was nothing to choose, so `best` is described but not recommended."""
+    associations: str = ""
+    """Which metadata columns explain most of a component, if any do and the method's axes have a meaning."""
 
 
 @dataclass(frozen=True)

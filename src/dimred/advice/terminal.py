@@ -28,6 +28,8 @@ def closing_lines(advice: Advice) -> Iterator[str]:
         yield (
             f"{each.headline} {grouping.summary}" if grouping and len(grouping.groups) > 1 else each.headline
         )
+        if each.associations:
+            yield f"  {each.associations}"
         yield from (f"  Warning: {warning}" for warning in own)
     if omitted:
         yield f"The report has {omitted:,} more."

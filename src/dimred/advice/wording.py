@@ -3,14 +3,19 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from dimred.advice.associations import Association
 from dimred.advice.choose import NEGLIGIBLE, lead
 from dimred.advice.record import Check, Choice, ParetoPoint
 from dimred.advice.setting import Setting
 from dimred.common.text import count, listing
+from dimred.methods.naming import axis_titles, has_trait
 from dimred.metrics.catalogue import find_score
 from dimred.preprocessing.dimensionality import Components
+from dimred.store.runs import Run
 
 LISTED = 3
+MOST = 0.5
+"""The share of a component's variance from which the advice names the column that explains it."""
 DROP = 3
 """The ratio of successive variances that counts as a sharp drop."""
 _CONTROLS = {"shuffled": "its shuffled control", "random_projection": "a random projection"}
@@ -111,6 +116,23 @@ def control(check: Check) -> str:
     artefact = " What it shows may be an artefact, or due to single features."
     finding = f"It is no better than {name}: {figures}, where chance allows a lead of {check.margin:.3f}."
     return finding + artefact * (check.control == "shuffled")
+
+
+def associations(run: Run, found: Sequence[Association]) -> str:
+    """For each component, the column that explains most of it. Empty where the axes are arbitrary."""
+    ascending = sorted(found, key=lambda each: each.explained)
+    strongest = {each.component: each for each in ascending if each.explained >= MOST}
+    if not strongest or not has_trait(run.method, "component_name"):
+        return ""
+    axes = axis_titles(run.method, range(run.k), {})
+    shares = (
+        f"{each.column} explains {each.explained:.0%} of {axes[component - 1]}"
+        for component, each in sorted(strongest.items())
+    )
+    weights = f" The features' weights are in {run.path}/loadings.csv."
+    return f"Among the metadata, {listing(shares, LISTED)} (associations.csv)." + weights * has_trait(
+        run.method, "has_loadings"
+    )
 
 
 def components(found: Components, n: int) -> Iterator[str]:

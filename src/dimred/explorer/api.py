@@ -49,6 +49,7 @@ class Api:
         units = "Values are as prepared, but neither standardized nor corrected for batches."
         samples = describe_samples(request["dataset"], data, workspace.rows) | {
             "features": {
+                "standardized": data.preparation.factor is not None,
                 "names": names,
                 "total": len(names),
                 "note": note if names else NO_FEATURES,

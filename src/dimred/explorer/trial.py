@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dimred.advice.grouping import describe
+from dimred.advice.grouping import can_test, describe
 from dimred.common.errors import Impossible
 from dimred.common.progress import advance
 from dimred.config.methods import settings_of
@@ -78,6 +78,8 @@ def trial_events(workspace: Workspace, trial: Trial) -> Iterator[Event]:
     }
     yield {"scores": pack(metrics)}
 
+    if not can_test(workspace.data):
+        return
     advance("Finding the supported groups", 0, 0)
     found = find_groups(scorer.X, Y, space.metric)
     grouping = describe(found, workspace.data, space.metric != "precomputed")

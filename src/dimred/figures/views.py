@@ -55,6 +55,9 @@ def coloring_of(data: Prepared, run: Run, name: str) -> Coloring:
         return by_point_score(name, arrays[name])
     if name in POINT_SCORES:
         raise UserError(f"color: this run was not scored for {name}.")
+    for remedy, names in data.dropped_features.items():
+        if name in names:
+            raise UserError(f"color: preparation dropped {name!r} from {run.dataset}. To keep it, {remedy}.")
     hint = suggest(name, [*data.metadata, *POINT_SCORES, *data.feature_names])
     raise UserError(f"color: {run.dataset} has no column or feature {name!r}. {hint}")
 

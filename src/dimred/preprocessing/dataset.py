@@ -56,6 +56,20 @@ class Prepared:
         columns, kept = self.preparation.columns, self.preparation.kept
         return columns if kept is None else tuple(columns[index] for index in kept)
 
+    @cached_property
+    def dropped_features(self) -> dict[str, list[str]]:
+        """The features that preparation left out, under the change of the config that keeps more of them."""
+        columns, used, kept = self.preparation.columns, self.preparation.used, self.preparation.kept
+        everything = np.arange(len(columns))
+        used = everything if used is None else used
+        dropped = {
+            "lower min_samples or min_count": np.setdiff1d(everything, used),
+            "raise or remove highly_variable or most_variable": np.setdiff1d(
+                used, used if kept is None else kept
+            ),
+        }
+        return {remedy: [columns[i] for i in indices] for remedy, indices in dropped.items() if len(indices)}
+
     @property
     def uncentred(self) -> bool:
         """Whether standardizing had to stop at scaling, to keep large data sparse."""

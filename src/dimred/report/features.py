@@ -74,7 +74,9 @@ def pack_features(
     for part in blocks(len(rows), 1 + _CHUNK_VALUES // len(names)):
         values[:, part] = unscaled(data, rows[part], order).T
     held: list[str] = []
-    chunks, room = [], budget.size
+    dropped = data.dropped_features if wanted is True else {}
+    dropped = dropped if len(to_json(dropped)) <= budget.size // 5 else {}
+    chunks, room = [], budget.size - len(to_json(dropped))
     per_chunk = max(1, min(_CHUNK_VALUES, budget.size // 8) // len(rows))
     for part in blocks(len(order), per_chunk):
         chunk = pack([quantize(feature, bits) for feature in values[part]])
@@ -89,6 +91,7 @@ def pack_features(
         filter(None, [_holding(len(held), len(allowed), len(names)), others, _unmatched(unknown)])
     )
     about = {"names": held, "total": len(names), "note": note, "units": _units(data)}
+    about |= {"dropped": dropped, "standardized": data.preparation.factor is not None}
     return about | {"perChunk": per_chunk, "chunks": chunks}
 
 

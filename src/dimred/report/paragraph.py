@@ -29,6 +29,16 @@ _RNX = (
     "neighbour embedding: reducing dimensionality while preserving both local and global structure. "
     "Neurocomputing 169, 246-261."
 )
+_PREPARATION = {
+    "Love et al. 2014": "Love, M. I., Huber, W. and Anders, S. (2014). Moderated estimation of fold change "
+    "and dispersion for RNA-seq data with DESeq2. Genome Biology 15, 550.",
+    "Lause et al. 2021": "Lause, J., Berens, P. and Kobak, D. (2021). Analytic Pearson residuals for "
+    "normalization of single-cell RNA-seq UMI data. Genome Biology 22, 258.",
+    "Korsunsky et al. 2019": "Korsunsky, I. et al. (2019). Fast, sensitive and accurate integration of "
+    "single-cell data with Harmony. Nature Methods 16, 1289-1296.",
+}
+"""By the words with which the steps of the preparation cite them."""
+_GENERATOR_KEYS = ("n", "noise", "noise_features")
 _LIBRARIES = ("NumPy", "SciPy", "Numba")
 
 Cite = Callable[[str], str]
@@ -57,9 +67,9 @@ def describe(
 
     name, finished = runs[0].dataset, [run for run in runs if run.status == "ok"]
     real = [run for run in finished if not run.control] or finished
+    preparation = [*_data(results.data(name), real, results.settings(name)), *results.space(name).steps]
     sentences = [
-        *_data(results.data(name), real),
-        *results.space(name).steps,
+        *(_referenced(sentence, cite) for sentence in preparation),
         *_embeddings([run for run in real if run.method != "file"], cite),
         *_imported([run for run in real if run.method == "file"]),
         *_unfinished(runs),
@@ -73,7 +83,14 @@ def describe(
     return Paragraph(" ".join(sentences), references)
 
 
-def _data(data: Prepared, runs: list[Run]) -> Iterator[str]:
+def _referenced(sentence: str, cite: Cite) -> str:
+    for words, reference in _PREPARATION.items():
+        if words in sentence:
+            sentence = sentence.replace(words, words + cite(reference))
+    return sentence
+
+
+def _data(data: Prepared, runs: list[Run], settings: Mapping[str, Any]) -> Iterator[str]:
     axes = {key: value for key, value in runs[0].variant.items() if key != "seed"}
     seeds = sorted({run.variant["seed"] for run in runs if "seed" in run.variant})
     variant = f" with {_assignments(axes)}" if axes else ""
@@ -85,6 +102,10 @@ def _data(data: Prepared, runs: list[Run]) -> Iterator[str]:
         )
     else:
         yield f"We analysed the data set {name}{variant}."
+    if generator := settings.get("generator"):
+        given = {key: settings[key] for key in _GENERATOR_KEYS if settings.get(key)}
+        given |= (settings.get("arguments") or {}) | ({} if seeds[1:] else {"seed": settings.get("seed", 0)})
+        yield f"It was made by the generator {generator}{f' with {_assignments(given)}' if given else ''}."
     yield from data.steps
     n, d = data.X.shape
     is_matrix = any(run.scores["score_distance"] == "precomputed" for run in runs)

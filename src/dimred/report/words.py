@@ -64,7 +64,7 @@ def explained(score: Score) -> str:
 def group_note(group: Group) -> str:
     """Such as "98% Gentoo; high flipper_length, low bill_depth"."""
     label = f"{group.label_share:.0%} {group.label}" if group.label is not None else ""
-    return "; ".join(filter(None, [label, group.description]))
+    return "; ".join(filter(None, ["mixed classes" if group.is_mixed else label, group.description]))
 
 
 def distance_name(distance: str) -> str:

@@ -1,5 +1,7 @@
 """Compare the runs: summarise them over seeds, and say which embedding to believe."""
 
+import numpy as np
+
 from dimred.advice import tables
 from dimred.advice.ranking import rankings
 from dimred.advice.recommend import advise
@@ -30,5 +32,7 @@ def run(job: Job[ShowSpec]) -> None:
     for ranking, recommendation in zip(everything, advice.recommendations, strict=True):
         chosen, arrays = ranking.run, ranking.run.score_arrays()
         columns = {name: arrays[name] for name in POINT_SCORES}
-        columns |= dict(zip(GROUP_COLUMNS, ranking.groups(ranking.ranked[0]), strict=True))
+        untested = np.full((len(GROUP_COLUMNS), len(chosen.embedding())), np.nan)
+        groups = ranking.groups(ranking.ranked[0]) if recommendation.grouping else untested
+        columns |= dict(zip(GROUP_COLUMNS, groups, strict=True))
         write_embedding(job.out / recommendation.file, results.data(chosen), chosen.embedding(), columns)

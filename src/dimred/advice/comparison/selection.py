@@ -27,7 +27,10 @@ def best_setting(grid: list[Setting], score: str) -> Setting | None:
 
     A winner's own score is too high by the luck that made it win. Seeds of the data are split if there
     are several, and else those of the method. None if a choice among random runs has no seed to spare.
+    A held-out score takes no part in the choice, which goes by the same score of the fitted rows.
     """
+    fitted = score.removeprefix("holdout_")
+    score = fitted if all(setting.has(fitted) for setting in grid) else score
     runs = [run for setting in grid for run in setting.runs]
     by_data = len({run.variant.get("seed") for run in runs}) > 1
 

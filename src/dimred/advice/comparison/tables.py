@@ -25,7 +25,8 @@ MAIN_SCORES = (OVERALL, LOCAL, GLOBAL, "knn_accuracy", "holdout_knn_accuracy", "
 _CHOSEN = {
     "defaults": "Parameters that the config varies are at their defaults.",
     "best_of_grid": "Each method's setting is the best of its grid on the first half of the seeds, and is "
-    "reported on the other seeds. Without seeds, it is the best of the reported scores.",
+    "reported on the other seeds. Without seeds, it is chosen and reported on the same run. Held-out rows "
+    "take no part in the choice.",
 }
 _LEFT_OUT = {
     "defaults": "Left out where the grid has no finished run at the defaults",

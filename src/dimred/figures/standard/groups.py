@@ -61,9 +61,7 @@ def _listing(groups: Sequence[Group], colors: Sequence[str], label: str | None) 
                 facts[0] += f" in {group.islands} islands"
             if group.label is not None and group.label_share is not None:
                 name = group.label if group.label[:1].isalpha() else f"{label} {group.label}"
-                facts.append(
-                    f"{group.label_share:.0%} {name}" if group.label_share >= 0.5 else "mixed classes"
-                )
+                facts.append("mixed classes" if group.is_mixed else f"{group.label_share:.0%} {name}")
             canvas.dots((left - 2, y), color, 1.7)
             canvas.text(left, y, f"Group {number}: {', '.join(facts)}", room=room)
             canvas.text(left, y + 2.6, group.description, style.SMALL, color=style.MUTED, room=room)

@@ -12,18 +12,33 @@ export function moments(values, rows) {
   return { mean, variance: squares / rows.length };
 }
 
-/** The difference of the means in standard deviations. Both sets weigh the same, whatever their sizes. */
-function effect(here, there) {
-  const difference = here.mean - there.mean;
-  const isRounding = Math.abs(difference) <= 1e-9 * Math.abs(here.mean);
-  return isRounding ? 0 : difference / Math.sqrt((here.variance + there.variance) / 2);
+/** The mean variance of all features weighs as much as this many samples. */
+const PRIOR_SAMPLES = 20;
+
+/**
+ * Per feature, the variance within the sets, which weigh the same. Among few samples some features have
+ * almost none by chance, so it is shrunk towards the mean of all, on the scale on which they were embedded.
+ */
+function moderatedVariances(here, there, samples, standardized) {
+  const within = here.map((each, i) => (each.variance + there[i].variance) / 2);
+  const overall = within.map((variance, i) => variance + (here[i].mean - there[i].mean) ** 2 / 4);
+  const unit = (i) => (standardized ? overall[i] : 1);
+  const varying = [...within.keys()].filter((i) => overall[i] > 0);
+  const prior = varying.reduce((sum, i) => sum + within[i] / unit(i), 0) / varying.length;
+  const weight = PRIOR_SAMPLES / (PRIOR_SAMPLES + samples - 2);
+  return within.map((variance, i) => (1 - weight) * variance + weight * prior * unit(i));
 }
 
-/** All features that differ, from the largest effect down. */
+/** All features that differ, from the largest difference in standard deviations down. */
 export async function rankFeatures(features, rows, others) {
   const [here, there] = await Promise.all([features.moments(rows), features.moments(others)]);
+  const variances = moderatedVariances(here, there, rows.length + others.length, features.standardized);
+  function effect(i) {
+    const difference = here[i].mean - there[i].mean;
+    return Math.abs(difference) <= 1e-9 * Math.abs(here[i].mean) ? 0 : difference / Math.sqrt(variances[i]);
+  }
   return features.names
-    .map((name, i) => ({ name, here: here[i].mean, there: there[i].mean, effect: effect(here[i], there[i]) }))
+    .map((name, i) => ({ name, here: here[i].mean, there: there[i].mean, effect: effect(i) }))
     .filter((each) => each.effect)
     .sort((a, b) => Math.abs(b.effect) - Math.abs(a.effect) || 0);
 }

@@ -14,6 +14,7 @@ const MOST_FEATURES = 10;
 const MOST_CLASSES = 4;
 const EFFECT =
   "The difference of the two means in standard deviations (Cohen's d). Above 0.8 it counts as large. " +
+  "With few samples, each feature's variance is shrunk towards the mean of all. " +
   "It describes the selection and is no test: any part of a map differs from the rest in something.";
 
 const line = (head, ...cells) =>

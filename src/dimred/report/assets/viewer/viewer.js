@@ -79,10 +79,17 @@ export class Viewer {
   }
 
   featureSuggestions(text) {
-    const { names, note } = this.samples.features;
-    const found = matching(names, text).slice(0, MOST_SUGGESTED);
-    if (!found.length) return [{ text: "No feature matches.", detail: note }];
-    return found.map((i) => ({ text: names[i], choose: () => state.set({ color: featureColor(names[i]) }) }));
+    const { names, note, dropped = {} } = this.samples.features;
+    const held = matching(names, text)
+      .slice(0, MOST_SUGGESTED)
+      .map((i) => ({ text: names[i], choose: () => state.set({ color: featureColor(names[i]) }) }));
+    const absent = Object.entries(dropped).flatMap(([remedy, own]) =>
+      own
+        .filter((name) => name.toLowerCase() === text.toLowerCase())
+        .map((name) => ({ text: `Preparation dropped ${name}.`, detail: `To keep it, ${remedy}.` })),
+    );
+    const found = [...absent, ...held];
+    return found.length ? found : [{ text: "No feature matches.", detail: note }];
   }
 
   /** Show these maps as the address says. Call it whenever they or the address change. */
