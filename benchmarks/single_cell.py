@@ -11,7 +11,6 @@ from benchmarks.cells import write_cells
 from benchmarks.commands import peak_of_all_processes, project, python
 from benchmarks.data import cached_file
 from benchmarks.workflow import FITS_REQUESTS, usage
-from dimred.store.data import load_prepared
 
 MEMORY = "all processes, MB"
 BRISC = """
@@ -52,11 +51,7 @@ def our_map(file: Path, config: Path) -> Output:
     folder = _configured(config, seeds=[0], experiments=[{"method": "umap"}])
     (folder / "Snakefile").write_text(ONE_MAP)
     peak = peak_of_all_processes(folder, "-m", "dimred", "run")
-    (made,), (data,) = (
-        folder.glob("results/cache/embeddings/*/*/embedding.npy"),
-        folder.glob("results/data/*"),
-    )
-    return {MEMORY: peak, "map": str(made), "data": str(data)}
+    return {MEMORY: peak, "map": str(next(folder.glob("results/cache/embeddings/*/embedding.npy")))}
 
 
 def our_grid(file: Path, config: Path) -> Output:
@@ -75,8 +70,8 @@ def label_accuracy(file: Path, config: Path, output: Output) -> Output:
     from sklearn.neighbors import KNeighborsClassifier
 
     Y, types = np.load(str(output["map"])), anndata.read_h5ad(file, backed="r").obs["cell_type"]
-    if "data" in output:  # ours drops cells of low quality
-        types = types[load_prepared(Path(str(output["data"]))).ids]
+    if (ids := Path(str(output["map"])).with_name("ids.csv")).exists():  # ours drops cells of low quality
+        types = types[ids.read_text().splitlines()[1:]]
     accuracy = cross_val_score(KNeighborsClassifier(10), Y, types.to_numpy(str)).mean()
     return {"kNN accuracy": accuracy, "cells": len(Y), MEMORY: output[MEMORY]}
 

@@ -40,16 +40,27 @@ def test_code_identity_follows_imports_inside_functions_and_only_those():
 
 
 @pytest.mark.parametrize(
-    "statement", ["import os, {0}", "import os; import {0} as h", "def f():\n    from {0} import (\n x)"]
+    ("statement", "folder"),
+    [
+        ("import os, {0}", "."),
+        ("import os; import {0} as h", "."),
+        ("def f():\n    from {0} import (\n x)", "."),
+        ("import os, sys; sys.path.append(os.path.abspath('lib'))\ndef f(): import {0}", "lib"),
+    ],
 )
-def test_a_users_code_counts_with_what_it_imports_and_without_comments(statement, tmp_path):
+def test_a_users_code_counts_with_what_it_imports_and_without_comments(statement, folder, tmp_path):
+    Path(folder).mkdir(exist_ok=True)
     mine, helper = f"mine_{tmp_path.name}", f"helper_{tmp_path.name}"
     Path(f"{mine}.py").write_text(statement.format(helper))
     keys = []
     for source in ("x = 1", '"""Words."""\nx  =  1  # a comment', "x = 1.0"):
-        Path(f"{helper}.py").write_text(source)
+        Path(folder, f"{helper}.py").write_text(source)
         keys.append(users_code(f"{mine}.Method").key)
     assert keys[0] == keys[1] != keys[2]
+
+
+def test_an_installed_method_counts_with_what_its_package_requires():
+    assert {"scikit-learn", "joblib"} <= users_code("sklearn.manifold.Isomap").libraries.keys()
 
 
 def test_planning_imports_nothing_heavy():

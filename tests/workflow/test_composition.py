@@ -1,12 +1,16 @@
 """Our rules among a user's own, and under Snakemake's other commands."""
 
+import shutil
 import subprocess
 import tarfile
 
+import numpy as np
 import pytest
+from PIL import Image
 
-from tests.project import SMALL, TABLE
-from tests.workflow.composed import check_composed, compose
+import dimred
+from tests.project import REPOSITORY, SMALL, TABLE
+from tests.workflow.composed import CONFIG, check_composed, compose
 
 
 @pytest.mark.parametrize("way", ["include", "module"])
@@ -25,6 +29,38 @@ def test_an_embedding_that_names_several_runs_says_how_to_choose(project):
     snakefile = project.folder / "Snakefile"
     snakefile.write_text(snakefile.read_text().replace(", k=2", ""))
     assert "Choose further by k: 1, 2" in project.call("snakemake", "--cores", 2, ok=False).text
+
+
+def test_a_users_rule_follows_its_run_and_no_other(project):
+    compose(project, "include")
+
+    def rerun(config, **keys):
+        datasets = {"made": CONFIG["datasets"]["made"] | keys}
+        jobs = project.configure(config | {"datasets": datasets}).call("snakemake", "mine.npy", "-c2").jobs
+        return jobs["use_embedding"], np.load(project.folder / "mine.npy")
+
+    assert rerun(CONFIG)[0] == 1
+    assert rerun(CONFIG | {"experiments": [{"method": "pca", "k": [2, 3]}]})[0] == 0
+    assert rerun(CONFIG, subsample=30)[1].shape == (30, 2)
+    (project.folder / "scale.txt").write_text("1000")
+    assert abs(rerun(CONFIG, subsample=30)[1]).max() > 1000
+    shutil.rmtree(project.folder / ".snakemake")
+    assert rerun(CONFIG)[1].shape == (40, 2)
+    assert len(next(project.results.glob("cache/embeddings/*/ids.csv")).read_text().split()) == 41
+
+
+def test_a_users_rule_makes_a_folder_whose_subfolders_are_the_classes(project):
+    for number, picture in enumerate(np.random.default_rng(0).integers(0, 255, (12, 4, 4), np.uint8)):
+        (folder := project.folder / "raw" / "ab"[number // 6]).mkdir(parents=True, exist_ok=True)
+        Image.fromarray(picture).save(folder / f"{number}.png")
+    copying = 'rule copy:\n input: "raw"\n output: directory("pics")\n shell: "cp -r raw pics"\n'
+    (project.folder / "Snakefile").write_text((REPOSITORY / "Snakefile").read_text() + copying)
+    project.configure({"datasets": {"pics": {"path": "pics"}}, "experiments": [{"method": "pca"}]})
+    project.call("snakemake", TABLE, "-c2")
+    assert dimred.load(project.results).data("pics").classes.names == ("a", "b")
+    (project.folder / "raw" / "b").rename(project.folder / "raw" / "c")
+    assert "reduce" not in project.call("snakemake", TABLE, "-c2").work
+    assert dimred.load(project.results).data("pics").classes.names == ("a", "c")
 
 
 def test_touch_and_until_keep_the_table_and_the_next_run_is_right(finished):

@@ -85,7 +85,7 @@ def test_a_file_that_a_run_would_replace_is_refused(project):
     project.save("a.npy"), project.save("b.npy")
     project.results.mkdir()
     (theirs := project.results / "summary.csv").write_text("mine")
-    assert "summary.csv was not made by dimred" in project.configure(SMALL).snakemake(ok=False).text
+    assert "no record of making: results/summary.csv" in project.configure(SMALL).snakemake(ok=False).text
     assert theirs.read_text() == "mine"
 
 
@@ -104,6 +104,25 @@ def test_a_missing_file_is_named_with_its_key_before_any_job(project):
     text = project.configure(SMALL).table(ok=False).text
     assert "datasets.a.path: there is no file 'a.npy'" in text and "Traceback" not in text
     assert not list(project.results.rglob("*.log"))
+
+
+def test_a_file_that_goes_missing_later_stops_the_run_before_any_job(finished):
+    (finished.folder / "a.npy").unlink()
+    outcome = finished.table(ok=False)
+    assert "there is no file 'a.npy'" in outcome.text and not outcome.jobs
+
+
+def test_the_lock_of_another_workflow_is_left_alone(finished):
+    (lock := finished.folder / ".snakemake" / "locks" / "7.output.lock").parent.mkdir(exist_ok=True)
+    lock.write_text("theirs.txt\n")
+    assert "killed" not in finished.dimred("run", TABLE).text
+
+
+def test_a_failing_score_of_the_users_fails_only_its_own_run(project):
+    (project.folder / "mine.py").write_text("def second(X, Y):\n    return Y[:, 1].std()\n")
+    config = {"datasets": {"iris": {"builtin": "iris"}}, "experiments": [{"method": "pca", "k": [1, 2]}]}
+    project.configure(config | {"scores": {"custom": ["mine.second"]}}).dimred("run", TABLE, "--partial")
+    assert [row["status"] for row in project.rows()] == ["failed", "ok"]
 
 
 def test_a_folder_name_that_looks_like_a_number_stays_as_written(finished):

@@ -10,8 +10,8 @@ from dimred.advice.inspection import Inspector
 from dimred.advice.record import Check
 from dimred.advice.setting import Setting
 from dimred.advice.titles import titles
-from dimred.config.methods import DISTANCES
 from dimred.metrics.catalogue import find_score
+from dimred.preprocessing.arguments import DISTANCES
 from dimred.store.results import Results
 from dimred.store.runs import Run
 

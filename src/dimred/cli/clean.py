@@ -15,8 +15,8 @@ from dimred.store.manifest import read_manifest, uninstall
 from dimred.store.results import load
 from dimred.store.runs import Run
 
-_KEPT = ("fetch", "withdraw", "requests")
-"""Downloads stay, since their source may be gone."""
+_KEPT = ("fetch", "withdraw", "requests", "embedding")
+"""Downloads stay, since their source may be gone. Embeddings for the user's rules are not in the config."""
 
 
 def clean(configs: list[Path], for_real: bool) -> None:
@@ -33,6 +33,9 @@ def clean(configs: list[Path], for_real: bool) -> None:
     for study in studies + ([paper_study(root)] if (root / PUBLISHED["paper"][0]).exists() else []):
         used |= _planned(study)
 
+    if any(not study.prepared(entry) for study in studies for entry in study.config.used):
+        print("Fits and values stay until all data has been read, since its runs may share them.")
+        used |= {CACHED[step].folder for step in ("values", "space", "reduce")}
     unused = {where: files for where, files in _made(root) if not _is_used(files, used)}
     folders = sorted({Path(next(iter(files))).parent for files in unused.values() if files})
     runs = sum(folder.parts[0] == CACHED["run"].folder for folder in folders)
@@ -61,7 +64,7 @@ def _planned(study: Study) -> set[str]:
     plan = study.plan_so_far()
     tasks = [*study.sources.tasks.values(), *plan.tasks.values()]
     data = {folder_path("data", name) for name in study.sources.folders.values()}
-    return {task.folder for task in tasks} | data | {folder_path("embedding", task.name) for task in tasks}
+    return {task.folder for task in tasks} | data
 
 
 def _shown(root: Path, studies: list[Study]) -> tuple[set[str], int]:

@@ -65,7 +65,7 @@ def run(options: list[str], profile: str, directory: Path, partial: bool) -> int
     snakefile = directory / "Snakefile" if (directory / "Snakefile").is_file() else SNAKEFILE
     command = snakemake(["--snakefile", str(snakefile), "--directory", str(directory), *options], profile)
     provide_cache(directory)
-    if lock.is_abandoned(directory):
+    if lock.is_abandoned(directory) and {"-n", "--dry-run", "--dryrun"}.isdisjoint(options):
         print("dimred: the last run here was killed. Resuming.", file=sys.stderr)
         subprocess.run([*command, "--unlock"], check=False, capture_output=True)
         if snakefile.read_bytes() == SNAKEFILE.read_bytes():

@@ -5,17 +5,21 @@ Source counts by its syntax tree, so comments, docstrings and formatting change 
 
 import ast
 import hashlib
+import re
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.metadata import packages_distributions
+from importlib.machinery import PathFinder
+from importlib.metadata import packages_distributions, requires
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from dimred.common.errors import UserError
 from dimred.common.hashing import file_digest, key_of, remembered, versions
-from dimred.common.imports import search_working_directory
+from dimred.common.imports import import_object, search_working_directory
 
 _PACKAGE = Path(__file__).parents[1]
 _REGISTRIES = {"dimred", "dimred.methods"}
@@ -78,34 +82,69 @@ def _our_module(name: str) -> tuple[str, list[str]] | None:
 def users_code(path: str, where: str = "") -> Identity:
     """Of an import path in the config. An installed release counts by its version, other code by source."""
     search_working_directory()
-    packages, digests, installed = [path.partition(".")[0]], [], []
-    if not _places(packages[0]):
-        raise UserError(f"{where}: there is no package {packages[0]!r} to import {path} from. Install it.")
+    package = path.partition(".")[0]
+    if not _places(package, []):
+        raise UserError(f"{where}: there is no package {package!r} to import {path} from. Install it.")
+    digests, installed, is_whole = _follow_imports(package, [])
+    if not is_whole:
+        folders = remembered(["path", path, Path.cwd(), digests], lambda: _path_after_import(path))
+        digests, installed, _ = _follow_imports(package, folders)
+
+    def owners() -> list[str]:
+        known = packages_distributions()
+        return [
+            *_NUMERIC,
+            *_with_requirements(owner for name, _ in installed for owner in known.get(name, ())),
+        ]
+
+    names = remembered(["requirements", installed], owners, lambda known: all(versions(known).values()))
+    return Identity(key_of(digests), versions(names))
+
+
+def _follow_imports(package: str, folders: list[str]) -> tuple[list[str], list[tuple[str, str]], bool]:
+    """The digests of the user's own files, the installed packages, and whether every import was found."""
+    packages, digests, installed, is_whole = [package], [], [], True
     for name in packages:
-        for place in _places(name):
+        places = _places(name, folders)
+        is_whole &= bool(places)
+        for place in places:
             if {"site-packages", "dist-packages"} & set(place.parts):
                 installed.append((name, str(place)))
                 continue
-            for source in sorted(place.rglob("*.py")) if place.is_dir() else [place]:
+            for source in sorted([*place.rglob("*.py"), *place.rglob("*.so")]) if place.is_dir() else [place]:
                 digest, imported = _parsed(source)
                 digests.append(digest)
                 found = {module.partition(".")[0] for module in imported}
                 packages += sorted(found - {*packages, *sys.stdlib_module_names})
-
-    def owners() -> list[str]:
-        known = packages_distributions()
-        return [*_NUMERIC, *(owner for name, _ in installed for owner in known.get(name, ()))]
-
-    names = remembered(["distributions", installed], owners, lambda known: all(versions(known).values()))
-    return Identity(key_of(digests), versions(names))
+    return digests, installed, is_whole
 
 
-def _places(package: str) -> list[Path]:
-    spec = find_spec(package) if package.isidentifier() and package != "__main__" else None
-    if spec is None:
+def _path_after_import(path: str) -> list[str]:
+    """A module may extend `sys.path` to reach its helpers."""
+    with suppress(UserError):  # it is said where the object is needed
+        import_object(path)
+    return list(map(str, sys.path))
+
+
+def _places(package: str, folders: list[str]) -> list[Path]:
+    if not package.isidentifier() or package == "__main__":
         return []
-    places = map(Path, spec.submodule_search_locations or [str(spec.origin)])
+    spec = find_spec(package) or PathFinder.find_spec(package, folders)
+    places = map(Path, spec.submodule_search_locations or [str(spec.origin)]) if spec else ()
     return list(filter(Path.exists, places))
+
+
+def _with_requirements(distributions: Iterable[str]) -> list[str]:
+    """With the installed distributions that they need in turn, except for extras."""
+    names = list(dict.fromkeys(distributions))
+    for name in names:
+        needed = (
+            re.split(r"[^\w.-]", line)[0]
+            for line in requires(name) or ()
+            if "extra" not in line.partition(";")[2]
+        )
+        names += [other for other, version in versions(needed).items() if version and other not in names]
+    return names
 
 
 def _parsed(file: Path) -> tuple[str, list[str]]:

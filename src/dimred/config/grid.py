@@ -9,8 +9,9 @@ from typing import Any, get_origin
 
 from dimred.common.errors import UserError, suggest
 from dimred.common.parameters import REQUIRED, declared, parameter, resolve
-from dimred.config.methods import DISTANCES, Kind, Parameters, kind_of
+from dimred.config.methods import Kind, kind_of
 from dimred.config.variants import REPLICATE, Variant, sort_key
+from dimred.preprocessing.arguments import DISTANCES, Parameters
 
 MAX_RUNS = 20_000
 """Past this, Snakemake needs minutes to plan, and the grid is far more likely a mistake than a study."""

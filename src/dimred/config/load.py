@@ -14,11 +14,12 @@ from dimred.common.errors import UserError
 from dimred.common.parameters import REQUIRED, parameter, resolve
 from dimred.config.figures import FigureSpec
 from dimred.config.grid import MAX_SEED, PROJECTION, Experiment, RunSpec, expand, read_experiment
-from dimred.config.methods import Kind, Outside, Parameters, kind_of
+from dimred.config.methods import Kind, Outside, kind_of
 from dimred.config.report import ReportSettings
 from dimred.config.variants import Variant, as_entry, check_names_differ, read_variants
 from dimred.io.source import local
 from dimred.metrics.settings import ScoreSettings
+from dimred.preprocessing.arguments import Parameters
 from dimred.preprocessing.settings import DatasetSpec
 
 

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from dimred.common.errors import Impossible, UserError, suggest
 from dimred.common.hashing import remembered
@@ -12,15 +12,8 @@ from dimred.common.imports import import_object
 from dimred.common.parameters import REQUIRED, applicable, declared, parameter, resolve
 from dimred.config.code import Identity, our_code, users_code
 from dimred.methods import MODULES, get_method
-from dimred.methods.base import Cost, GraphRequest, Method
-from dimred.preprocessing.settings import SpaceSettings
-
-S = TypeVar("S")
-Parameters = dict[str, Any]
-
-DISTANCES = declared(SpaceSettings)["distance"].choices
-_RESERVED = ("method", "datasets", "seeds", "name", "reads", "k")
-"""Keys of an experiment. A transformer's own argument of such a name gets a trailing underscore."""
+from dimred.methods.base import Cost, GraphRequest
+from dimred.preprocessing.arguments import DISTANCES, RESERVED, Parameters, settings_of
 
 
 class Kind:
@@ -55,12 +48,6 @@ class Kind:
 
     def cost(self, parameters: Parameters, n: int, d: int) -> Cost:
         return Cost(megabytes=400 + n / 1000, seconds=1 + n / 1e5)
-
-
-def settings_of(method: Method[S, Any], parameters: Parameters, where: str = "") -> S:
-    """A run can have any distance that a data set can. Its space then hands the method a metric for it."""
-    rest = {name: value for name, value in parameters.items() if name != "metric" or value not in DISTANCES}
-    return resolve(method.settings, rest, where)
 
 
 class Own(Kind):
@@ -105,7 +92,7 @@ class Outside(Kind):
             ["signature", path, self.identity.key], lambda: _signature(path, where)
         )
         self.random = "random_state" in arguments
-        keys = {name: f"{name}_" if name in _RESERVED else name for name in arguments}
+        keys = {name: f"{name}_" if name in RESERVED else name for name in arguments}
         keys = {name: "k" if name == "n_components" else key for name, key in keys.items()}
         self.types = {key: Any for name, key in keys.items() if name != "random_state"}
         self.defaults = {keys[name]: value for name, value in defaults.items() if keys[name] in self.types}
@@ -120,6 +107,8 @@ class Outside(Kind):
 
     def parameters(self, values: Mapping[str, Any], where: str) -> Parameters:
         """Without the values that equal their defaults, so that writing one out makes no other run."""
+        for name in (name for name, value in values.items() if _has_other_keys(value)):
+            raise UserError(f"{where}.{name}: the keys of a mapping must be text. Quote them.")
         given = {name: _number(value) for name, value in values.items()}
         if "k" in given and "k" not in self.types and "k_" in self.types:  # its only k is its own
             given["k_"] = given.pop("k")
@@ -165,12 +154,6 @@ def _signature(path: str, where: str) -> tuple[list[str], Parameters, bool]:
     return [each.name for each in named], defaults, any(each.kind is each.VAR_KEYWORD for each in arguments)
 
 
-def arguments_of(parameters: Parameters) -> Parameters:
-    """A run's parameters under the names that its transformer uses."""
-    names = {f"{name}_": name for name in _RESERVED} | {"k": "n_components"}
-    return {names.get(name, name): value for name, value in parameters.items()}
-
-
 @dataclass(frozen=True)
 class FileSettings:
     file: str = parameter(REQUIRED, "The embedding: a table or array with a row per sample.")
@@ -195,6 +178,13 @@ def kind_of(method: str, where: str = "method") -> Kind:
     if "." in method:
         return Outside(method, where)
     raise UserError(f"{where}: unknown method {method!r}. {suggest(method, [*MODULES, 'file'])}")
+
+
+def _has_other_keys(value: Any) -> bool:
+    """Jobs get their parameters as JSON, which would turn such keys into text unnoticed."""
+    if isinstance(value, Mapping):
+        return not all(isinstance(key, str) for key in value) or _has_other_keys(list(value.values()))
+    return isinstance(value, list | tuple) and any(map(_has_other_keys, value))
 
 
 def _number(value: Any) -> Any:

@@ -9,10 +9,11 @@ from typing import Any
 from dimred.common.errors import UserError
 from dimred.common.parameters import Parameter, alternatives, declared, resolve
 from dimred.config.grid import MAX_SEED
-from dimred.config.methods import DISTANCES, kind_of
+from dimred.config.methods import kind_of
 from dimred.explorer.trial import Trial
 from dimred.methods import MODULES, get_method
 from dimred.methods.base import Method
+from dimred.preprocessing.arguments import DISTANCES
 from dimred.report.samples import AXES
 from dimred.report.words import value_text
 

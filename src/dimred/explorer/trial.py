@@ -7,13 +7,13 @@ from typing import Any
 from dimred.advice.grouping import can_test, describe
 from dimred.common.errors import Impossible
 from dimred.common.progress import advance
-from dimred.config.methods import settings_of
 from dimred.explorer.workspace import Workspace
 from dimred.methods import get_method
 from dimred.methods.base import Fit
 from dimred.methods.naming import axis_titles
 from dimred.metrics.catalogue import Score, find_score, score_columns
 from dimred.metrics.groups import find_groups
+from dimred.preprocessing.arguments import settings_of
 from dimred.preprocessing.method_input import method_input
 from dimred.preprocessing.space import Space
 from dimred.report.packing import pack

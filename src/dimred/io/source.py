@@ -228,6 +228,9 @@ class Source:
         beside = {key: members(path, format_of(path)) for key, path in self._beside().items()}
         return {key: files for key, files in (own | beside).items() if files}
 
+    def folders(self) -> list[Path]:
+        return [path for path in (*self.paths, *self._beside().values()) if path.is_dir()]
+
     def libraries(self) -> list[str]:
         """The distributions that reading this data set may use."""
         formats = [self.file_format, *map(format_of, self._beside().values())]

@@ -22,9 +22,9 @@ from dimred.planning.request import is_dated_ahead, request_file
 from dimred.planning.runs import choose_run
 from dimred.planning.schedule import Schedule
 from dimred.planning.study import Study, paper_study
-from dimred.planning.task import Task
+from dimred.planning.task import Task, keyed
 from dimred.store import lock
-from dimred.store.layout import CACHED, FAILED, MODE, PUBLISHED, UNFINISHED, log_path
+from dimred.store.layout import CACHED, FAILED, MODE, PUBLISHED, UNFINISHED, log_path, output_path
 
 InputFunction = Callable[[Any], list[Any]]
 
@@ -53,6 +53,8 @@ class Pipeline:
             sys.exit(f"Error in the config: {error}")  # while parsing, so before any job
         self._checkpoints, self._schedules = checkpoints, dict[str, Schedule]()
         self._shown: set[str] = set()
+        self._embeddings: dict[str, int] = {}
+        """The position in the table of each run that a rule of the user's asks for."""
         self.envvars = [MODE] if self.mode else []
         self.targets = [self.path(file) for step in self._study.steps for file in PUBLISHED[step]]
 
@@ -68,7 +70,7 @@ class Pipeline:
     def path(self, relative: str) -> str:
         return f"{self.root}/{relative}".removeprefix("./")
 
-    def embedding(self, **wanted: Any) -> InputFunction:
+    def embedding(self, **wanted: Any) -> str:
         """A run's `embedding.npy`, for the `input:` of your own rule.
 
         Parameters
@@ -78,30 +80,18 @@ class Pipeline:
 
         Returns
         -------
-        function
-            An input function.
+        str
+            A path that stays the same when the config changes. The file is written anew when its run is
+            another. Beside it, `ids.csv` names its rows.
         """
         try:
             position = choose_run(self.config, wanted)
         except UserError as error:
             sys.exit(f"Error in pipeline.embedding: {error}")
 
-        def file(wildcards: Any) -> Any:
-            schedule = self.planned("config")
-            if schedule.study.plan is None or position not in schedule.study.plan.runs:
-                return self.prepared("config")
-            run = schedule.study.plan.runs[position]
-            fits = [run.fit] if run.fit else []
-            task = Task(
-                "embedding",
-                run.folder.name,
-                run.contents,
-                needs={"fit": fits},
-                fits=[fit.name for fit in fits],
-            )
-            return self.path(schedule.add(task).output)
-
-        return file
+        name = keyed(self.config.runs[position].dataset, wanted)
+        self._embeddings[name] = position
+        return self.path(output_path("embedding", name))
 
     def step(self, name: str) -> "Step":
         return Step(self, name)
@@ -144,7 +134,7 @@ class Pipeline:
             lock.mark_running()
             lock.hold_results(self.root)
         for path, key in self._study.files.items():
-            if not path.is_file() and not any(rule.is_producer(str(path)) for rule in self.workflow.rules):
+            if not path.exists() and not any(rule.is_producer(str(path)) for rule in self.workflow.rules):
                 logger.error(f"Error in the config: {missing_file(path, key)}")  # Snakemake then stops
         atexit.register(self._without_jobs)
 
@@ -181,6 +171,9 @@ class Pipeline:
             schedule = self.schedule("paper" if step == "paper" else "config")
             self._shown.add(schedule.study.name)
             return schedule, schedule.tasks.get((step, step)) or Task(step, step)
+        if step == "embedding" and name in self._embeddings:
+            schedule = self.schedule("config")
+            return schedule, schedule.embedding(name, self._embeddings[name])
         for study in dict.fromkeys([*self._schedules, "config", "paper"]):
             schedule = self.schedule(study)
             if (step, name) not in schedule.tasks and step == "prepare":
@@ -242,7 +235,7 @@ class Step:
         """The results that the job reads in this role: their main files, or the `file` beside each."""
 
         def inputs(wildcards: Any) -> list[Any]:
-            if self._step in PUBLISHED:
+            if self._step in PUBLISHED or role == "fit":
                 self._pipeline.planned(self._study)
             schedule, task = self._find(wildcards)
             needs = task.needs.get(role, [])
@@ -263,10 +256,13 @@ class Step:
         )
 
     def request(self, wildcards: Any) -> str:
-        return str(request_file(self._find(wildcards)[0].study))
+        schedule, task = self._find(wildcards)
+        return str(request_file(schedule.study, task.name))
 
     def withdrawn(self, wildcards: Any) -> str:
-        return self._pipeline.path(self._pipeline.schedule(self._study).withdraw.output)
+        """A job of its own takes the request: Snakemake checks no input of a job behind a checkpoint."""
+        schedule, _ = self._find(wildcards)
+        return self._pipeline.path(output_path("withdraw", wildcards.get("name", schedule.study.name)))
 
     def prepared(self, wildcards: Any) -> list[Any]:
         return self._pipeline.prepared(self._study)

@@ -1,4 +1,4 @@
-"""The small file on which the published tables and figures depend.
+"""The small file on which the published tables and figures depend, or an embedding for a user's rule.
 
 They have fixed names, so their paths cannot hold a key. This file names what they are made from, and changes
 only when that does. The rule `withdraw` keeps a copy in the results folder.
@@ -21,16 +21,18 @@ from dimred.store.layout import PUBLISHED, output_path
 from dimred.store.manifest import REQUEST_FORMAT
 
 
-def request_file(study: Study) -> Path:
-    return SCRATCH / "requests" / f"{study.name}-{key_of(str(study.root))[:8]}.json"
+def request_file(study: Study, name: str) -> Path:
+    return SCRATCH / "requests" / f"{name}-{key_of(str(study.root))[:8]}.json"
 
 
-def write_request(study: Study, has_lost_results: bool) -> tuple[Request, bool]:
-    """The request, and whether it differs from the one behind the published files."""
-    file, kept = request_file(study), study.root / output_path("withdraw", study.name)
+def write_request(study: Study, request: Request, has_lost_results: bool = False) -> tuple[Request, bool]:
+    """The request with its revision, and whether it differs from the one behind the published files."""
+    file, kept = request_file(study, request.name), study.root / output_path("withdraw", request.name)
     published, written = _read(kept), _read(file)
-    request = replace(study.request(), revision=published.revision if published else 0)
-    if request == published and not has_lost_results:
+    request = replace(request, revision=published.revision if published else 0)
+    # As text, in which `true` differs from 1.
+    is_same = published and json_text(request, REQUEST_FORMAT) == json_text(published, REQUEST_FORMAT)
+    if is_same and not has_lost_results:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.unlink(missing_ok=True)
         shutil.copy2(kept, file)

@@ -1,5 +1,6 @@
 """The jobs behind each run: its space, neighbour graph, fit, folder and scores."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property, reduce
@@ -7,14 +8,15 @@ from operator import or_
 from pathlib import Path
 from typing import Any, TypeVar
 
+from dimred.common.errors import UserError, suggest
 from dimred.common.hashing import remembered
 from dimred.common.parameters import resolve
 from dimred.common.records import to_json
-from dimred.common.text import slug
+from dimred.common.text import listing, slug
 from dimred.config.code import Identity, our_code, users_code
 from dimred.config.grid import SHUFFLED, RunSpec
 from dimred.config.load import Config
-from dimred.config.methods import Outside, Parameters
+from dimred.config.methods import Outside
 from dimred.config.variants import REPLICATE, Variant
 from dimred.io.source import local
 from dimred.methods.base import Cost
@@ -23,9 +25,10 @@ from dimred.metrics.settings import ScoreSettings, scoring_cost
 from dimred.planning import costs
 from dimred.planning.sources import Digests
 from dimred.planning.task import Task, Tasks, keyed, step_code
+from dimred.preprocessing.arguments import Parameters
 from dimred.preprocessing.settings import SpaceSettings
 from dimred.steps.specs import FitSpec, PreparedVariant, PublishSpec, ScoreSpec, SpaceSpec
-from dimred.store.layout import folder_path
+from dimred.store.layout import MODE, folder_path
 from dimred.store.results import matches, only
 from dimred.store.runs import show
 from dimred.store.views import DataView
@@ -241,7 +244,9 @@ class RunPlanner:
                     Task("reference", keyed("reference", *decided_by), spec, cost, needs)
                 )
                 spec, needs = replace(spec, reference=reference.output), needs | {"reference": [reference]}
-            for batch in _batches(list(by_fit), samples.is_small):
+            # When looking for the runs that fail, a score of the user's must not take other runs with it.
+            is_apart = bool(settings.custom and os.environ.get(MODE))
+            for batch in _batches(list(by_fit), samples.is_small and not is_apart):
                 names = [fit.name for fit in batch]
                 task = Task(
                     "evaluate",
@@ -297,14 +302,19 @@ def describe(config: Config, run: RunSpec) -> dict[str, Any]:
 
 def choose_run(config: Config, wanted: Mapping[str, Any]) -> int:
     """The position of the one run whose row has these values. Controls are left out unless asked for."""
-    rows = {}
+    rows, choices = {}, dict[str, dict[str, None]]()
     for position, run in enumerate(config.runs):
         row = {"dataset": run.data.entry, **{f"data_{key}": value for key, value in run.variant.items()}}
         row |= {"method": run.method, **config.shown_parameters(run), "seed": run.seed, "name": run.name}
         row = {key: show(value) for key, value in row.items()} | {"control": run.control}
+        for key, value in row.items():
+            choices.setdefault(key, {})[str(value)] = None
         if matches(row, run.dataset, {"control": None, **wanted}):
             rows[position] = row
-    return only(list(rows), rows.values(), wanted, "Add it to the config's experiments.")
+    for key in wanted.keys() - choices.keys():
+        raise UserError(f"runs are not chosen by {key!r}. {suggest(key, choices)}")
+    offered = "; ".join(f"{key} {listing(list(choices[key]), 5)}" for key in wanted)
+    return only(list(rows), rows.values(), wanted, f"The config has {offered}.")
 
 
 def _why_skipped(run: RunSpec, distance: str) -> str | None:

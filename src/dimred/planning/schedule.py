@@ -9,6 +9,7 @@ from dimred.planning.commands import write_orders
 from dimred.planning.request import dated_ahead, write_request
 from dimred.planning.study import Study
 from dimred.planning.task import Task, Tasks
+from dimred.steps.specs import Request
 from dimred.store.layout import CACHED
 
 
@@ -21,7 +22,7 @@ class Schedule:
         """The forced tasks, and all that follow from them."""
         self.damaged: list[Task] = []
         """What a dry run found, and left in place."""
-        self.withdraw = Task("withdraw", study.name)
+        self._leads = False
         self.is_current = False
         """Whether the published files are those of this config."""
         self._broken: set[Task] = set()
@@ -30,10 +31,11 @@ class Schedule:
 
     def begin(self) -> None:
         """In the main process, before Snakemake looks at any cached result."""
+        self._leads = True
+        if None in self.study.sources.digests.values():  # so that Snakemake asks for the missing file
+            integrity.discard(self.study.sources.digest, self.study.root)
         self.update()
-        request, changed = write_request(self.study, integrity.has_lost_results(self.study, self._broken))
-        self.withdraw.spec, self.withdraw.needs = request, {"digests": self.study.sources.digest}
-        self._learn(Tasks({("withdraw", self.withdraw.name): self.withdraw}), check=False)
+        changed = self._request(self.study.request(), integrity.has_lost_results(self.study, self._broken))
         self.is_current = not changed
         if changed and self._may_write:
             for path in dated_ahead(self.study):
@@ -50,11 +52,26 @@ class Schedule:
         if plan := self.study.plan:
             self._learn(plan.tasks, check)
 
-    def add(self, task: Task) -> Task:
-        """A task that only a rule of the user's asks for."""
-        if (task.step, task.name) not in self.tasks:
-            self._learn(Tasks({(task.step, task.name): task}), check=True)
-        return self.tasks[task.step, task.name]
+    def embedding(self, name: str, position: int) -> Task:
+        """The task that hands a run's embedding to a rule of the user's. It is whole once the plan is."""
+        if ("withdraw", name) not in self.tasks:
+            self._request(self.study.embedding_request(name, self.study.config.runs[position]))
+        if (run := self.study.plan and self.study.plan.runs.get(position)) is None:
+            return Task("embedding", name)
+        known = self.tasks.get(("embedding", name))
+        if not known or known.spec is not run.contents:  # a rule of the user's may have changed the data
+            task = Task("embedding", name, run.contents, needs={"fit": [run.fit] if run.fit else []})
+            self._learn(Tasks({("embedding", name): task}), check=False)
+        return self.tasks["embedding", name]
+
+    def _request(self, request: Request, has_lost_results: bool = False) -> bool:
+        """Whether it has changed. A cluster job only follows the main process, and writes none."""
+        request, changed = (
+            write_request(self.study, request, has_lost_results) if self._leads else (request, False)
+        )
+        task = Task("withdraw", request.name, request, needs={"digests": self.study.sources.digest})
+        self._learn(Tasks({("withdraw", task.name): task}), check=False)
+        return changed
 
     def _learn(self, stage: Tasks, check: bool) -> bool:
         if any(stage is known for known in self._stages):

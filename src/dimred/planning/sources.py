@@ -25,20 +25,28 @@ class Sources:
     def __init__(self, config: Config, digests: Digests) -> None:
         """`digests` has those of the user's files."""
         self.tasks, self.digests = Tasks(), digests
-        self.digest = [self.tasks.add(Task("digest", keyed("files", list(digests)), list(digests)))] * bool(
-            digests
-        )
+        self._folders = {
+            path for name in config.used for each in config.variants[name] for path in each.spec.folders()
+        }
+        named = list(dict.fromkeys(str(self._as_named(Path(file))) for file in digests))
+        self.digest = [self.tasks.add(Task("digest", keyed("files", named), named))] if named else []
         self.folders: dict[Variant, str] = {}
         """The name of each variant's folder in `data/`."""
         self.prepare = {name: self._prepare(name, config.variants[name]) for name in config.used}
+
+    def _as_named(self, file: Path) -> Path:
+        """The folder that the config names, for a file in it. A rule of the user's may make that folder."""
+        return next((folder for folder in file.parents if folder in self._folders), file)
 
     def _prepare(self, entry: str, variants: list[Variant]) -> Task:
         specs, downloads, files = {}, {}, Digests()
         for variant in variants:
             spec = replace(variant.spec, **_AFTER_PREPARING)
-            # Files count by name and content, so that they may move.
+            # Files count by their content and their place in a named folder, so that they may move.
             contents = {
-                key: [(path.name, self.digests[str(path)]) for path in paths]
+                key: [
+                    (path.relative_to(self._as_named(path).parent), self.digests[str(path)]) for path in paths
+                ]
                 for key, paths in spec.files().items()
             }
             name = keyed(entry, asdict(spec) | contents, reading_code(spec, f"datasets.{entry}").key)

@@ -1,16 +1,21 @@
 """A config set against a results folder, planned as far as its checkpoints have run."""
 
+from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 
 from dimred import WORKFLOW
 from dimred.common.files import read_json
-from dimred.common.hashing import file_digest, signature
+from dimred.common.hashing import signature
 from dimred.common.records import from_json, to_json
+from dimred.config.grid import RunSpec
 from dimred.config.load import Config, load_config
 from dimred.config.variants import Variant
+from dimred.io.source import local
 from dimred.planning.plan import Plan, numeric_code, published_steps
-from dimred.planning.sources import Digests, Sources
+from dimred.planning.sources import Sources
 from dimred.planning.task import step_code
+from dimred.steps.digest import digests
 from dimred.steps.specs import PreparedVariant, Request
 from dimred.store.layout import PUBLISHED
 from dimred.store.manifest import is_there
@@ -34,13 +39,14 @@ class Study:
     @property
     def sources(self) -> Sources:
         """For the user's files as they are now. A rule of the user's may change them while Snakemake runs."""
-        signatures = [path.is_file() and signature(path) for path in self.files]
-        if self._sources is None or signatures != self._signatures:
-            digests: Digests = {
-                str(path): file_digest(path) if path.is_file() else None for path in self.files
-            }
-            self._signatures, self._sources, self._plan = signatures, Sources(self.config, digests), None
+        if self._sources is None or self._signatures != self._sign():
+            self.files = self.config.input_files()
+            self._signatures, self._plan = self._sign(), None
+            self._sources = Sources(self.config, digests(map(str, self.files)))
         return self._sources
+
+    def _sign(self) -> list[object]:
+        return [path.exists() and signature(path) for path in self.files]
 
     def prepared(self, entry: str) -> list[PreparedVariant] | None:
         """What a data set's checkpoint has made, or None unless all of it is there."""
@@ -80,12 +86,25 @@ class Study:
         showing = ("neighbors", "publish", "components", "paper") if self.name == "paper" else _SHOWING
         code = self._code | {step: step_code(step) for step in showing}
         return Request(
-            study=self.name,
+            name=self.name,
             config=to_json(self.config.resolved()),
             code={name: identity.key for name, identity in code.items()},
             inputs=self.sources.digests,
             failed=self.failures,
             steps=[step for step in PUBLISHED if (step == "paper") == (self.name == "paper")],
+        )
+
+    def embedding_request(self, name: str, run: RunSpec) -> Request:
+        """It names one run, so that the rules which read its embedding do not follow the others."""
+        files = [*chain(*run.data.spec.files().values()), *map(local, run.files)]
+        fit = {key: getattr(run, key) for key in ("method", "parameters", "seed", "control")}
+        return Request(
+            name=name,
+            config=to_json(fit | {"data": asdict(run.data.spec)}),
+            code={part: self._code[part].key for part in ("prepare", "space", run.method)},
+            inputs={str(file): self.sources.digests[str(file)] for file in files},
+            failed={},
+            steps=[],
         )
 
 

@@ -10,13 +10,24 @@ from dimred.config.code import Identity, our_code
 from dimred.methods.base import Cost
 from dimred.store.layout import folder_path, output_path
 
-_PLUMBING = ("dimred.common", "dimred.store", "dimred.steps.specs", "dimred.steps.job", "dimred.config")
-_PREPARING = ("dimred.io", "dimred.preprocessing.recipe", "dimred.preprocessing.dataset")
+_PLUMBING = (
+    "dimred.common",
+    "dimred.store",
+    "dimred.steps.specs",
+    "dimred.steps.job",
+    "dimred.steps.usage",
+    "dimred.config",
+)
+_PREPARING = ("dimred.io", "dimred.preprocessing.recipe")
 _UNUSED = {
     **dict.fromkeys(["shuffle", "space", "components", "reference", "evaluate"], _PLUMBING + _PREPARING),
     **dict.fromkeys(
         ["neighbors", "reduce", "outside"],
-        (*_PLUMBING, *_PREPARING, "dimred.preprocessing.space", "dimred.preprocessing.settings"),
+        (
+            *_PLUMBING,
+            *_PREPARING,
+            *(f"dimred.preprocessing.{name}" for name in ("dataset", "space", "settings")),
+        ),
     ),
 }
 """By step, the modules that it imports but that cannot change its numbers. Readers, the preparation and the

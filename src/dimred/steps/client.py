@@ -42,15 +42,23 @@ def start(name: str) -> None:
     listener.close()
 
 
-def main(pool: str, workers: str, *arguments: str) -> int:
-    job = "\0".join([os.getcwd(), *arguments])  # noqa: PTH109
-    os.chdir(pool)  # a socket's path must be short
-    name = claim(int(workers))
+def hand_over(job: str, workers: int) -> _socket.socket:
+    name = claim(workers)
     try:
-        worker = send(name, job, [1, 2])
+        return send(name, job, [1, 2])
     except (FileNotFoundError, ConnectionError):
         start(name)
-        worker = send(name, job, [1, 2])
+        return send(name, job, [1, 2])
+
+
+def main(pool: str, workers: str, *arguments: str) -> int:
+    directory = os.getcwd()  # noqa: PTH109
+    try:
+        os.chdir(pool)  # a socket's path must be short
+        worker = hand_over("\0".join([directory, *arguments]), int(workers))
+    except OSError:  # the workers' parent or their folder is gone
+        os.chdir(directory)
+        os.execv(sys.executable, [sys.executable, "-P", "-Xutf8", "-m", "dimred.steps", *arguments])
     try:
         return (worker.recv(1) or b"\1")[0]
     except ConnectionError:

@@ -3,6 +3,7 @@
 import shutil
 
 from dimred.common.errors import UserError
+from dimred.common.files import write_columns
 from dimred.steps.job import Job
 from dimred.steps.publish import outcome_of
 from dimred.steps.specs import PublishSpec
@@ -16,3 +17,5 @@ def run(job: Job[PublishSpec]) -> None:
             f"pipeline.embedding: the run of {job.spec.run['method']} is skipped. {outcome.reason}"
         )
     shutil.copyfile(checked(job.root, "reduce", job.spec.fit, "embedding.npy"), job.out / "embedding.npy")
+    data = job.spec.view.load_data(job.root)
+    write_columns(job.out / "ids.csv", {data.id_name: data.ids})

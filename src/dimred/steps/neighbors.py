@@ -2,9 +2,9 @@
 
 from dimred.common.errors import Impossible
 from dimred.common.records import save_record
-from dimred.config.methods import settings_of
 from dimred.methods import get_method
 from dimred.methods.graph import build_graph
+from dimred.preprocessing.arguments import settings_of
 from dimred.preprocessing.method_input import method_input
 from dimred.steps.job import Job
 from dimred.steps.specs import FitSpec

@@ -7,21 +7,23 @@ import numpy as np
 
 from dimred.common.errors import Impossible, UserError
 from dimred.common.imports import import_object
-from dimred.config.methods import DISTANCES, arguments_of
 from dimred.methods.base import Fit
 from dimred.numerics.arrays import Data, dense
+from dimred.preprocessing.arguments import DISTANCES, arguments_of
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.space import Space
 from dimred.steps.fit_folder import Fitted, check_holdout, record_fit
 from dimred.steps.job import Job
 from dimred.steps.specs import FitSpec
+from dimred.steps.usage import reset_peak
 
 MAX_PAIRWISE_ROWS = 30_000
 """Their distance matrix takes 7 GB."""
 
 
 def run(job: Job[FitSpec]) -> None:
-    spec = job.spec
+    spec, make = job.spec, import_object(job.spec.method)
+    reset_peak()  # the fit's memory is counted without its libraries, as in a warm worker
 
     def fit(data: Prepared, space: Space) -> Fitted:
         arguments, n = arguments_of(spec.parameters), data.X.shape[0]
@@ -36,7 +38,7 @@ def run(job: Job[FitSpec]) -> None:
             arguments["random_state"] = spec.seed
         # Some transformers draw from the global generator, whatever their arguments say.
         np.random.seed(spec.seed or 0)  # noqa: NPY002
-        transformer = import_object(spec.method)(**arguments)
+        transformer = make(**arguments)
         check_holdout(data, spec.method, hasattr(transformer, "transform"))
 
         X = space.coordinates(data.X)

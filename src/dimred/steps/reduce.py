@@ -5,8 +5,8 @@ from importlib import import_module
 from typing import Any
 
 from dimred.common.records import load_record
-from dimred.config.methods import settings_of
 from dimred.methods import get_method
+from dimred.preprocessing.arguments import settings_of
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.method_input import method_input
 from dimred.preprocessing.space import Space

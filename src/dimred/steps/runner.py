@@ -21,7 +21,7 @@ from dimred.common.records import from_json
 from dimred.numerics.parallel import available_cores, threads
 from dimred.steps.job import Job
 from dimred.steps.stopwatch import timing_work
-from dimred.steps.usage import peak_mb, processor, reset_peak
+from dimred.steps.usage import added_mb, peak_mb, processor, reset_peak
 from dimred.store.layout import DONE, INTERRUPTED, PROBLEM, UNFINISHED
 from dimred.store.manifest import Usage, embeddings_digest, install, read_manifest
 
@@ -90,7 +90,7 @@ def execute(order: Order, thread_limit: int, planned: float) -> Usage:
         with threads(thread_limit), listening(_progress_log(started)), timing_work() as work:
             run(job)
         seconds = round(time.monotonic() - started, 3)
-        usage = Usage(thread_limit, seconds, peak_mb(), processor(), round(work.seconds, 4))
+        usage = Usage(thread_limit, seconds, peak_mb(), processor(), round(work.seconds, 4), added_mb())
         for file in chain(_edited_code(planned), _edited_data(order.files)):
             # Otherwise a result made from the new contents would be filed under the old.
             raise UserError(f"{file} changed while the workflow was running. Run it again.")

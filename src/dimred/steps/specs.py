@@ -15,8 +15,8 @@ Json = dict[str, Any]
 class Request:
     """What the published tables and figures are made from."""
 
-    study: str
-    """`config`, or `paper` for the paper figures."""
+    name: str
+    """`config`, `paper` for the paper figures, or the name of an embedding for a rule of the user's."""
     config: Json
     code: dict[str, str]
     inputs: dict[str, str | None]

@@ -7,11 +7,20 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+_at_reset = 0
+
 
 def reset_peak() -> None:
     """Forget the peak of a worker's earlier jobs. Only Linux can."""
+    global _at_reset
     with suppress(OSError):
         Path("/proc/self/clear_refs").write_text("5")
+    _at_reset = peak_mb()
+
+
+def added_mb() -> int:
+    """The peak above what the process held at the last reset."""
+    return max(1, peak_mb() - _at_reset)
 
 
 def peak_mb() -> int:

@@ -1,5 +1,6 @@
 """Locks that end with their process, unlike Snakemake's own."""
 
+import atexit
 import fcntl
 import os
 import sys
@@ -38,9 +39,10 @@ def hold_results(root: Path, wait: bool = True) -> bool:
 
 
 def mark_running() -> None:
-    """Show that a workflow is running in the working directory, until this process ends."""
+    """Show that a workflow is running in the working directory. Only a killed one leaves the mark behind."""
     with suppress(OSError):
         fcntl.flock(_open(_RUNNING), fcntl.LOCK_SH)
+        atexit.register(_RUNNING.absolute().unlink, missing_ok=True)
 
 
 def is_abandoned(directory: Path) -> bool:

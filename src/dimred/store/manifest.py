@@ -11,6 +11,7 @@ from dimred.common.errors import UserError
 from dimred.common.files import write_atomically
 from dimred.common.hashing import file_digest, key_of, sha256, signature
 from dimred.common.records import json_text, load_json
+from dimred.common.text import listing
 from dimred.store.layout import PUBLISHED, folder_path, manifest_path
 
 MANIFEST_FORMAT = 2
@@ -25,6 +26,8 @@ class Usage:
     cpu: str
     work_seconds: float | None = None
     """`seconds` less imports and compilation. Format 1 has none."""
+    work_mb: int | None = None
+    """`peak_mb` less what the process held before the work. Format 1 has none."""
 
 
 @dataclass(frozen=True)
@@ -82,10 +85,10 @@ def install(draft: Path, root: Path, step: str, name: str, usage: Usage, embeddi
 
 
 def refuse_to_replace(paths: Iterable[Path]) -> None:
-    for path in filter(os.path.lexists, paths):
+    if foreign := list(map(str, filter(os.path.lexists, paths))):
         raise UserError(
-            f"{path} was not made by dimred, and this run would replace it. "
-            "Move it, or set `results` to another folder."
+            f"This run would replace what dimred has no record of making: {listing(foreign, 12)}. "
+            "Move that away, or set `results` to another folder."
         )
 
 

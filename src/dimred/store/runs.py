@@ -10,9 +10,9 @@ import numpy as np
 from dimred.common.errors import UserError
 from dimred.common.files import read_json
 from dimred.common.records import from_json, load_json, load_record
-from dimred.config.methods import settings_of
 from dimred.methods import MODULES, get_method
 from dimred.numerics.arrays import Array, Data, Matrix
+from dimred.preprocessing.arguments import settings_of
 from dimred.preprocessing.method_input import method_input
 from dimred.preprocessing.space import Space
 from dimred.store.manifest import checked, read_manifest
@@ -140,7 +140,7 @@ class Run:
         jobs = [job.usage for job in (manifest, graph) if job]
         return {
             "fit_seconds": round(sum(job.work_seconds or job.seconds for job in jobs), 4),
-            "fit_peak_mb": max(job.peak_mb for job in jobs),
+            "fit_peak_mb": max(job.work_mb or job.peak_mb for job in jobs),
         }
 
     @property

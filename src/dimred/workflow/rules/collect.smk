@@ -14,7 +14,7 @@ rule withdraw:
     log:
         withdraw_step.log,
     wildcard_constraints:
-        name="config|paper",
+        name=f"config|paper|{pipeline.KEYED}",
     localrule: True
     threads: withdraw_step.threads
     resources:

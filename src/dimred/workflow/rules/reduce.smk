@@ -74,13 +74,16 @@ rule publish:
 rule embedding:
     """Hand a run's embedding to a rule of yours: see `pipeline.embedding`."""
     input:
+        request=embedding_step.withdrawn,
+        prepared=embedding_step.prepared,
         fit=embedding_step.needs("fit"),
     output:
         embedding=pipeline.path("cache/embeddings/{name}/embedding.npy"),
+        ids=pipeline.path("cache/embeddings/{name}/ids.csv"),
     log:
         embedding_step.log,
     wildcard_constraints:
-        name=f"[^/]+/{pipeline.KEYED}",
+        name=pipeline.KEYED,
     localrule: True
     threads: embedding_step.threads
     resources:
