@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
 
 import dimred
+from dimred.advice.record import Advice
 from dimred.cli.main import main
 from dimred.store.outputs import write_loadings
 from tests.project import make_results
@@ -49,6 +50,17 @@ def test_maps_go_into_a_copy_of_the_h5ad_file_cell_by_cell(folder, export):
     assert np.isnan(cells.obsm["X_dimred_pca_2"]).all(axis=1).sum() == 15
     assert_array_equal(cells.obsm["X_dimred_pca"], X[:, :2])
     assert (cells.uns["mine"], (folder / "cells.h5ad").read_bytes()) == ("kept", before)
+
+
+def test_any_map_has_its_groups_and_settings(folder, export, monkeypatch):
+    monkeypatch.setattr("dimred.cli.export.load_advice", lambda root: Advice(()))  # none is recommended
+    assert export("method=pca,k=2") == 0
+    cells = anndata.read_h5ad("cells_dimred.h5ad")
+    pairs = cells.obs[["type", "dimred_pca_2_supported_group"]].dropna().drop_duplicates()
+    assert len(pairs) == pairs["dimred_pca_2_supported_group"].nunique() == 3
+    about = cells.uns["dimred_pca_2"]
+    assert (about["method"], about["k"]) == ("pca", 2)
+    assert list(about["preparation"]) == ["75 of 90 samples were drawn at random (seed 0)."]
 
 
 def test_a_table_holds_the_recommended_maps_and_the_metadata(folder, export):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -43,6 +44,30 @@ def test_single_cells(init, monkeypatch, tried):
     assert (spec.min_features, spec.max_mitochondrial, spec.normalize, spec.log1p) == (200, 0.2, True, True)
     assert data.X.shape == (100, 2000) and methods == {"pca", "tsne", "umap"}
     assert ("100 samples x 2,000 features" in Path("config.yaml").read_text()) == bool(tried)
+
+
+@pytest.mark.parametrize(
+    ("X", "raw", "genes", "counted", "layer", "normalize"),
+    [
+        ("scaled", "logged", 300, True, "counts", True),
+        ("logged", None, 300, True, "counts", True),
+        ("scaled", "counts", 150, False, "raw", True),
+        ("scaled", "logged", 300, False, "raw", False),
+        ("scaled", "logged", 150, True, None, False),
+        ("logged", None, 300, False, None, False),
+    ],
+)
+def test_a_processed_file_is_read_from_the_counts_of_all_genes(
+    init, X, raw, genes, counted, layer, normalize
+):
+    counts = np.random.default_rng(0).poisson(0.3, (60, 300)).astype(np.float32)
+    logged = np.log1p(100 * counts / counts.sum(axis=1, keepdims=True))
+    forms = {"counts": counts, "logged": logged, "scaled": logged - logged.mean(axis=0)}
+    cells = anndata.AnnData(forms[X][:, :genes], layers={"counts": counts[:, :genes]} if counted else None)
+    cells.raw = raw and anndata.AnnData(forms[raw])
+    cells.write_h5ad("cells.h5ad")
+    spec, _, _ = init("single-cell", "cells.h5ad")
+    assert (spec.layer, spec.normalize, spec.log1p) == (layer, normalize, normalize)
 
 
 def test_eight_bulk_samples_get_no_neighbour_maps_and_no_batch_as_label(init):

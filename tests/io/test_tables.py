@@ -145,6 +145,13 @@ def test_header_overrides_the_guess(load):
     assert load("t.csv", "0,1\n1.5,7\n4,2\n", header=False).X.shape == (3, 2)
 
 
+def test_numbers_that_could_all_be_thousands_get_a_note(load):
+    data = load("t.csv", "a;b\n6.544;1.200\n7.125;2.350\n")
+    assert data.X[0, 0] == 6.544
+    assert any("6.544 was read as a fraction" in line for line in data.summary)
+    assert load("t.csv", decimal=",").X[0, 0] == 6544
+
+
 def test_a_doubtful_decimal_mark_is_asked_for(load):
     with pytest.raises(UserError, match=r"1\.250 may be a fraction or thousands"):
         load("t.csv", "a;b\n950;1\n1.250;2\n")

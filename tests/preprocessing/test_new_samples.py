@@ -1,8 +1,11 @@
 from pathlib import Path
 
+import anndata
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import sparse
 
 from dimred.common.errors import UserError
 from dimred.preprocessing.new_samples import prepare_like
@@ -45,3 +48,39 @@ def test_without_names_columns_are_matched_by_position(training):
     assert_array_equal(like(training, "1,20,3\n").X, training.X[:1])
     with pytest.raises(UserError, match="4 features, but the run has 3"):
         like(training, "1,20,3,4\n")
+
+
+COUNTS = pd.DataFrame(
+    np.random.default_rng(0).poisson(np.geomspace(0.05, 20, 150), (30, 150)),
+    [f"cell{i}" for i in range(30)],
+    [f"gene{j}" for j in range(150)],
+)
+
+
+@pytest.fixture
+def cells(load):
+    save_prepared(Path("out"), load("t.csv", COUNTS.to_csv(), normalize=True, log1p=True, min_samples=3))
+    return load_prepared(Path("out"))
+
+
+def test_values_on_another_scale_are_refused(cells, load):
+    with pytest.raises(UserError, match="fitted to counts"):
+        like(cells, np.log1p(COUNTS).to_csv())
+    with pytest.raises(UserError, match="fitted to fractions"):
+        like(load("logged.csv", np.log1p(COUNTS).to_csv()), COUNTS.to_csv())
+
+
+def test_counts_are_found_in_a_layer_and_absent_genes_are_zero(cells):
+    few = COUNTS[:2].loc[:, COUNTS[:2].any()]
+    file = anndata.AnnData(np.log1p(few), layers={"counts": sparse.csr_matrix(few.to_numpy())})
+    file.write_h5ad("new.h5ad")
+    for new in prepare_like(cells, Path("new.h5ad")), like(cells, few.to_csv()), like(cells, few.T.to_csv()):
+        assert_array_equal(new.X, cells.X[:2])
+        assert any("taken as 0" in line for line in new.summary)
+    with pytest.raises(UserError, match="same kind of names"):
+        like(cells, COUNTS.add_prefix("other").to_csv())
+
+
+def test_a_column_that_the_run_dropped_is_not_needed(load):
+    training = load("t.csv", "a,b,c\n1,2,30\n40,3,6\n7,2,2\n", most_variable=2)
+    assert_array_equal(like(training, "c,a\n6,40\n").X, training.X[[1]])

@@ -1,6 +1,5 @@
 """`dimred export`: take maps, groups and per-point scores into a copy of an `.h5ad` file, or one table."""
 
-import json
 import shutil
 from collections import Counter
 from dataclasses import dataclass
@@ -10,17 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from dimred.advice.inspection import Inspector
 from dimred.advice.record import GROUP_COLUMNS, load_advice, load_groups
 from dimred.cli.choose import choose_run
 from dimred.common.errors import UserError, suggest
 from dimred.common.files import write_columns
 from dimred.common.text import count, free_name, listing, slug
-from dimred.io.raw import as_words, distinct
+from dimred.io.raw import as_words, distinct, text
 from dimred.io.readers.extras import needs_extra
 from dimred.io.readers.hdf5 import data_frame
 from dimred.io.source import local
 from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.arrays import Array, Indices, Matrix
+from dimred.numerics.parallel import threads
 from dimred.preprocessing.dataset import Prepared
 from dimred.store.outputs import sample_table
 from dimred.store.results import Results, load, varying
@@ -53,7 +54,8 @@ def export(
     output = output or Path(f"{into.stem}_dimred.h5ad" if into else f"{slug(runs[0].dataset)}_dimred.csv")
     ending = _checked_ending(output, into)
 
-    maps = _maps(results, runs)
+    with threads():
+        maps = _maps(results, runs)
     with TemporaryDirectory(prefix=".dimred-", dir=output.parent) as scratch:  # so that it appears whole
         draft = Path(scratch, output.name)
         written = (
@@ -115,12 +117,16 @@ def _maps(results: Results, runs: list[Run]) -> list[_Map]:
         parts = (f"{key}{run.row[key]}" for key in differing if run.row.get(key) is not None)
         return slug("_".join([run.name or run.method.rpartition(".")[2], *parts])).replace(".", "_")
 
+    def groups_of(run: Run) -> tuple[Indices, Indices]:
+        if run.path in grouped:
+            return load_groups(results.root, grouped[run.path])
+        return Inspector(results, run).group_finder.find(run.embedding())
+
     maps = []
     for unique, run in zip(distinct(map(name, runs)), runs, strict=True):
-        groups = load_groups(results.root, grouped[run.path]) if run.path in grouped else ()
         scores = {key: values for key, values in run.score_arrays().items() if key in POINT_SCORES}
         maps.append(
-            _Map(unique, run, run.embedding(), dict(zip(GROUP_COLUMNS, groups, strict=False)) | scores)
+            _Map(unique, run, run.embedding(), dict(zip(GROUP_COLUMNS, groups_of(run), strict=True)) | scores)
         )
     return maps
 
@@ -168,7 +174,7 @@ def _write_h5ad(path: Path, source: Path, data: Prepared, maps: list[_Map]) -> l
             key = free_name(f"X_dimred_{each.name}", file["obsm"])
             prefix = key.removeprefix("X_")
             write_elem(file["obsm"], key, spread(each.embedding, np.nan))
-            write_elem(file["uns"], free_name(prefix, file["uns"]), json.dumps(each.run.row))
+            write_elem(file["uns"], free_name(prefix, file["uns"]), _provenance(each.run, data))
             for column, values in each.columns.items():
                 if column in GROUP_COLUMNS:
                     stored = Categorical.from_codes(
@@ -181,6 +187,12 @@ def _write_h5ad(path: Path, source: Path, data: Prepared, maps: list[_Map]) -> l
             written.append(f"obsm[{key!r}] and obs[{prefix + '_*'!r}]")
         obs.attrs["column-order"] = order
     return written
+
+
+def _provenance(run: Run, data: Prepared) -> dict[str, Any]:
+    """The run's settings and scores, and how the data was prepared. HDF5 reads a slash as a subgroup."""
+    row = {key.replace("/", "_"): value for key, value in run.row.items() if value is not None}
+    return row | {"preparation": text(data.steps)}
 
 
 def _rows_of_samples(obs: Any, data: Prepared, source: Path) -> tuple[int, Indices]:

@@ -14,6 +14,7 @@ from dimred.io import doubts
 from dimred.io.columns import check_names, with_label
 from dimred.io.errors import NeedsKey, StrayCell
 from dimred.io.raw import Content, Raw, text
+from dimred.io.readers.hdf5 import expression_layers
 from dimred.io.reading import Parsed, about, arrange, parse, title
 from dimred.io.sheets import NOT_IN_SHEET
 from dimred.numerics.arrays import is_sparse
@@ -57,6 +58,8 @@ def guess_reading(
         guess.set("metadata", str(labels), "the labels, in the order of the images")
     if label:
         guess.set("label", label, _LABEL_ROLE)
+    if guess.spec.file_format == "h5ad" and kind in (None, "single-cell", "bulk-rna"):
+        _guess_layer(guess, path)
     reading = _Reading(guess)
     holds = _guess_orientation(reading, kind)
     _guess_unlisted_samples(reading)
@@ -71,6 +74,21 @@ def guess_reading(
         check_names(raw, guess.spec)
         doubts.refuse_doubts(raw, guess.spec)
     return guess, with_label(replace(raw, holds=holds or raw.holds), guess.spec)
+
+
+def _guess_layer(guess: Guess, path: Path) -> None:
+    """Start from the counts of all genes. Those of some genes would give wrong totals to normalize by."""
+    found = expression_layers(path)
+    if (X := found.get("X")) and X.holds == "counts":
+        return
+    # Variable genes cannot be chosen from scaled values, since all have the same variance.
+    usable = ["counts", "normalized"] if not X or (X.holds == "scaled" and not X.is_subset) else ["counts"]
+    for holds in usable:
+        for name, layer in found.items():
+            if layer.holds == holds and not layer.is_subset:
+                instead = f"X is already {X.holds}" if X else "there is no X"
+                guess.set("layer", name, f"the {holds}{' values' * (holds != 'counts')}, since {instead}")
+                return
 
 
 class _Reading:

@@ -4,6 +4,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dimred.common.errors import UserError
+from dimred.common.text import count
 from dimred.numerics.parallel import threads
 from dimred.preprocessing.new_samples import prepare_like
 from dimred.store.data import load_prepared
@@ -23,4 +24,4 @@ def transform(run: Run, new_file: Path, output: Path) -> None:
     with TemporaryDirectory(prefix=".dimred-", dir=output.parent) as folder:  # so that it appears whole
         write_embedding(Path(folder, output.name), new, Y)
         Path(folder, output.name).rename(output)
-    print(*new.summary, f"Wrote {output}: {len(Y):,} samples placed in {run.path}.", sep="\n")
+    print(*new.summary, f"Wrote {output}: {count(len(Y), 'sample')} placed in {run.path}.", sep="\n")

@@ -13,6 +13,7 @@ from dimred.preprocessing import counts
 from dimred.preprocessing.blocks import Block, Rows
 from dimred.preprocessing.log import Log
 from dimred.preprocessing.recipe import Preparation
+from dimred.preprocessing.scale import scale_of
 from dimred.preprocessing.settings import STORED_DENSE, DatasetSpec
 
 _MAX_DOUBLE_PRECISION = 1 << 25
@@ -25,6 +26,7 @@ _TREND_VALUES, _TREND_GENES = 200_000, 1000
 
 def fit_preparation(steps: Preparation, rows: Rows, ids: Array, spec: DatasetSpec, log: Log) -> Preparation:
     """Add to `steps` what `spec` asks for, as learned from `rows`, which have these ids."""
+    steps = replace(steps, scale=scale_of(rows))
     if spec.missing in ("mean", "median"):
         steps = replace(steps, fill=_typical_values(rows, steps.columns, spec.missing))
     if spec.min_samples:

@@ -17,6 +17,7 @@ from dimred.preprocessing.blocks import (
     stacked,
     stored,
 )
+from dimred.preprocessing.scale import Scale
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,10 +56,25 @@ class Preparation:
     clip: float | None = None
     dtype: str = "float64"
     sparse: bool = False
+    scale: Scale | None = None
+    """No step: what the values looked like that the steps were fitted to. Unset in results of dimred 0.1."""
 
     @property
     def normalizes(self) -> bool:
         return self.total is not None or self.reference is not None
+
+    @property
+    def takes_counts(self) -> bool:
+        """Whether the steps were fitted to whole numbers, and treat them as counts."""
+        as_counts = self.normalizes or self.dispersion is not None or self.pseudocount is not None
+        return bool(self.scale and self.scale.whole and as_counts)
+
+    @property
+    def needed(self) -> tuple[str, ...]:
+        """The columns on which the result depends."""
+        whole_rows = self.normalizes or self.pseudocount is not None or self.snv
+        chosen = self.used if whole_rows else self.kept
+        return self.columns if chosen is None else tuple(self.columns[j] for j in chosen)
 
     @property
     def variables(self) -> Indices:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from dimred.common.errors import UserError
 from dimred.common.parameters import declared, parameter
+from dimred.io.declared import Declared, declared_size
 from dimred.io.source import Source
 
 MAX_DENSIFIED = 250_000_000
@@ -27,7 +28,6 @@ _ALTERNATIVES = (
     ("most_variable", "highly_variable"),
 )
 _ABOUT_SAMPLES = ("classes", "filter", "subsample", "holdout")
-_WIDE_FEATURES = 2000
 _SPARSE = ("mtx", "10x", "h5ad", "npz")
 
 
@@ -168,19 +168,21 @@ class DatasetSpec(SpaceSettings, PreparationSettings, Source):
     def encoded(self) -> tuple[str, ...]:
         return (*(self.ordered or ()), *self.categorical)
 
-    def size_hint(self) -> tuple[int, int]:
-        """Roughly the prepared (samples, features). For a file, only their product means much."""
-        samples, features = self.shape_hint()
-        if self.subsample and self.subsample < samples:
-            if self.file_format:  # the file may be wide rather than long
-                features = min(features * samples // self.subsample, _WIDE_FEATURES)
-            samples = self.subsample
-        return samples, min(features, self.most_variable or self.highly_variable or features)
-
     def memory_mb(self) -> float:
         """What reading and preparing may take: the libraries, two copies of the values, and the ids."""
+        if size := declared_size(self):
+            return 400 + (self._bytes_for(size) + 8 * STORED_DENSE + 1000 * size.samples) / 1e6
         samples, features = self.shape_hint()
         values = samples * features
         densified = STORED_DENSE if self.file_format in _SPARSE else 0
         per_value = 120 if self.file_format == "excel" else 16
         return 400 + (per_value * values + 4 * densified + 200 * samples) / 1e6
+
+    def _bytes_for(self, size: Declared) -> float:
+        """The matrix, a copy if it is rearranged, and the kept features in blocks and then joined."""
+        chooses = self.features or self.exclude or self.exclude_samples or self.metadata
+        copies = 1.2 + bool(size.copied or self.transpose or chooses or self.missing in ("mean", "median"))
+        kept = min(self.most_variable or self.highly_variable or size.features, size.features)
+        densified = 8 * size.samples * kept if self.vst or self.clr or self.snv else 0
+        # The kept features are fuller than the average one.
+        return size.bytes * (copies + min(2, 3 * kept / max(size.features, 1))) + densified

@@ -4,21 +4,60 @@ AnnData's layout is read with h5py alone. Importing anndata takes longer than re
 would load every layer and graph in the file.
 """
 
+import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import listing
+from dimred.io.declared import is_by_row, layers, members, shape_of
 from dimred.io.raw import Raw, as_column, as_words, check_dense_size, numbered
 from dimred.io.readers.extras import needs_extra
 from dimred.io.readers.matrices import choose_array, from_array, from_arrays
 from dimred.io.readers.sparse import compressed
 from dimred.io.readers.tenx import from_cell_ranger, genes_only
 from dimred.io.tables.table import Request
-from dimred.numerics.arrays import Array, Data
+from dimred.numerics.arrays import Array, Data, is_whole
+
+_COUNTS = re.compile(r"X|raw|(raw|umi)?[ _.-]?(counts?|umis?)([ _.-]?(raw|rna))?", re.IGNORECASE)
+_JUDGED_VALUES = 200_000
+
+
+class Layer(NamedTuple):
+    holds: Literal["counts", "normalized", "scaled"]
+    """Whole numbers, other numbers of 0 or more, or also negative ones."""
+    is_subset: bool
+    """Whether it has only some of the genes, as after the variable ones were chosen."""
+
+
+def expression_layers(path: Path) -> dict[str, Layer]:
+    """An AnnData file's `X`, its `raw` and its layers of counts, judged from their first values.
+
+    Empty for a file that cannot be opened, since reading it says why.
+    """
+    with suppress(Exception):
+        import h5py
+
+        with h5py.File(path, locking=False) as file:
+            items = {name: item for name, item in layers(file).items() if _COUNTS.fullmatch(name)}
+            widest = max(shape_of(item)[1] for item in items.values())
+            variable = members(file["var"]).get("highly_variable")
+            only_variable = getattr(variable, "dtype", None) == np.bool and bool(np.all(variable))
+            return {
+                name: Layer(_holds(item), shape_of(item)[1] < widest or (only_variable and name != "raw"))
+                for name, item in items.items()
+            }
+    return {}
+
+
+def _holds(item: Any) -> Literal["counts", "normalized", "scaled"]:
+    is_dense = hasattr(item, "shape")
+    values = item[: 1 + _JUDGED_VALUES // item.shape[1]] if is_dense else item["data"][:_JUDGED_VALUES]
+    return "scaled" if (values < 0).any() else "counts" if is_whole(values.astype(float)) else "normalized"
 
 
 def read_hdf5(path: Path, request: Request) -> Raw:
@@ -40,27 +79,24 @@ def read_hdf5(path: Path, request: Request) -> Raw:
 
 def _from_anndata(file: Any, request: Request) -> Raw:
     spec = request.spec
-    stored = _members(file.get("obsm"))
+    stored = members(file.get("obsm"))
     if spec.obsm:
         if spec.obsm not in stored:
             raise UserError(f"there is no obsm {spec.obsm!r}. {suggest(spec.obsm, stored) if stored else ''}")
         raw = from_array(_matrix(stored[spec.obsm]))
         raw = replace(raw, columns=numbered(raw.X.shape[1], f"{spec.obsm}_"), holds="vectors")
     else:
-        layers = {"X": file.get("X"), "raw": file.get("raw/X", file.get("raw.X"))} | _members(
-            file.get("layers")
-        )
-        present = [name for name, item in layers.items() if item is not None and getattr(item, "shape", True)]
+        present = layers(file)
         if (layer := spec.layer or "X") not in present:
             others = f" Or set obsm to one of: {listing(stored)}." if stored else ""
             raise UserError(
                 f"there is no layer {layer!r}. {suggest(layer, present) if present else ''}{others}"
             )
-        is_raw = layers[layer].name in ("/raw/X", "/raw.X")
+        is_raw = present[layer].name in ("/raw/X", "/raw.X")
         _, genes, about = data_frame(
-            file[layers[layer].name[:-1] + "var" if is_raw else "var"], only="feature_types"
+            file[present[layer].name[:-1] + "var" if is_raw else "var"], only="feature_types"
         )
-        raw = replace(from_array(_matrix(layers[layer])), columns=genes.tolist())
+        raw = replace(from_array(_matrix(present[layer])), columns=genes.tolist())
         if len(genes) != raw.X.shape[1]:
             raise ValueError(f"it names {len(genes):,} features and holds {raw.X.shape[1]:,}")
         raw = genes_only(raw, about.get("feature_types", genes[:0]))
@@ -72,26 +108,18 @@ def _from_anndata(file: Any, request: Request) -> Raw:
     return replace(raw, ids=ids, id_name=id_name, metadata=metadata)
 
 
-def _members(item: Any) -> dict[str, Any]:
-    """Before version 0.7, what is now a group was one array of records."""
-    if item is None:
-        return {}
-    return dict(item.items()) if hasattr(item, "items") else {name: item[name] for name in item.dtype.names}
-
-
 def _matrix(item: Any) -> Data:
     if not hasattr(item, "items"):
         check_dense_size(len(item), item.size // max(1, len(item)), "Store it as a sparse matrix.")
         return item[()]
     if "column-order" in item.attrs:
         return np.column_stack(list(data_frame(item)[2].values()))
-    layout = item.attrs.get("encoding-type", item.attrs.get("h5sparse_format"))
-    return compressed("csr" in str(layout), item, item.attrs.get("shape", item.attrs.get("h5sparse_shape")))
+    return compressed(is_by_row(item), item, shape_of(item))
 
 
 def data_frame(item: Any, only: str | None = None) -> tuple[str, Array, dict[str, Array]]:
     """A data frame's index, with its name, and its columns."""
-    columns = _members(item)
+    columns = members(item)
     index = item.attrs.get("_index", next(iter(columns)))
     order = as_column(np.asarray(item.attrs.get("column-order", list(columns)[1:]), object))
     index = index.decode() if isinstance(index, bytes) else index

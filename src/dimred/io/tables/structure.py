@@ -71,8 +71,8 @@ def find_layout(lines: Iterable[str], spec: Source) -> Layout:
         width, comments = usual_width(clean_rows(dialect, text) or rows), preamble.count("\n")
         rows = [row for row in rows if row.line > comments or len(row.cells) >= width - 1]
         layout = _by_evidence(rows, dialect, spec.header)
-    decimal = spec.decimal or _find_decimal(layout.head(), dialect.delimiter)
-    notes = ("Commas read as decimal marks.",) if decimal == "," else ()
+    decimal, notes = (spec.decimal, ()) if spec.decimal else _find_decimal(layout.head(), dialect.delimiter)
+    notes = notes or (("Commas read as decimal marks.",) if decimal == "," else ())
     return replace(
         layout, decimal=decimal, padded=f'{dialect.delimiter} "' in text, notes=layout.notes + notes
     )
@@ -164,8 +164,8 @@ def _by_evidence(rows: list[Row], dialect: Dialect, has_header: bool | None) -> 
     return Layout(dialect, header, body, len(header) if header else usual_width(rows), notes=tuple(notes))
 
 
-def _find_decimal(head: list[list[str]], delimiter: str) -> str:
-    """Most numbers can be read in one way only. 1,234 can be read in two."""
+def _find_decimal(head: list[list[str]], delimiter: str) -> tuple[str, tuple[str, ...]]:
+    """The mark, and a note if it is in doubt. Most numbers can be read in one way only, but 1,234 in two."""
     votes: Counter[str] = Counter()
     doubtful = []
     for column in head:
@@ -179,12 +179,15 @@ def _find_decimal(head: list[list[str]], delimiter: str) -> str:
             elif marks:
                 doubtful.append((cell, column))
     if votes:
-        return max(".,", key=votes.__getitem__)
+        return max(".,", key=votes.__getitem__), ()
     if not doubtful or delimiter == ",":
-        return "."
+        return ".", ()
     for cell, column in doubtful:
         if any(map(str.isdigit, column)):  # beside 950, it may well be a thousand and more
             doubt = f"{cell} may be a fraction or thousands"
             likelier = "," if "," in cell and delimiter == ";" else "."
             raise NeedsKey(f'{doubt}. Set decimal: "." or decimal: ",".', "decimal", likelier, doubt)
-    return "," if "," in doubtful[0][0] else "."
+    cell = doubtful[0][0]
+    mark, other = (",", ".") if "," in cell else (".", ",")
+    note = f'{cell} was read as a fraction. If its mark separates thousands, set decimal: "{other}".'
+    return mark, (note,) if mark == "," or delimiter == ";" else ()
