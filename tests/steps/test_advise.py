@@ -319,6 +319,7 @@ def test_a_small_experiment_is_told_what_its_components_follow_and_gets_no_group
     assert "dose explains 100% of PC1, line explains 100% of PC2" in found.associations
     assert (study.results.root / found.associations.split()[-1].rstrip(".")).is_file()
     assert f"  {found.associations}" in closing_lines(study.advice)
+    assert "clumps" not in found.caution
     assert found.grouping is None and "8 samples are too few to test for groups." in found.reasons
     assert {row["supported_group"] + row["map_island"] for row in study.table(found.file)} == {""}
 

@@ -6,6 +6,7 @@ from dimred.advice import wording
 from dimred.advice.batches import batch_warnings
 from dimred.advice.choose import GLOBAL, LOCAL
 from dimred.advice.controls import LEAST_SAMPLES
+from dimred.advice.grouping import can_test
 from dimred.advice.ranking import Ranking
 from dimred.advice.record import Check, Grouping
 from dimred.advice.setting import Setting
@@ -96,7 +97,7 @@ def caution(ranking: Ranking, checks: dict[str, Check], grouping: Grouping) -> s
         return "Do not interpret the order, sign or scale of the components, which are arbitrary."
     weak = {score for score, least in READABLE.items() if winner.has(score) and winner.mean(score) < least}
     mistakes = {
-        "that its clumps are clusters": len(grouping.groups) == 1,
+        "that its clumps are clusters": len(grouping.groups) == 1 and can_test(ranking.inspector.data),
         "that every island is a cluster": 1 < len(grouping.groups) < grouping.islands,
         "that points close together are always alike": LOCAL in weak,
         "that a wider gap means a greater difference": GLOBAL in weak,

@@ -49,6 +49,7 @@ class Api:
         units = "Values are as prepared, but neither standardized nor corrected for batches."
         samples = describe_samples(request["dataset"], data, workspace.rows) | {
             "features": {
+                "dropped": workspace.features.dropped_features if workspace.features else {},
                 "standardized": data.preparation.factor is not None,
                 "names": names,
                 "total": len(names),
