@@ -72,6 +72,7 @@ def test_rank_by_of_a_data_set_finds_the_sigma_that_separates_the_rings(study):
     datasets = {"d": rings | {"rank_by": "silhouette"}, "plain": rings}
     study.fit(None, PCA, {"method": "kernel_pca", "sigma": [0.02, 0.4, 5]}, datasets=datasets, controls=True)
     found, plain = study.advise()
+    assert [check.control for check in found.checks] == ["shuffled"]
     rows = study.table(found.file)
     inner, outer = ([float(r["dim1"]) for r in rows if r["ring"] == ring] for ring in ("inner", "outer"))
     assert max(inner) < min(outer) or max(outer) < min(inner)

@@ -79,6 +79,8 @@ class Ranking:
     def checks(self, setting: Setting) -> dict[str, Check]:
         """The verdicts against the controls, by control."""
         checks = self.controls.check(setting, self.score)
+        if self.run.k >= self.dimensions:  # a projection then drops nothing, so it is no baseline
+            checks.pop("random_projection", None)
         if shuffled := checks.get("shuffled"):
             # If the best map has groups, the data has clusters, and a lead over the control is expected.
             settled = shuffled.verdict == "better" and self.groups(self.ranked[0]).groups.any()
