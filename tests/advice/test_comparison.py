@@ -53,6 +53,7 @@ def test_cells_average_over_both_kinds_of_seed_and_variants_are_one_data_set(res
     table, rows = load_comparison(results.root).tables[0], results.table()
     assert (table.name, table.methods, len(table.datasets)) == ("rnx_auc_k2_defaults", ("FastICA", "PCA"), 3)
     assert "no finished run at the defaults: Ours." in table.caption
+    assert "The variants of a data set count once" in table.caption
     values = rows.query("method == 'ica' and max_iter == 400 and dataset == 'curve' and data_noise == 1")[
         "rnx_auc"
     ]
@@ -148,6 +149,7 @@ def awkward(tmp_path):
 
 def test_names_stay_text_in_every_format(awkward):
     assert latex_text(r"a_b & 5% \x é β") == r"a\_b \& 5\% \textbackslash{}x \'{e} \ensuremath{\beta}"
+    assert latex_text("t-SNE, -1 to 1") == r"t-SNE, \ensuremath{-}1 to 1"
     assert markdown_text("a_b _c_ <i>|") == r"a_b \_c\_ \<i\>\|"
     lines = [line for line in (awkward / "t.md").read_text("utf-8").splitlines() if line.startswith("|")]
     assert [len(re.findall(r"(?<!\\)\|", line)) for line in lines] == [5] * 7

@@ -15,6 +15,7 @@ _LATEX = {
     "×": r"\ensuremath{\times}",
     "µ": r"\ensuremath{\mu}",
     "²": r"\textsuperscript{2}",
+    "−": r"\ensuremath{-}",
     "–": "--",
     "—": "---",
     "’": "'",
@@ -39,9 +40,9 @@ def markdown_text(text: str) -> str:
 def latex_text(text: str) -> str:
     """On one line, for any engine and without a package."""
     line = unicodedata.normalize("NFC", " ".join(text.split()))
-    unjoined = re.sub(
-        "-(?=-)", "-\u200c", line
-    )  # the non-joiner becomes {}, so that two hyphens make no dash
+    signed = re.sub(r"(?<![^ (])-(?=\d)", "−", line)
+    # The non-joiner becomes {}, so that two hyphens make no dash.
+    unjoined = re.sub("-(?=-)", "-\u200c", signed)
     return "".join(map(_latex_character, unjoined))
 
 

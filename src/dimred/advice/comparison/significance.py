@@ -26,7 +26,7 @@ def rank_test(ranks: Matrix) -> RankTest:
     statistic = float(n * (m - 1) * means.var() / variance) if variance else 0.0
     p_value, critical = float(chi2.sf(statistic, m - 1)), _critical_difference(m, n)
     enough = _least_datasets(m)
-    outcome = f"Friedman test on {n} data sets: χ²({m - 1}) = {statistic:.2f}, p = {p_value:.2g}."
+    outcome = f"Friedman test on {n} data sets: χ²({m - 1}) = {statistic:.2f}, p = {p_value:.3g}."
     if n < enough:
         finding = (
             f"These are too few for any difference to be significant: {m} methods need at least {enough} "

@@ -28,6 +28,7 @@ _CHOSEN = {
     "reported on the other seeds. Without seeds, it is chosen and reported on the same run. Held-out rows "
     "take no part in the choice.",
 }
+_VARIANTS = "The variants of a data set count once: the methods are ranked by their mean rank over them."
 _LEFT_OUT = {
     "defaults": "Left out where the grid has no finished run at the defaults",
     "best_of_grid": "Left out where there is no second seed to choose the setting on",
@@ -126,7 +127,8 @@ def _rows(results: Results) -> Iterator[Row]:
 def _wanted_scores(results: Results) -> list[str]:
     config = results.config
     ranking = [section.get("rank_by") for section in (config["scores"], *config["datasets"].values())]
-    drawn = [panel.get("score") for figure in config["figures"].values() for panel in figure["panels"]]
+    panels = (panel for figure in config["figures"].values() for panel in figure["panels"])
+    drawn = [panel.get(key) for panel in panels for key in ("score", "x", "y")]
     wanted = [ranking[0], *MAIN_SCORES, *ranking, *custom_scores(results), *drawn]
     return list(dict.fromkeys(name for name in wanted if isinstance(name, str)))
 
@@ -140,10 +142,14 @@ def _table(name: str, rows: list[Row], score: str, described: Score, selection: 
     methods = sorted({method for cells in found.values() for method in cells if cells[method]}, key=str.lower)
     matrix = {row: tuple(cells.get(method) for method in methods) for row, cells in found.items()}
     test, k = _test(matrix, described.sign), rows[0].first.k
+    has_spread = any(cell and cell.sd is not None for cells in matrix.values() for cell in cells)
+    has_variants = len({row.dataset for row in matrix}) < len(matrix)
     sentences = [
-        f"{described.title} in {count(k, 'dimension')} ({described.scale}), as mean ± SD over seeds.",
+        f"{described.title} in {count(k, 'dimension')} ({described.scale})"
+        + (", as mean ± SD over seeds." if has_spread else "."),
         _CHOSEN[selection],
         f"{_LEFT_OUT[selection]}: {listing(left_out)}." if left_out else "",
+        _VARIANTS if test and has_variants else "",
         test.summary if test else "Ranks need at least two methods, and two data sets on which all ran.",
     ]
     return Table(

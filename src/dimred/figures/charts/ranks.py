@@ -55,7 +55,7 @@ def critical_difference(table: Table, score: str) -> Chart:
         f"significantly. {test.summary}",
         source_data=lambda: {"series": np.array(table.methods, object)[order], "x": ranks[order]},
         frame="none",
-        note=f"{test.datasets} data sets, {chosen}; Friedman p = {test.p_value:.2g}",
+        note=f"{test.datasets} data sets, {chosen}; Friedman p = {test.p_value:.3g}",
         least_height=height,
     )
 
