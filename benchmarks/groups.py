@@ -18,6 +18,7 @@ SIZES = {100: 3, 300: 3, 1000: 3, 3000: 2, 10_000: 1, 100_000: 1}
 AT_THE_LARGEST = (
     *("correlated Gaussian", "Swiss roll", "a group of 2%"),
     *("cross", "sizes 70, 20, 7 and 3%", "six topics"),
+    *("fork", "sizes 60, 35 and 5%"),
 )
 LEAST_MEMBERS = 15
 """A shape is left out at sizes that give one of its clusters fewer points."""

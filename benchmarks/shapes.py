@@ -78,7 +78,6 @@ TUNED = {
     "parallel cigars": parallel_cigars,
     "three clusters in 100 dimensions": lambda rng, n: mixture(rng, n, simplex(3, 8, 100)),
 }
-"""The shapes on which the constants of `dimred.metrics.groups` were chosen."""
 
 
 def rotated(rng, X, dimensions):
@@ -154,7 +153,7 @@ def populations(rng, n):
     return rng.binomial(2, rng.beta(1.5, 1.5, (4, 150))[labels]).astype(float), labels
 
 
-UNSEEN = {
+TUNED |= {
     "Gaussian with a falling spectrum": lambda rng, n: one(rng.normal(size=(n, 40)) / np.arange(1, 41)),
     "Laplace": lambda rng, n: one(rng.laplace(size=(n, 4))),
     "two Gaussians, 1.5 SD apart": lambda rng, n: one(mixture(rng, n, simplex(2, 1.5, 8))[0]),
@@ -182,6 +181,109 @@ UNSEEN = {
     "six topics": topics,
     "three communities": communities,
     "four populations": populations,
+}
+"""The shapes on which the design and the constants of `dimred.metrics.groups` were chosen."""
+
+
+def turns(rng, n, share=1.0):
+    """Points on the unit circle, or on a share of it."""
+    return np.exp(2j * np.pi * share * rng.uniform(size=(n, 1))).view(float)
+
+
+def sphere(rng, n, dimensions):
+    X = rng.normal(size=(n, dimensions))
+    return X / np.linalg.norm(X, axis=1, keepdims=True)
+
+
+def torus(rng, n):
+    ring, tube = turns(rng, n), turns(rng, n)
+    return one(np.c_[ring * (2.5 + tube[:, :1]), tube[:, 1]])
+
+
+def saddle(rng, n):
+    x, y = rng.uniform(-1, 1, (2, n))
+    return one(jittered(rng, rotated(rng, np.c_[x, y, x * x - y * y], 8), 0.05))
+
+
+def fork(rng, n):
+    ends = np.array([[-10, 0, 0], [7, 7, 0], [7, -5, 5]])[rng.integers(3, size=n)]
+    return one(jittered(rng, padded(ends * rng.uniform(size=(n, 1)), 10), 0.8))
+
+
+def peaks(rng, n):
+    place, height = rng.uniform(0.3, 0.7, (n, 1)), rng.uniform(1, 2, (n, 1))
+    return one(jittered(rng, height * np.exp(-30 * (np.linspace(0, 1, 50) - place) ** 2), 0.05))
+
+
+def two_kinds(first, second):
+    """Alternate rows of two sets of points."""
+    labels = np.arange(len(first)) % 2
+    return np.where(labels[:, None], second, first), labels
+
+
+def around(centres, offsets):
+    labels = np.arange(len(offsets)) % len(centres)
+    return np.asarray(centres)[labels] + offsets, labels
+
+
+def tilted_ellipsoids(rng, n):
+    X, labels = mixture(rng, n, np.zeros((4, 6)))
+    for label in range(4):
+        X[labels == label] = rotated(rng, X[labels == label] * [2, 1.5, 1, 1, 0.5, 0.5], 6)
+    return X + simplex(4, 12, 6)[labels], labels
+
+
+def cell_types(rng, n):
+    labels = np.arange(n) % 5
+    return np.log1p(rng.poisson(rng.lognormal(0.5, 0.9, (5, 80))[labels])), labels
+
+
+def symptom_profiles(rng, n):
+    labels = np.arange(n) % 3
+    return (
+        rng.uniform(size=(n, 45)) < np.where(np.arange(45) % 3 == labels[:, None], 0.8, 0.15)
+    ) * 1.0, labels
+
+
+def waveforms(rng, n):
+    labels = np.arange(n) % 3
+    phases = np.linspace(0, 2 * np.pi, 40) * (1 + labels[:, None]) + rng.normal(0, 0.3, (n, 1))
+    return jittered(rng, np.sin(phases), 0.4), labels
+
+
+UNSEEN = {
+    "Student's t": lambda rng, n: one(rng.standard_t(3, (n, 6))),
+    "exponential": lambda rng, n: one(rng.exponential(size=(n, 3))),
+    "uniform box": lambda rng, n: one(rng.uniform(size=(n, 5)) * [5, 3, 2, 1, 1]),
+    "sphere": lambda rng, n: one(sphere(rng, n, 3)),
+    "S-curve": lambda rng, n: one(datasets.make_s_curve(n, noise=0.1, random_state=seed(rng))[0]),
+    "three factors in 60 dimensions": lambda rng, n: one(
+        jittered(rng, rng.normal(size=(n, 3)) @ rng.normal(size=(3, 60)), 1)
+    ),
+    "sparse counts": lambda rng, n: one(np.log1p(rng.negative_binomial(1, 0.5, (n, 30)))),
+    "thick arc": lambda rng, n: one(jittered(rng, 5 * turns(rng, n, 0.5), 1)),
+    "torus": torus,
+    "saddle": saddle,
+    "fork": fork,
+    "shifting peaks": peaks,
+    "two clusters, 6 SD apart": lambda rng, n: mixture(rng, n, simplex(2, 6, 3), [2, 1]),
+    "four clusters, 6 SD apart": lambda rng, n: mixture(rng, n, simplex(4, 6, 15)),
+    "3 x 3 grid, 8 SD apart": lambda rng, n: mixture(rng, n, 8 * np.indices((3, 3)).reshape(2, 9).T),
+    "two pairs of clusters": lambda rng, n: mixture(
+        rng, n, padded([[0, 0, 0], [0, 7, 0], [30, 0, 0], [30, 0, 7]], 8)
+    ),
+    "sizes 60, 35 and 5%": lambda rng, n: mixture(rng, n, simplex(3, 8, 12), [60, 35, 5]),
+    "heavy-tailed clusters": lambda rng, n: around(simplex(3, 10, 5), rng.standard_t(5, (n, 5))),
+    "ball in a shell": lambda rng, n: two_kinds(
+        rng.normal(size=(n, 3)), jittered(rng, 8 * sphere(rng, n, 3), 0.4)
+    ),
+    "nested arcs": lambda rng, n: two_kinds(
+        jittered(rng, 4 * turns(rng, n, 0.4), 0.4), jittered(rng, 8 * turns(rng, n, 0.4), 0.4)
+    ),
+    "tilted ellipsoids": tilted_ellipsoids,
+    "five cell types": cell_types,
+    "symptom profiles": symptom_profiles,
+    "waveforms": waveforms,
 }
 """Written after the constants were fixed, so these give the error rates to expect on new data.
 

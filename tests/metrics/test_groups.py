@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
-from sklearn.datasets import make_circles
+from sklearn.datasets import make_circles, make_moons
 from sklearn.metrics import adjusted_rand_score
 
 from dimred.common.errors import UserError
@@ -39,6 +39,11 @@ def test_one_gaussian_that_the_map_cuts_in_four_is_one_group(dimensions):
 
 def test_nested_rings_are_two_groups():
     X, truth = make_circles(500, noise=0.05, factor=0.4, random_state=0)
+    assert adjusted_rand_score(supported_groups(X, X), truth) == 1
+
+
+def test_a_hundred_points_suffice_for_interlocked_moons():
+    X, truth = make_moons(100, noise=0.05, random_state=0)
     assert adjusted_rand_score(supported_groups(X, X), truth) == 1
 
 

@@ -18,8 +18,9 @@ from dimred.neighbors.search import build_index
 from dimred.numerics.arrays import Array, Data, Indices, Matrix, is_sparse
 from dimred.numerics.parallel import threads
 
-SAMPLE = 10_000
-"""The rows that are examined. More would find rarer groups, in time that grows with their square."""
+SAMPLE, SAMPLE_SHARE, LARGEST_SAMPLE = 10_000, 0.2, 20_000
+"""The rows that are examined: at least, as a share of all, and at most. More would find rarer groups, in time
+that grows with their square."""
 LEAST_ROWS = 3 * LEAST_SIZE
 """With fewer distinct rows, no gap can be told from chance."""
 LENIENCY = 2
@@ -40,7 +41,8 @@ class GroupFinder:
     """Finds the groups in any number of maps of the data X, and shares the work on X between them."""
 
     def __init__(self, X: Data, metric: str = "euclidean") -> None:
-        self._rows = rows = _distinct(X, np.sort(draw(X.shape[0], SAMPLE)))
+        size = min(max(SAMPLE, int(SAMPLE_SHARE * X.shape[0])), LARGEST_SAMPLE)
+        self._rows = rows = _distinct(X, np.sort(draw(X.shape[0], size)))
         sample = X[np.ix_(rows, rows)] if metric == "precomputed" else X[rows]
         with threads():
             self._graph = DataGraph(as_points(sample, metric)) if len(rows) >= LEAST_ROWS else None

@@ -1,4 +1,4 @@
-"""Whether the density dips between two sets of points, seen along the line that best tells them apart."""
+"""Whether two sets of points are two peaks of density, seen along the line that best tells them apart."""
 
 import numpy as np
 
@@ -40,6 +40,11 @@ def project(points: Points, first: Indices, second: Indices) -> tuple[Vector, Ve
     places = y.mean() + products @ weights[:, best]
     places[training] = y - left_out_errors[:, best]
     return places[: len(first)], places[len(first) :]
+
+
+def separation(first: Vector, second: Vector) -> float:
+    """The distance between the means in standard deviations. The halves of a Gaussian have 2.65."""
+    return float((second.mean() - first.mean()) / np.sqrt((first.var() + second.var()) / 2 + 1e-30))
 
 
 def dip_evidence(first: Vector, second: Vector) -> float:

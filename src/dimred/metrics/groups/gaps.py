@@ -3,6 +3,7 @@
 Two kinds of evidence cover each other's faults. A dip in the density along a line can be tested in any
 number of dimensions, but a bend in a sheet looks like one too, and nested rings show none. The number of
 links across the border follows any shape, but decides alone only where it is very small.
+A dip needs many points, so it also counts if the sets lie further apart than the halves of one cloud would.
 
 The constants were chosen on the `TUNED` shapes in benchmarks/shapes.py.
 """
@@ -14,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
-from dimred.metrics.groups.dip import dip_evidence, project
+from dimred.metrics.groups.dip import dip_evidence, project, separation
 from dimred.metrics.points import Points
 from dimred.metrics.ranks import nearest_rows, paired_squares
 from dimred.numerics.arrays import Array, Indices, Matrix, Vector
@@ -27,11 +28,20 @@ NEIGHBORS_PER_POINT = 0.7
 """A small set is judged by fewer neighbours, or its points would have to find them outside."""
 CUT_OFF, CHANCE_LINKS = 0.17, 3
 """Sets are apart if the links across, plus the second number, are below this share of their width."""
-NARROW, NARROW_IF_COMPACT = 0.15, 0.4
-"""The dip is tested if the links across are below the first share of the width, plus the second times the
+FINER = 0.65
+"""The links are counted again among this share of the neighbours. Among few points, the others reach across
+the gap between curved clusters."""
+NARROW, WIDE = 0.15, 0.45
+"""The line is tested if the links across are below the first share of the width, plus the second times the
 compactness. A long set can bend, so it needs the narrower border."""
+WIDE_PER_EVIDENCE, WIDEST = 0.15, 1.2
+"""Sets that lie very far apart may have a wider border: per multiple of the needed evidence, and at most."""
+HALVES, HALVES_PER_DIMENSION = 2.8, 2.5
+"""The halves of one cloud have a separation of up to the first number, plus the second over the dimension."""
+VOTERS, VOTES = 0.3, 3
+"""The share of its neighbours that decide a point's side, and how often they do."""
 EVIDENCE, PER_PLACE, PER_PLACE_AND_DIMENSION = 2.0, 0.3, 3.0
-"""The log-likelihood ratio that a dip needs: the first number, plus the log of the number of places for
+"""The log-likelihood ratio that a gap needs: the first number, plus the log of the number of places for
 a set of this size, times the second and the third over the dimension. Curves have the most chance gaps."""
 LARGER = 3
 """Of the larger set, only the nearest part is tested for a dip: so many times the smaller set."""
@@ -52,9 +62,10 @@ class DataGraph:
         self._borders: dict[tuple[bytes, bytes], Border] = {}
 
     def links_between(self, parts: Indices) -> Matrix:
-        """For each pair of parts, how often a point of one lists a point of the other."""
+        """For each pair of parts, how often a point of one lists one of the other. Close links weigh more."""
         count = parts.max() + 1
-        links = np.bincount((parts[:, None] * count + parts[self.neighbors]).ravel(), minlength=count**2)
+        pairs = parts[:, None] * count + parts[self.neighbors]
+        links = np.bincount(pairs.ravel(), 1 / (1 + self.link_ranks.ravel()), count**2)
         links[:: count + 1] = 0
         return (links.reshape(count, count) + links.reshape(count, count).T).astype(np.float32)
 
@@ -67,15 +78,22 @@ class DataGraph:
         border = self._borders.setdefault((smaller.tobytes(), larger.tobytes()), border).smoothed
         if min(len(border.smaller), len(border.larger)) < LEAST_SIZE:
             return False
-        if border.across + CHANCE_LINKS < CUT_OFF * border.width:
+        if border.is_cut(k) or (border.across < border.width / 2 and border.is_cut(round(FINER * k))):
             return True
-        compactness = border.width / max(border.within, 1)
-        if border.across > leniency * (NARROW + NARROW_IF_COMPACT * compactness) * border.width:
+        # How wide the border is, in the terms of the constants that limit it.
+        wideness = (border.across / (leniency * max(border.width, 1e-9)) - NARROW) / border.compactness
+        if wideness > WIDEST:
             return False
         # The maximum-likelihood estimate of one over the intrinsic dimension (Levina and Bickel).
         nearest = np.log(self.lengths[smaller, :LEAST_SIZE])
-        per_place = PER_PLACE + PER_PLACE_AND_DIMENSION * np.mean(nearest[:, -1:] - nearest[:, :-1])
-        return leniency * border.dip >= EVIDENCE + per_place * np.log(len(self.neighbors) / len(smaller))
+        thinness = np.mean(nearest[:, -1:] - nearest[:, :-1])
+        log_places = np.log(len(self.neighbors) / len(smaller))
+        needed = EVIDENCE + (PER_PLACE + PER_PLACE_AND_DIMENSION * thinness) * log_places
+        excess = separation(*border.line) / (HALVES + HALVES_PER_DIMENSION * thinness)
+        apart = 2 * len(border.smaller) * np.log(max(excess, 1)) ** 2
+        if wideness > max(WIDE, WIDE_PER_EVIDENCE * apart / needed):
+            return False
+        return bool(leniency * apart >= needed or leniency * border.dip >= needed)
 
     def forget_borders(self) -> None:
         self._borders.clear()
@@ -96,28 +114,45 @@ class Border:
     larger: Indices
     k: int
 
-    def _linked(self, rows: Indices, others: Indices) -> Array:
+    def _linked(self, rows: Indices, others: Indices, k: int) -> Array:
         """Per row and neighbour, the neighbour's place among `others` if the two are linked, or else -1."""
-        places = self.graph.places(others)[self.graph.neighbors[rows]]
-        return np.where(self.graph.link_ranks[rows] < self.k, places, -1)
+        places = self.graph.places(others)[self.graph.neighbors[rows, :k]]
+        return np.where(self.graph.link_ranks[rows, :k] < k, places, -1)
+
+    def _across(self, k: int) -> int:
+        return int(np.count_nonzero(self._linked(self.smaller, self.larger, k) >= 0))
+
+    def is_cut(self, k: int) -> bool:
+        """Whether hardly any links among k neighbours cross the border."""
+        return self._across(k) + CHANCE_LINKS < CUT_OFF * (self.width if k == self.k else self._width(k))
 
     @cached_property
     def across(self) -> int:
-        return int(np.count_nonzero(self._linked(self.smaller, self.larger) >= 0))
+        return self._across(self.k)
+
+    @cached_property
+    def width(self) -> float:
+        return self._width(self.k)
+
+    @property
+    def compactness(self) -> float:
+        return max(self.width, 1e-9) / max(self.within, 1)
 
     @cached_property
     def within(self) -> float:
         """The links inside the smaller set."""
-        return np.count_nonzero(self._linked(self.smaller, self.smaller) >= 0) / 2
+        return np.count_nonzero(self._linked(self.smaller, self.smaller, self.k) >= 0) / 2
 
     @cached_property
     def smoothed(self) -> "Border":
-        """With each point on the side of most of its links, since a map misplaces a few."""
-        rows, size = np.concatenate([self.smaller, self.larger]), len(self.smaller)
-        places = self._linked(rows, rows)
-        for_larger = (places >= size).sum(axis=1)
-        lead = 2 * for_larger - (places >= 0).sum(axis=1) + (np.arange(len(rows)) >= size)
-        return Border(self.graph, rows[lead <= 0], rows[lead > 0], self.k)
+        """With each point on the side of most of its nearest neighbours, since a map misplaces a few."""
+        rows = np.concatenate([self.smaller, self.larger])
+        voters = self.graph.neighbors[rows, : max(3, round(VOTERS * self.k))]
+        sides = np.zeros(len(self.graph.neighbors), np.int8)
+        sides[self.smaller], sides[self.larger] = -1, 1
+        for _ in range(VOTES):
+            sides[rows] = np.sign(2 * sides[voters].sum(axis=1) + sides[rows])
+        return Border(self.graph, rows[sides[rows] < 0], rows[sides[rows] > 0], self.k)
 
     @cached_property
     def _ordered(self) -> tuple[Indices, Indices]:
@@ -138,18 +173,21 @@ class Border:
             self.larger[np.argsort(from_side(starts[starts < size])[size:], kind="stable")],
         )
 
-    @cached_property
-    def width(self) -> float:
+    def _width(self, k: int) -> float:
         """The links that a cut through the middle of the narrower set severs, parallel to the border."""
 
         def severed(ordered: Indices) -> float:
-            n, ends = len(ordered), self._linked(ordered, ordered)
+            n, ends = len(ordered), self._linked(ordered, ordered, k)
             opened = np.where(ends >= 0, np.sign(ends - np.arange(n)[:, None]), 0).sum(axis=1)
             return float(opened.cumsum()[n // 4 : n - n // 4].mean())
 
         return min(map(severed, self._ordered))
 
     @cached_property
-    def dip(self) -> float:
+    def line(self) -> tuple[Vector, Vector]:
         smaller, larger = self._ordered
-        return dip_evidence(*project(self.graph.points, smaller, larger[: LARGER * len(smaller)]))
+        return project(self.graph.points, smaller, larger[: LARGER * len(smaller)])
+
+    @cached_property
+    def dip(self) -> float:
+        return dip_evidence(*self.line)

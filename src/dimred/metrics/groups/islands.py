@@ -11,6 +11,8 @@ from dimred.numerics.arrays import Indices, Matrix
 SMOOTHING, CLIMB = 10, 6
 """Neighbours that measure a point's density, and among which it looks for a denser one. Fewer give more
 and purer pieces."""
+CLIMB_PER_LOG = 0.8
+"""Times ln n, if that is less. In a small map, the sixth neighbour is often in another cluster."""
 VISIBLE_DIMENSIONS = 3
 """Nobody sees islands in a map of more dimensions, so there each group counts as one."""
 VISIBLE_GAP = 0.025
@@ -20,11 +22,11 @@ LEAST_POINTS, LEAST_SHARE = 6, 0.01
 
 
 def find_pieces(places: Matrix) -> Indices:
-    """Points form a piece if stepping to the densest neighbour leads them to the same peak."""
+    """Points form a piece if stepping to the nearest denser neighbour leads them to the same peak."""
     graph, rows = nearest_neighbors(places, SMOOTHING), np.arange(len(places))
     height = np.argsort(np.argsort(-graph.distances.mean(axis=1), kind="stable"))
-    steps = np.column_stack([rows, graph.indices[:, :CLIMB]])
-    peaks = steps[rows, height[steps].argmax(axis=1)]
+    steps = np.column_stack([rows, graph.indices[:, : min(CLIMB, round(CLIMB_PER_LOG * np.log(len(rows))))]])
+    peaks = steps[rows, (height[steps] > height[:, None]).argmax(axis=1)]
     while (peaks != peaks[peaks]).any():
         peaks = peaks[peaks]
     return np.unique(peaks, return_inverse=True)[1]
