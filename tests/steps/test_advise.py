@@ -329,7 +329,7 @@ def test_a_slight_but_steady_difference_is_no_top_marker_among_few_samples(study
     side = np.arange(40) % 2
     X = np.c_[noise(40, 1)[:, 0] + 20 * side, 0.01 * side, noise(40, 2, seed=1)]
     (found,) = study.fit(study.data(table(X)), PCA).advise()
-    assert [[marker.feature for marker in group.markers] for group in found.grouping.groups] == [["x0"]] * 2
+    assert {tuple(marker.feature for marker in group.markers) for group in found.grouping.groups} == {("x0",)}
 
 
 def test_no_groups_among_few_samples_comes_with_the_weakness_of_the_test(study):

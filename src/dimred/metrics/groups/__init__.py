@@ -95,8 +95,12 @@ def _merge(parts: Indices, graph: DataGraph, apart: Callable[[Indices, Indices],
     """Merge linked parts until all that remain are apart."""
     merged, sizes, links = parts.copy(), np.bincount(parts), graph.links_between(parts)
     untested = links / np.outer(sizes, sizes) ** BALANCE
-    while untested.flat[strongest := untested.argmax()] > 0:
-        a, b = divmod(int(strongest), len(sizes))
+    bounds = untested.max(axis=1)  # per row, at least its maximum, so that no step searches the whole table
+    while bounds[a := bounds.argmax()] > 0:
+        b = untested[a].argmax()
+        if untested[a, b] < bounds[a]:
+            bounds[a] = untested[a, b]
+            continue
         if apart(np.flatnonzero(merged == a), np.flatnonzero(merged == b)):
             untested[a, b] = untested[b, a] = 0
             continue
@@ -105,6 +109,8 @@ def _merge(parts: Indices, graph: DataGraph, apart: Callable[[Indices, Indices],
         links[a] = links[:, a] = links[a] + links[b]
         links[a, a] = links[b] = links[:, b] = untested[b] = untested[:, b] = 0
         untested[a] = untested[:, a] = links[a] / (sizes[a] * sizes) ** BALANCE
+        np.maximum(bounds, untested[a], out=bounds)
+        bounds[a] = untested[a].max()
     return _by_size(merged)
 
 
