@@ -18,8 +18,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 
 from dimred.common.errors import UserError
+from dimred.config.panel_runs import keys_of
 from dimred.config.panels import read_panel
-from dimred.config.selection import keys_of
 from dimred.figures.axes import draw_on
 from dimred.figures.panels import make_charts
 from dimred.store.results import Results

@@ -12,7 +12,7 @@ from scipy.stats import friedmanchisquare, rankdata
 from dimred.advice.comparison.escaping import latex_text, markdown_text
 from dimred.advice.comparison.formats import save_table
 from dimred.advice.comparison.record import Cell, Table, load_comparison
-from dimred.advice.comparison.selection import best_setting
+from dimred.advice.comparison.representatives import best_setting
 from dimred.advice.comparison.significance import rank_test, ranks_of
 from dimred.advice.comparison.tables import compare
 from dimred.advice.setting import group_runs

@@ -9,9 +9,9 @@ from scipy.spatial.distance import cdist, pdist
 
 from dimred.figures.canvas import Canvas, tag_size
 from dimred.figures.charts.map import View
-from dimred.figures.charts.points import Look
+from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import by_columns, plain
-from dimred.figures.layout import draw_charts
+from dimred.figures.lettered import draw_charts
 from dimred.figures.palette import DISTINCT, MISSING
 from dimred.figures.plot import Axis
 from dimred.figures.sheet import Sheet
@@ -120,7 +120,7 @@ def test_a_png_shows_its_text_where_matplotlib_would(tmp_path, monkeypatch, text
 def test_the_bytes_depend_on_neither_process_nor_date_nor_matplotlibrc(tmp_path, monkeypatch):
     script = f"""
 import numpy as np, pathlib
-from dimred.figures import coloring, layout, sheet
+from dimred.figures import coloring, lettered, sheet
 from dimred.figures.charts.map import Look, View
 page, points = sheet.Sheet(60, 72), np.random.default_rng(0).normal(size=(50, 2))
 (colors,) = coloring.by_columns("x", [points[:, 0]])

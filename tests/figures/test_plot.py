@@ -13,8 +13,8 @@ from dimred.advice.comparison.record import RankTest, Table
 from dimred.common.errors import UserError
 from dimred.figures.axes import draw_on
 from dimred.figures.charts.map import View
-from dimred.figures.charts.points import Look
 from dimred.figures.charts.ranks import critical_difference
+from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import by_columns
 from dimred.figures.palette import DISTINCT, drawing_order
 from tests.conftest import LABELS

@@ -6,7 +6,7 @@ from dimred.advice.record import load_advice, load_groups
 from dimred.common.files import read_json
 from dimred.figures import charts, palette
 from dimred.figures.picture import save_pictures
-from dimred.figures.standard import components, fidelity, groups, maps, signals, sweeps
+from dimred.figures.standard import fidelity, groups, linear, maps, signals, sweeps
 from dimred.figures.study import Study
 from dimred.steps import draw
 from tests.figures.made import record_views, texts
@@ -108,7 +108,7 @@ def test_among_many_settings_the_front_is_numbered(results, tmp_path, monkeypatc
 
 
 def test_loadings_are_listed_by_their_size(results, tmp_path):
-    words = words_of(components.loadings, results, "party", tmp_path)
+    words = words_of(linear.loadings, results, "party", tmp_path)
     axes = np.linalg.eigh(np.cov(results.data("party").X.T))[1]
     expected = [f"x{i + 1}" for axis in (-1, -2) for i in np.argsort(-np.abs(axes[:, axis]))]
     assert [word for word in words if word in expected][-6:] == expected

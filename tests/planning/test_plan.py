@@ -11,7 +11,7 @@ from dimred.config.code import our_code, users_code
 from dimred.config.load import read_config
 from dimred.planning import resources
 from dimred.planning.plan import Plan
-from dimred.planning.runs import fit_code
+from dimred.planning.run_jobs import fit_code
 from dimred.planning.task import step_code
 from dimred.steps.specs import PreparedVariant
 from tests.project import make_results

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import dimred
-from dimred.cli.compare import Comparison
+from dimred.cli.verdicts import Comparison
 from dimred.common.files import write_rows
 from dimred.store.outputs import write_embedding
 from tests.project import SMALL, Project

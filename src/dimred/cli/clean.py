@@ -6,7 +6,7 @@ from pathlib import Path
 from dimred.common.errors import UserError
 from dimred.common.hashing import key_of
 from dimred.config.load import load_config, missing_file
-from dimred.planning.runs import describe
+from dimred.planning.run_jobs import describe
 from dimred.planning.study import Study, paper_study
 from dimred.store import lock
 from dimred.store.data import values_folder

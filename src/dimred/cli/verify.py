@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from dimred.cli.compare import DIFFERENT, EQUAL, IDENTICAL, Comparison
 from dimred.cli.run import SNAKEFILE, provide_cache, run_partially, snakemake
+from dimred.cli.verdicts import DIFFERENT, EQUAL, IDENTICAL, Comparison
 from dimred.common.errors import UserError
 from dimred.common.hashing import file_digest
 from dimred.common.records import load_json

@@ -9,8 +9,8 @@ from typing import Any, Literal
 
 from dimred.common.errors import UserError
 from dimred.common.parameters import REQUIRED, parameter
+from dimred.config.panel_runs import COSTS
 from dimred.config.panels import Panel, read_panel
-from dimred.config.selection import COSTS
 
 Format = Literal["pdf", "svg", "png"]
 

@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from dimred.common.errors import UserError, suggest
 from dimred.common.parameters import coerce, declared, parameter, resolve
-from dimred.config import selection
-from dimred.config.selection import COSTS, SEEDS, R, keys_of
+from dimred.config import panel_runs
+from dimred.config.panel_runs import COSTS, SEEDS, R, keys_of
 from dimred.methods.naming import has_trait
 from dimred.metrics.catalogue import SCORES, find_score
 
@@ -90,26 +90,28 @@ class Panel:
     def runs(self, among: Sequence[R]) -> list[R]:
         """The planned or finished runs that it shows, or that its recommended run is chosen from."""
         spec = self.spec
-        runs = selection.of_methods(selection.of_datasets(among, spec.dataset), spec.method)
+        runs = panel_runs.of_methods(panel_runs.of_datasets(among, spec.dataset), spec.method)
         if spec.plot == "loadings":
             runs = _with_loadings(runs, is_named=bool(spec.method))
         wanted = dict(self.wanted)
         if self.is_recommended or spec.plot == "critical_difference":
             wanted.pop("k", None)  # they go by the dimension that a fit ends up with
         several = spec.plot in ("scores", "rnx")
-        runs = selection.narrowed(runs, wanted, [*_OWN_KEYS[spec.plot], *_COMMON_KEYS], several)
+        runs = panel_runs.narrowed(runs, wanted, [*_OWN_KEYS[spec.plot], *_COMMON_KEYS], several)
         if spec.plot == "critical_difference":
             return _of_several_datasets(runs)
         if spec.plot == "scores":
             runs = self._along_x(runs)
         else:
-            selection.check_one(runs, "data sets", only_data=True)
+            panel_runs.check_one(runs, "data sets", only_data=True)
         if self.is_recommended or spec.plot == "scree":
             return runs
         if "k" not in wanted and spec.x != "k":
-            runs = selection.of_shared_dimension(_of_enough_dimensions(runs, max(spec.components, default=0)))
+            runs = panel_runs.of_shared_dimension(
+                _of_enough_dimensions(runs, max(spec.components, default=0))
+            )
         if not several:
-            selection.check_one(runs, "settings")
+            panel_runs.check_one(runs, "settings")
             check_components(spec.components, runs[0].parameters.get("k"))
         return runs
 

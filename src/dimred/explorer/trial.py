@@ -17,7 +17,7 @@ from dimred.preprocessing.arguments import settings_of
 from dimred.preprocessing.method_input import method_input
 from dimred.preprocessing.space import Space
 from dimred.report.packing import pack
-from dimred.report.runs import leading_scores
+from dimred.report.run_list import leading_scores
 from dimred.report.samples import AXES, describe_axes, describe_groups, describe_scores
 from dimred.report.words import explained, score_text
 

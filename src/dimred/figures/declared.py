@@ -7,7 +7,7 @@ import numpy as np
 
 from dimred.common.files import write_columns
 from dimred.config.figures import FigureSpec
-from dimred.figures.layout import draw_charts
+from dimred.figures.lettered import draw_charts
 from dimred.figures.panels import make_charts
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Chart

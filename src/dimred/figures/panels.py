@@ -12,11 +12,11 @@ from dimred.advice.scores import all_scores
 from dimred.advice.titles import family
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import count, listing
+from dimred.config.panel_runs import keys_of, value_text
 from dimred.config.panels import Panel, PanelSpec, check_components
-from dimred.config.selection import keys_of, value_text
 from dimred.figures import palette
 from dimred.figures.charts import components, fidelity, ranks, scores
-from dimred.figures.charts.points import Look
+from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import Coloring, by_label, under_one_key, with_palette
 from dimred.figures.keys import SOLID, Entry, LineColors
 from dimred.figures.plot import Axis, Chart, Columns

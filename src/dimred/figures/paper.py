@@ -6,9 +6,9 @@ import numpy as np
 
 from dimred.figures import style
 from dimred.figures.charts.map import View
-from dimred.figures.charts.points import Look
+from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import by_label, plain
-from dimred.figures.layout import draw_charts
+from dimred.figures.lettered import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Plot
 from dimred.figures.sheet import PRINT_DPI, PRINT_FORMATS, Sheet

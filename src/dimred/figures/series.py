@@ -11,7 +11,7 @@ import numpy as np
 
 from dimred.advice.titles import family
 from dimred.common.errors import UserError, suggest
-from dimred.config.selection import COSTS, SEEDS, keys_of, value_text
+from dimred.config.panel_runs import COSTS, SEEDS, keys_of, value_text
 from dimred.metrics.catalogue import Score
 from dimred.store.runs import Run
 

@@ -12,7 +12,7 @@ from dimred.advice.ranking import Ranking, rankings
 from dimred.advice.scores import all_scores
 from dimred.advice.setting import Setting, group_runs, recipe
 from dimred.advice.titles import family, titles
-from dimred.figures.charts.points import Look
+from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import by_label
 from dimred.figures.keys import LineColors
 from dimred.figures.views import look_of

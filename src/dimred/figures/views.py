@@ -8,7 +8,7 @@ import numpy as np
 from dimred.common.errors import UserError, suggest
 from dimred.config.panels import PanelSpec
 from dimred.figures.charts.map import View
-from dimred.figures.charts.points import Look
+from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import Coloring, by_columns, by_metadata, by_numbers, by_point_score
 from dimred.figures.keys import MARKERS
 from dimred.methods.naming import axis_titles, has_trait

@@ -11,6 +11,7 @@ from dimred.common.parameters import parameter
 from dimred.methods import pca
 from dimred.methods.base import Cost, GraphRequest
 from dimred.methods.linalg.axes import principal_axes, working_type
+from dimred.neighbors.distance_tables import targets, typical_distance
 from dimred.neighbors.exhaustive import TableIndex
 from dimred.neighbors.metric import (
     EUCLIDEAN,
@@ -22,7 +23,6 @@ from dimred.neighbors.metric import (
 )
 from dimred.neighbors.scaling import Scaling, fit_scaling, in_metric, unit_rows
 from dimred.neighbors.search import Index, build_index
-from dimred.neighbors.tables import targets, typical_distance
 from dimred.numerics.arrays import Data, Indices, Matrix, dense, is_sparse
 from dimred.numerics.parallel import threads
 

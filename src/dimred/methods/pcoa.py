@@ -16,6 +16,7 @@ from dimred.methods.base import Cost, Fit, Method, metric_needs_origin
 from dimred.methods.linalg.axes import check_samples, check_variance
 from dimred.methods.linalg.eigen import inverse_root, signs, top_eigenpairs
 from dimred.methods.linalg.rows import block_rows, check_dense, float_type, map_rows, spaced_rows
+from dimred.neighbors.distance_tables import targets
 from dimred.neighbors.metric import (
     EUCLIDEAN,
     Metric,
@@ -25,7 +26,6 @@ from dimred.neighbors.metric import (
     check_width,
 )
 from dimred.neighbors.scaling import directions
-from dimred.neighbors.tables import targets
 from dimred.numerics.arrays import Data, Indices, Matrix, Vector, dense
 from dimred.numerics.parallel import map_blocks
 

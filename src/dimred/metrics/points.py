@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from dimred.metrics.sampling import draw
+from dimred.neighbors.distance_tables import compared, paired_distances, sizes, targets, typical_distance
 from dimred.neighbors.metric import EUCLIDEAN, check_training_rows
 from dimred.neighbors.scaling import Scaling, fit_scaling
-from dimred.neighbors.tables import compared, paired_distances, sizes, targets, typical_distance
 from dimred.numerics.arrays import Array, Data, Indices, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import blocks, map_blocks, sum_blocks
 
@@ -53,7 +53,7 @@ def as_points(X: Data, metric: str = "euclidean") -> Points:
         rows = compared(X if X.dtype.kind == "f" else X.astype(float), metric)
         return TablePoints(rows, metric, typical_distance(rows, metric))
     if is_sparse(X) and X.shape[0] * X.shape[1] > MAX_DENSIFIED:
-        from dimred.metrics.sparse import sparse_points
+        from dimred.metrics.sparse_distances import sparse_points
 
         return sparse_points(X, metric)
     X = dense(X).astype(np.result_type(X.dtype, np.float32), copy=False)

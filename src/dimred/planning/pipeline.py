@@ -19,7 +19,7 @@ from dimred.config.load import check_keys_differ, missing_file, read_config, res
 from dimred.planning import closing, integrity, resources
 from dimred.planning.commands import command
 from dimred.planning.request import is_dated_ahead, request_file
-from dimred.planning.runs import choose_run
+from dimred.planning.run_jobs import choose_run
 from dimred.planning.schedule import Schedule
 from dimred.planning.study import Study, paper_study
 from dimred.planning.task import Task, keyed
@@ -186,8 +186,10 @@ class Pipeline:
         atexit.unregister(self._without_jobs)
 
     def succeed(self) -> None:
-        if self.executes:
-            shutil.rmtree(self.root / UNFINISHED, ignore_errors=True)  # left behind by killed jobs
+        if not self.executes:
+            return
+        shutil.rmtree(self.root / UNFINISHED, ignore_errors=True)  # left behind by killed jobs
+        if self._shown:  # otherwise the tables may be of an earlier config
             has_table = "config" in self._shown and (self.root / "index.json").exists()
             outcome = (
                 [closing.outcome(self.root)] if has_table and not self.workflow.dag_settings.until else []

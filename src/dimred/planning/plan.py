@@ -10,7 +10,7 @@ from dimred.config.code import Identity, our_code
 from dimred.config.load import Config
 from dimred.config.variants import Variant
 from dimred.planning import costs
-from dimred.planning.runs import PlannedRun, RunPlanner, describe, fit_code, score_code
+from dimred.planning.run_jobs import PlannedRun, RunPlanner, describe, fit_code, score_code
 from dimred.planning.sources import Digests, reading_code
 from dimred.planning.task import Task, keyed, step_code
 from dimred.steps.specs import CollectSpec, Json, PreparedVariant, ShowSpec

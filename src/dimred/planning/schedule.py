@@ -56,7 +56,8 @@ class Schedule:
         """The task that hands a run's embedding to a rule of the user's. It is whole once the plan is."""
         if ("withdraw", name) not in self.tasks:
             self._request(self.study.embedding_request(name, self.study.config.runs[position]))
-        if (run := self.study.plan and self.study.plan.runs.get(position)) is None:
+        plan = self.study.plan
+        if plan is None or (run := plan.runs.get(position)) is None:
             return Task("embedding", name)
         known = self.tasks.get(("embedding", name))
         if not known or known.spec is not run.contents:  # a rule of the user's may have changed the data

@@ -31,7 +31,7 @@ class Block:
             return np.array(rows if columns is None else rows[:, columns], np.float64, order="C")
         from scipy.sparse import csr_array
 
-        from dimred.preprocessing.sparse import take_columns
+        from dimred.preprocessing.csr_passes import take_columns
 
         wanted = self._mask(columns)
         places = np.where(wanted, np.cumsum(wanted) - 1, -1).astype(np.int32)
@@ -47,14 +47,14 @@ class Block:
         """Not by BLAS, whose rounding depends on a row's position."""
         if not is_sparse(self.X):
             return np.einsum("ij,j->i", self.X[self.rows], weights)
-        from dimred.preprocessing.sparse import row_sums
+        from dimred.preprocessing.csr_passes import row_sums
 
         return row_sums(*self._parts(), weights)
 
     def row_nonzeros(self) -> Indices:
         if not is_sparse(self.X):
             return np.count_nonzero(self.X[self.rows], axis=1)
-        from dimred.preprocessing.sparse import row_nonzeros
+        from dimred.preprocessing.csr_passes import row_nonzeros
 
         return row_nonzeros(*self._parts())
 
@@ -62,14 +62,14 @@ class Block:
         """Per column, the values of at least this size, which is above 0."""
         if not is_sparse(self.X):
             return np.count_nonzero(np.abs(self.take()) >= least, axis=0)
-        from dimred.preprocessing.sparse import column_counts
+        from dimred.preprocessing.csr_passes import column_counts
 
         return column_counts(*self._parts(), self.X.shape[1], least)
 
     def column_sums(self) -> Vector:
         if not is_sparse(self.X):
             return self.take().sum(axis=0)
-        from dimred.preprocessing.sparse import column_sums
+        from dimred.preprocessing.csr_passes import column_sums
 
         return column_sums(*self._parts(), self.X.shape[1])
 
@@ -77,7 +77,7 @@ class Block:
         """As `sparse.residual_sums`."""
         from scipy.sparse import csr_array
 
-        from dimred.preprocessing.sparse import residual_sums
+        from dimred.preprocessing.csr_passes import residual_sums
 
         block = self if is_sparse(self.X) else Block(csr_array(self.take()), slice(None))
         return residual_sums(*block._parts(), totals, shares, clip)
@@ -124,7 +124,7 @@ class Rows:
             if not is_sparse(block):
                 block -= origin
                 return np.array([block.sum(axis=0), np.einsum("ij,ij->j", block, block)])
-            from dimred.preprocessing.sparse import shifted_sums
+            from dimred.preprocessing.csr_passes import shifted_sums
 
             filled, first, second = shifted_sums(block.indices, block.data, origin).T
             zeros = block.shape[0] - filled

@@ -19,7 +19,7 @@ from dimred.report import features
 from dimred.report.neighbors import neighbor_graph, shown_points
 from dimred.report.packing import pack, to_json
 from dimred.report.parts import Part
-from dimred.report.runs import Entry
+from dimred.report.run_list import Entry
 from dimred.report.samples import (
     AXES,
     MOST_POINTS,

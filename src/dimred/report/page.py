@@ -12,7 +12,7 @@ from dimred.report.gallery import diagrams_of, figures_in, fit_into
 from dimred.report.packing import to_json
 from dimred.report.parts import Dataset, list_datasets
 from dimred.report.privacy import folder_remover
-from dimred.report.runs import opening_order
+from dimred.report.run_list import opening_order
 from dimred.report.templates import ASSETS, render
 from dimred.report.words import explained
 from dimred.store.results import Results

@@ -16,7 +16,7 @@ from dimred.metrics.catalogue import Score
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.space import Space
 from dimred.report.paragraph import Paragraph, describe
-from dimred.report.runs import Entry, leading_scores, list_entries
+from dimred.report.run_list import Entry, leading_scores, list_entries
 from dimred.report.words import distance_name
 from dimred.store.results import Results
 from dimred.store.runs import Run

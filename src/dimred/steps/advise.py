@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dimred.advice import tables
+from dimred.advice import summary_rows
 from dimred.advice.ranking import rankings
 from dimred.advice.recommend import advise
 from dimred.advice.record import GROUP_COLUMNS, Advice, save
@@ -23,9 +23,9 @@ def run(job: Job[ShowSpec]) -> None:
     everything = [ranking for own in by_dataset.values() for ranking in own]
     with threads():
         advice = Advice(tuple(advise(results, by_dataset)))
-        write_rows(job.out / "summary.csv", *tables.summary(settings, everything, all_scores(results)))
-        write_rows(job.out / "associations.csv", *tables.associations(everything))
-        write_rows(job.out / "ica_stability.csv", *tables.ica_stability(everything))
+        write_rows(job.out / "summary.csv", *summary_rows.summary(settings, everything, all_scores(results)))
+        write_rows(job.out / "associations.csv", *summary_rows.associations(everything))
+        write_rows(job.out / "ica_stability.csv", *summary_rows.ica_stability(everything))
     save(job.out / "advice.json", advice)
 
     (job.out / "recommended").mkdir()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dimred.figures.picture import Picture, save_pictures
-from dimred.figures.standard import components, fidelity, groups, maps, signals, sweeps, variants
+from dimred.figures.standard import fidelity, groups, linear, maps, signals, sweeps, variants
 from dimred.figures.study import Study
 from dimred.steps.job import Job
 from dimred.steps.specs import ShowSpec
@@ -17,8 +17,8 @@ PARTS = {
         fidelity.trade_off,
         fidelity.shepard,
         fidelity.kl_trace,
-        components.scree,
-        components.loadings,
+        linear.scree,
+        linear.loadings,
     ),
 }
 """Each gives as many pictures as the runs allow: none, one, or several pages."""

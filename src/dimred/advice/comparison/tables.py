@@ -10,7 +10,7 @@ import numpy as np
 
 from dimred.advice.choose import DECIMALS, GLOBAL, LOCAL, OVERALL, rank, ties
 from dimred.advice.comparison.record import Cell, Comparison, RankTest, Selection, Table
-from dimred.advice.comparison.selection import best_setting, default_setting
+from dimred.advice.comparison.representatives import best_setting, default_setting
 from dimred.advice.comparison.significance import rank_test, ranks_of
 from dimred.advice.ranking import Ranking, rankings
 from dimred.advice.scores import all_scores, custom_scores

@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 
 from dimred.figures import palette
-from dimred.figures.charts.points import Look, draw_points
+from dimred.figures.charts.scatter import Look, draw_points
 from dimred.figures.coloring import Coloring
 from dimred.figures.plot import Axis, Chart, Plot, spanning
 from dimred.numerics.arrays import Array, Matrix

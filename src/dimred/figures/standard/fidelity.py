@@ -11,7 +11,7 @@ from dimred.advice.titles import family
 from dimred.figures import palette, style
 from dimred.figures.charts import fidelity
 from dimred.figures.keys import DASHED, SOLID, Entry, Legend
-from dimred.figures.layout import draw_charts
+from dimred.figures.lettered import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Axis, Chart, Plot
 from dimred.figures.sheet import Sheet

@@ -8,7 +8,7 @@ from dimred.advice.record import Group
 from dimred.common.text import count
 from dimred.figures import style
 from dimred.figures.coloring import by_groups
-from dimred.figures.layout import draw_charts
+from dimred.figures.lettered import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Axis, Chart, Plot
 from dimred.figures.sheet import Sheet, lettered

@@ -11,8 +11,8 @@ from dimred.figures.canvas import Box
 from dimred.figures.charts.map import View
 from dimred.figures.coloring import by_point_score, under_one_key
 from dimred.figures.frame import draw_chart
-from dimred.figures.layout import draw_charts
 from dimred.figures.legends import add_key
+from dimred.figures.lettered import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet, lettered
 from dimred.figures.study import Study, sample_note, spaced

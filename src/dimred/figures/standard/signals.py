@@ -11,7 +11,7 @@ from dimred.advice.titles import family
 from dimred.figures import palette, style
 from dimred.figures.canvas import Box
 from dimred.figures.frame import draw_x_axis
-from dimred.figures.layout import title_height
+from dimred.figures.lettered import title_height
 from dimred.figures.picture import Picture
 from dimred.figures.plot import Axis, Plot, spanning
 from dimred.figures.sheet import Sheet

@@ -7,10 +7,10 @@ from dimred.advice.choose import GLOBAL, LOCAL
 from dimred.advice.scores import all_scores
 from dimred.advice.setting import Setting
 from dimred.advice.titles import family
-from dimred.config.selection import value_text
+from dimred.config.panel_runs import value_text
 from dimred.figures.charts.scores import scores
 from dimred.figures.keys import LineColors
-from dimred.figures.layout import draw_charts
+from dimred.figures.lettered import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.series import summarize
 from dimred.figures.sheet import Sheet

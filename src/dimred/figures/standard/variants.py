@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dimred.advice.choose import GLOBAL, LOCAL
-from dimred.config.selection import value_text
+from dimred.config.panel_runs import value_text
 from dimred.figures import palette
 from dimred.figures.keys import LineColors
 from dimred.figures.picture import Picture

@@ -145,7 +145,7 @@ def _scatter(X: Data, dtype: DTypeLike) -> tuple[Vector, Matrix]:
     """The mean and the scatter matrix about it."""
     n, d = X.shape
     if _compiled_scatter_pays(X, dtype):
-        from dimred.methods.linalg.sparse import scatter_matrix
+        from dimred.methods.linalg.sparse_scatter import scatter_matrix
 
         mean = column_means(X)
         return mean, scatter_matrix(X, mean)
@@ -186,7 +186,7 @@ def _from_gram(X: Data, origin: Vector, vectors: Matrix, values: Vector) -> tupl
 
 def _scatter_operator(X: Data, mean: Vector, dtype: DTypeLike) -> Operator:
     if is_sparse(X) and dtype == np.float32:
-        from dimred.methods.linalg.sparse import scatter_product
+        from dimred.methods.linalg.sparse_scatter import scatter_product
 
         return partial(scatter_product, X, mean)
     origin = mean.astype(dtype)

@@ -106,7 +106,7 @@ def square_norms(X: Data, origin: Vector) -> Vector:
 def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None) -> Matrix:
     """(X - mean) axesᵀ, worked out in the finer of the types of X and `axes`, by default stored like X."""
     if is_sparse(X) and X.dtype == axes.dtype == np.float32 and dtype is None:
-        from dimred.methods.linalg.sparse import project_sparse
+        from dimred.methods.linalg.sparse_scatter import project_sparse
 
         return project_sparse(X, mean, axes)
     if is_sparse(X):

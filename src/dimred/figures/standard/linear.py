@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dimred.figures.charts import components
-from dimred.figures.layout import draw_charts
+from dimred.figures.lettered import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet, lettered
 from dimred.figures.study import Study

@@ -4,7 +4,7 @@ from scipy import sparse
 
 from dimred.methods import pca
 from dimred.methods.linalg import axes
-from dimred.methods.linalg import sparse as products
+from dimred.methods.linalg import sparse_scatter as products
 from dimred.numerics.parallel import threads
 
 
