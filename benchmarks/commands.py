@@ -43,7 +43,10 @@ def snakemake(folder: Path, *arguments: str, snakefile: Path = ROOT / "Snakefile
 
 
 def peak_of_all_processes(folder: Path, *arguments: object) -> float:
-    """Run Python, and give the most megabytes that all processes at work in the folder held at one time."""
+    """Run Python, and give the most megabytes that all processes at work in the folder held at one time.
+
+    A page that several of them share counts once.
+    """
     peak, others = 0, set(psutil.pids())
     with TemporaryFile() as log:
         process = subprocess.Popen([sys.executable, *map(str, arguments)], cwd=folder, stdout=log, stderr=log)
@@ -61,6 +64,6 @@ def _resident(pid: int, folder: Path) -> int:
     """Workers outlive their parents, so they are known by their working directory."""
     try:
         process = psutil.Process(pid)
-        return process.memory_info().rss if folder.samefile(process.cwd()) else 0
+        return process.memory_full_info().pss if folder.samefile(process.cwd()) else 0
     except (psutil.Error, OSError):
         return 0

@@ -124,7 +124,7 @@ from dimred.figures import coloring, lettered, sheet
 from dimred.figures.charts.map import Look, View
 page, points = sheet.Sheet(60, 72), np.random.default_rng(0).normal(size=(50, 2))
 (colors,) = coloring.by_columns("x", [points[:, 0]])
-layout.draw_charts(page, [View(points, Look(colors), "Title", "xy", True).chart()], 1)
+lettered.draw_charts(page, [View(points, Look(colors), "Title", "xy", True).chart()], 1)
 page.save(pathlib.Path(), "f", {FORMATS})
 """
     (tmp_path / "matplotlibrc").write_text("font.family: serif\nsavefig.bbox: tight\nimage.origin: lower")

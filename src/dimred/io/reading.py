@@ -15,6 +15,7 @@ import numpy as np
 
 from dimred.common.errors import UserError
 from dimred.common.files import read_json
+from dimred.common.hashing import remembered, versions
 from dimred.common.text import count, listing
 from dimred.io import columns
 from dimred.io.doubts import refuse_doubts
@@ -166,11 +167,17 @@ def _with_openml_roles(table: Table, roles: dict[str, list[str]]) -> Table:
 
 
 def _builtin(name: str) -> Raw:
-    from sklearn import datasets
+    def load() -> list[Any]:
+        from sklearn import datasets
 
-    bunch, label = getattr(datasets, f"load_{name}")(), _BUILTIN_LABELS[name]
-    labels = text(map(str, bunch.target_names))[bunch.target]
-    return Raw(bunch.data, list(map(str, bunch.feature_names)), metadata={label: labels}, label=label)
+        bunch = getattr(datasets, f"load_{name}")()
+        classes = [str(bunch.target_names[code]) for code in bunch.target]
+        return [bunch.data.tolist(), list(map(str, bunch.feature_names)), classes]
+
+    # Importing scikit-learn takes longer than all the fits on such data.
+    rows, features, classes = remembered(["builtin", name, versions(["scikit-learn"])], load)
+    label = _BUILTIN_LABELS[name]
+    return Raw(np.array(rows), features, metadata={label: text(classes)}, label=label)
 
 
 def _read_beside(name: str, spec: Source, features: Collection[str] | None = None) -> Raw:
