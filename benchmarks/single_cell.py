@@ -12,7 +12,7 @@ from benchmarks.commands import peak_of_all_processes, project, python
 from benchmarks.data import cached_file
 from benchmarks.workflow import FITS_REQUESTS, usage
 
-MEMORY = "all processes, MB"
+MEMORY, TENTH = "all processes, MB", "dimred on a tenth of the cells"
 BRISC = """
 import sys, numpy, brisc
 cells = brisc.SingleCell(sys.argv[1]).skip_qc().hvg().normalize().pca().neighbors().pacmap()
@@ -54,9 +54,23 @@ def our_map(file: Path, config: Path) -> Output:
     return {MEMORY: peak, "map": str(next(folder.glob("results/cache/embeddings/*/embedding.npy")))}
 
 
-def our_grid(file: Path, config: Path) -> Output:
-    folder = _configured(config, seeds=[0, 1, 2], experiments=GRID)
+def _to_report(folder: Path) -> dict[str, float]:
     return {MEMORY: peak_of_all_processes(folder, "-m", "dimred", "run")}
+
+
+def our_grid(file: Path, config: Path) -> Output:
+    return _to_report(_configured(config, seeds=[0, 1, 2], experiments=GRID)) | {"judge_jobs": True}
+
+
+def as_init_wrote_it(file: Path, config: Path) -> Output:
+    return _to_report(_configured(config)) | {"judge_jobs": True}
+
+
+def on_a_tenth(file: Path, config: Path) -> Output:
+    """The same experiments, to show how the time grows."""
+    sections = {key: yaml.safe_load(config.read_text())[key] for key in ("seeds", "experiments")}
+    smaller = counts(int(file.stem.rpartition("-")[2]), 0.1)[1]
+    return _to_report(_configured(smaller, **sections))
 
 
 def brisc_map(file: Path, config: Path) -> Output:
@@ -77,7 +91,7 @@ def label_accuracy(file: Path, config: Path, output: Output) -> Output:
 
 
 def _judge_grid(file: Path, config: Path, output: Output) -> Output:
-    return {MEMORY: output[MEMORY]} | ({} if "map" in output else dict(usage(CACHE / "cells")))
+    return {MEMORY: output[MEMORY]} | (dict(usage(CACHE / "cells")) if "judge_jobs" in output else {})
 
 
 CASES = [
@@ -101,9 +115,9 @@ CASES = [
     ),
     Case(
         "cells-1000000",
-        "1,000,000 cells, 15 runs to the report",
+        "1,000,000 cells, the grid of `dimred init` to the report",
         partial(counts, 1_000_000),
-        (Program(OURS, our_grid, warm_up=0),),
+        (Program(TENTH, on_a_tenth, warm_up=0, compared=False), Program(OURS, as_init_wrote_it, warm_up=0)),
         judge=lambda *data: partial(_judge_grid, *data),
         bars=(at_most(MEMORY, 16_000), *FITS_REQUESTS),
         huge=True,

@@ -16,7 +16,7 @@ from threading import Event, Thread
 from dimred.steps import runner
 from dimred.steps.usage import peak_mb, reset_peak
 
-RETAINED_MB = 600
+RETAINED_MB = 400
 """A worker that holds more after a job ends itself, so that no job's memory counts against the next."""
 PRELOADED = (
     *("steps.prepare", "steps.space", "steps.reduce", "numerics.compiled", "methods.graph", "steps.evaluate"),
