@@ -61,7 +61,7 @@ docs: setup
 	$(VENV)/bin/python -m tools.generate
 
 benchmark: $(UV)
-	$(UV) sync --locked --group peers --python $(PYTHON)
+	$(UV) sync --locked --group peers $(EXTRAS) --python $(PYTHON)
 	$(VENV)/bin/python -m benchmarks $(CASES)
 
 $(UV):

@@ -43,10 +43,10 @@ def components(n: int, d: int) -> Cost:
     return Cost(megabytes=min(n * d * 40e-6, 1000), seconds=min(n * d * min(n, d) * 4e-9, 30))
 
 
-def draw(runs: int, n: int) -> Cost:
-    return Cost(megabytes=300 + runs + n * 1e-3, seconds=2 + runs * (0.03 + n * 2e-6))
+def draw(runs: int, n: int, values_mb: float) -> Cost:
+    return Cost(megabytes=300 + runs + n * 5e-4 + values_mb, seconds=2 + runs * (0.03 + n * 2e-6))
 
 
-def summarize(runs: int, n: int) -> Cost:
-    """The steps over all runs; n is the largest number of samples."""
-    return Cost(megabytes=400 + runs / 10 + n * 2e-3, seconds=2 + runs * (0.002 + n * 2e-6))
+def summarize(runs: int, n: int, values_mb: float) -> Cost:
+    """The steps over all runs; n and `values_mb` are those of the largest data set."""
+    return Cost(megabytes=400 + runs / 10 + n * 1e-3 + values_mb, seconds=2 + runs * (0.002 + n * 2e-6))

@@ -41,6 +41,7 @@ class Plan:
         self._planner.publish(list(self.runs.values()))
         self._planner.score(list(self.runs.values()))
         self._largest = max((variant.samples for variant in prepared.values()), default=0)
+        self._values_mb = max((variant.megabytes for variant in prepared.values()), default=0)
         if len(self.runs) + len(failures) == len(config.runs):
             self._publish_paper() if paper else self._publish()
 
@@ -107,7 +108,7 @@ class Plan:
         index, needs = self._index(positions, own_config)
         fits = [fit for run in needs["runs"] for fit in run.fits]
         name = keyed(entry, index, step_code("draw").key)
-        cost = costs.draw(len(positions), self._largest)
+        cost = costs.draw(len(positions), self._largest, self._values_mb)
         return [
             self.tasks.add(
                 Task("draw", f"{part}-{name}", ShowSpec(index, entry, part), cost, needs, fits=fits)
@@ -120,7 +121,8 @@ class Plan:
         self._published("paper", ShowSpec(index), needs)
 
     def _published(self, step: str, spec: CollectSpec | ShowSpec, needs: dict[str, list[Task]]) -> Task:
-        return self.tasks.add(Task(step, step, spec, costs.summarize(len(self.runs), self._largest), needs))
+        cost = costs.summarize(len(self.runs), self._largest, self._values_mb)
+        return self.tasks.add(Task(step, step, spec, cost, needs))
 
     def _collect_spec(self, index: Json) -> CollectSpec:
         members: dict[str, list[int]] = {experiment.where: [] for experiment in self.config.experiments}
