@@ -31,7 +31,7 @@ CUT_OFF, CHANCE_LINKS = 0.17, 3
 FINER = 0.65
 """The links are counted again among this share of the neighbours. Among few points, the others reach across
 the gap between curved clusters."""
-NARROW, WIDE = 0.15, 0.45
+NARROW, WIDE = 0.15, 0.4
 """The line is tested if the links across are below the first share of the width, plus the second times the
 compactness. A long set can bend, so it needs the narrower border."""
 WIDE_PER_EVIDENCE, WIDEST = 0.15, 1.2
