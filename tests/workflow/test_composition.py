@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import dimred
-from tests.project import REPOSITORY, SMALL, TABLE
+from tests.project import REPOSITORY, SMALL, TABLE, append
 from tests.workflow.composed import CONFIG, check_composed, compose
 
 
@@ -92,3 +92,32 @@ def test_delete_all_output_leaves_only_the_users_files(finished, small):
     mine.unlink()
     assert finished.table().jobs["reduce"] == 3
     assert finished.contents() == small.contents()
+
+
+SLOW_TO_END = """
+_execute = execute
+def execute(order, *rest):
+    usage = _execute(order, *rest)
+    deadline = time.time() + 30
+    while order.step == "evaluate" and not Path("second").exists() and time.time() < deadline:
+        time.sleep(0.05)
+    return usage
+"""
+CHECKPOINT = """
+checkpoint first:
+    output: touch("first")
+    shell: "until ls results/scores/*/scored.json results/runs/*/*/run.json; do sleep 0.1; done; sleep 1"
+
+rule second:
+    input: lambda wildcards: checkpoints.first.get().output
+    output: touch("second")
+"""
+
+
+def test_a_users_checkpoint_that_ends_just_before_a_job_of_ours_does_not_hide_the_table(project):
+    append(project.own_source() / "steps" / "runner.py", SLOW_TO_END)
+    (project.folder / "Snakefile").write_text((REPOSITORY / "Snakefile").read_text() + CHECKPOINT)
+    append(project.folder / "Snakefile", f'rule both:\n    input: "{TABLE}", "second"\n')
+    project.configure({"datasets": {"iris": {"builtin": "iris"}}, "experiments": [{"method": "pca"}]})
+    project.call("snakemake", "both", "--cores", 3)
+    assert len(project.rows()) == 1

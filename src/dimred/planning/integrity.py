@@ -18,7 +18,7 @@ from dimred.store.manifest import (
     uninstall,
 )
 
-_MEANS = {"digest", "fetch", "neighbors", "reference"}
+MEANS = {"digest", "fetch", "neighbors", "reference"}
 """Only means to an end: what was made from them stays good when they are deleted."""
 NO_MESSAGE = "The job ended without a message; it may have run out of memory or time."
 
@@ -30,7 +30,7 @@ def not_intact(tasks: Tasks, root: Path) -> list[Task]:
         manifests[where] = manifest = read_manifest(root, *where)
         if (
             not manifest
-            or any(need in found and need.step not in _MEANS for need in task.all_needs)
+            or any(need in found and need.step not in MEANS for need in task.all_needs)
             or not is_intact(manifest, root, *where)
             or (task.fits and manifest.embeddings != _embeddings(task, manifests, root))
         ):

@@ -159,12 +159,12 @@ class Pipeline:
         schedule.update()
         return schedule
 
-    def prepared(self, name: str) -> list[Any]:
+    def prepared(self, name: str) -> list[str]:
         """The outputs of all the checkpoints, so that they run side by side."""
         schedule = self.schedule(name)
         schedule.update(check=self.workflow.is_main_process)
         tasks = (schedule.study.sources.prepare[entry] for entry in schedule.study.awaited)
-        return list(map(ancient, _not_dated_ahead(self.path(task.output) for task in tasks)))
+        return [self.path(task.output) for task in tasks]
 
     def find(self, step: str, name: str) -> tuple[Schedule, Task]:
         if step in PUBLISHED:
@@ -210,6 +210,15 @@ class Pipeline:
             print(closing.places(self.root), file=sys.stderr)
 
 
+def _keyed_inputs(paths: list[str], is_due: bool) -> list[Any]:
+    """Their keys are in the job's own key or request, so their dates say nothing.
+
+    They are not ancient for a job that is due: Snakemake can forget a job whose ancient input is being made.
+    """
+    paths = _not_dated_ahead(paths)
+    return paths if is_due else list(map(ancient, paths))
+
+
 def _not_dated_ahead(paths: Iterable[str]) -> list[str]:
     """Snakemake fails a job with an input dated ahead, even an ancient one. It exists, so it is left out."""
     return [path for path in paths if not is_dated_ahead(path)]
@@ -242,11 +251,8 @@ class Step:
             schedule, task = self._find(wildcards)
             needs = task.needs.get(role, [])
             paths = [self._pipeline.path(f"{need.folder}/{file}" if file else need.output) for need in needs]
-            # The keys of cached inputs are in the job's own key or request, so their timestamps say nothing.
             is_keyed = self._step != "withdraw" and all(need.step in CACHED for need in needs)
-            if is_keyed and task not in schedule.forced:
-                return list(map(ancient, _not_dated_ahead(paths)))
-            return paths
+            return _keyed_inputs(paths, schedule.is_due(task)) if is_keyed else paths
 
         return inputs
 
@@ -267,7 +273,8 @@ class Step:
         return self._pipeline.path(output_path("withdraw", wildcards.get("name", schedule.study.name)))
 
     def prepared(self, wildcards: Any) -> list[Any]:
-        return self._pipeline.prepared(self._study)
+        paths, (schedule, task) = self._pipeline.prepared(self._study), self._find(wildcards)
+        return _keyed_inputs(paths, task.spec is None or schedule.is_due(task))
 
     def command(self, wildcards: Any, input: Any) -> str:
         """It takes `input` so that Snakemake will not rerun a job merely because Python has moved."""

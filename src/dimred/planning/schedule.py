@@ -65,6 +65,12 @@ class Schedule:
             self._learn(Tasks({("embedding", name): task}), check=False)
         return self.tasks["embedding", name]
 
+    def is_due(self, task: Task) -> bool:
+        """Whether its job has to run, whatever the dates of its inputs."""
+        if task.step == "embedding":
+            return any(map(self.is_due, task.all_needs))
+        return task in self.forced or (task in self._broken and task.step not in integrity.MEANS)
+
     def _request(self, request: Request, has_lost_results: bool = False) -> bool:
         """Whether it has changed. A cluster job only follows the main process, and writes none."""
         request, changed = (
