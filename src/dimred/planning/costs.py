@@ -49,4 +49,7 @@ def draw(runs: int, n: int, values_mb: float) -> Cost:
 
 def summarize(runs: int, n: int, values_mb: float) -> Cost:
     """The steps over all runs; n and `values_mb` are those of the largest data set."""
-    return Cost(megabytes=400 + runs / 10 + n * 1e-3 + values_mb, seconds=2 + runs * (0.002 + n * 2e-6))
+    copies = min(3 * values_mb, 1000)  # of the samples that the report shows, to rank their features
+    return Cost(
+        megabytes=400 + runs / 10 + n * 1e-3 + values_mb + copies, seconds=2 + runs * (0.002 + n * 2e-6)
+    )
