@@ -4,6 +4,7 @@ import csv
 import os
 import signal
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -63,7 +64,11 @@ def test_a_fit_ends_with_the_run(misbehaving, ending):
     worker = psutil.Process(int(file.read_text()))
     os.killpg(process.pid, signal.SIGINT) if ending == "Ctrl-C" else process.kill()
     process.communicate(timeout=60)
-    assert not worker.is_running() or worker.status() == psutil.STATUS_ZOMBIE
+    deadline = time.monotonic() + 30  # a process closes its files a moment before it is gone
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
     assert not list(project.results.glob("fits/random*/*"))
 
 
