@@ -126,8 +126,9 @@ class Project:
     def copy(self, folder):
         """As `cp -r` without `.snakemake/`, in the worst order: what was made first is now the newest."""
         shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns(".snakemake"))
-        for path in sorted(folder.rglob("*"), key=lambda path: -path.stat().st_mtime):
-            os.utime(path)
+        now = time.time()
+        for age, path in enumerate(sorted(folder.rglob("*"), key=lambda path: path.stat().st_mtime)):
+            os.utime(path, (now - age / 1000,) * 2)  # by the clock, many files would get the same date
         return Project(folder, **self.environment)
 
     def own_source(self):

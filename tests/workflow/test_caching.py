@@ -25,6 +25,7 @@ def test_touching_and_copying_files_computes_nothing(small, tmp_path):
     copy = small.copy(tmp_path / "copy")
     assert not copy.table().work
     (copy.folder / "a.npy").touch()
+    assert "Nothing to be done" in copy.table("--dry-run").text
     assert not copy.table().work
     assert copy.contents() == small.contents()
 

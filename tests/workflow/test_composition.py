@@ -1,5 +1,6 @@
 """Our rules among a user's own, and under Snakemake's other commands."""
 
+import os
 import shutil
 import subprocess
 import tarfile
@@ -46,7 +47,12 @@ def test_a_users_rule_follows_its_run_and_no_other(project):
     assert abs(rerun(CONFIG, subsample=30)[1]).max() > 1000
     shutil.rmtree(project.folder / ".snakemake")
     assert rerun(CONFIG)[1].shape == (40, 2)
-    assert len(next(project.results.glob("cache/embeddings/*/ids.csv")).read_text().split()) == 41
+    (copy,) = project.results.glob("cache/embeddings/*/embedding.npy")
+    assert len(copy.with_name("ids.csv").read_text().split()) == 41
+    whole = np.load(copy)
+    os.truncate(copy, 200)
+    np.testing.assert_array_equal(rerun(CONFIG)[1], whole)
+    np.testing.assert_array_equal(np.load(copy), whole)
 
 
 def test_a_users_rule_makes_a_folder_whose_subfolders_are_the_classes(project):

@@ -12,7 +12,7 @@ from dimred.common.files import SCRATCH, write_atomically
 from dimred.common.records import to_json
 from dimred.numerics.parallel import available_cores
 from dimred.planning.task import Task
-from dimred.steps.pool import start_pool
+from dimred.steps.pool import NEW_PROCESS, start_pool
 
 CLIENT = Path(steps.__file__).with_name("client.py")
 
@@ -39,5 +39,4 @@ def command(task: Task, orders: Path, planned: float, warm: bool) -> str:
         return shlex.join(
             [sys.executable, "-I", "-S", str(CLIENT), start_pool(), str(available_cores()), *arguments]
         )
-    # -P: a file in the working directory must not hide a library.
-    return shlex.join([sys.executable, "-P", "-Xutf8", "-m", "dimred.steps", *arguments])
+    return shlex.join([*NEW_PROCESS, *arguments])

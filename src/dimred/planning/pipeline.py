@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -134,9 +134,12 @@ class Pipeline:
             lock.mark_running()
             lock.hold_results(self.root)
         for path, key in self._study.files.items():
-            if not path.exists() and not any(rule.is_producer(str(path)) for rule in self.workflow.rules):
+            if not path.exists() and not self.has_rule_for(str(path)):
                 logger.error(f"Error in the config: {missing_file(path, key)}")  # Snakemake then stops
         atexit.register(self._without_jobs)
+
+    def has_rule_for(self, file: str) -> bool:
+        return any(rule.is_producer(file) for rule in self.workflow.rules)
 
     def _forced(self) -> set[str]:
         settings = self.workflow.dag_settings
@@ -215,13 +218,9 @@ def _keyed_inputs(paths: list[str], is_due: bool) -> list[Any]:
 
     They are not ancient for a job that is due: Snakemake can forget a job whose ancient input is being made.
     """
-    paths = _not_dated_ahead(paths)
+    # Snakemake fails a job with an input dated ahead, even an ancient one. It exists, so it is left out.
+    paths = [path for path in paths if not is_dated_ahead(path)]
     return paths if is_due else list(map(ancient, paths))
-
-
-def _not_dated_ahead(paths: Iterable[str]) -> list[str]:
-    """Snakemake fails a job with an input dated ahead, even an ancient one. It exists, so it is left out."""
-    return [path for path in paths if not is_dated_ahead(path)]
 
 
 class Step:
@@ -246,7 +245,7 @@ class Step:
         """The results that the job reads in this role: their main files, or the `file` beside each."""
 
         def inputs(wildcards: Any) -> list[Any]:
-            if self._step in PUBLISHED or role == "fit":
+            if self._step in (*PUBLISHED, "embedding"):
                 self._pipeline.planned(self._study)
             schedule, task = self._find(wildcards)
             needs = task.needs.get(role, [])
@@ -257,11 +256,14 @@ class Step:
         return inputs
 
     def files(self, wildcards: Any) -> list[Any]:
-        """The user's own files. Their digests are in the request, so a change is noticed in any case."""
-        wildcard_signs = set("{}<>")
-        return _not_dated_ahead(
-            file for file in self._task(wildcards).spec if wildcard_signs.isdisjoint(file)
-        )
+        """The user's own files. Their digests are in the request, so a change is noticed in any case.
+
+        A new date alone must not make the checkpoint due, or a dry run would not list the jobs behind it.
+        """
+        (schedule, task), wildcard_signs = self._find(wildcards), set("{}<>")
+        files = [file for file in task.spec if wildcard_signs.isdisjoint(file)]
+        may_change = any(map(self._pipeline.has_rule_for, files))
+        return _keyed_inputs(files, may_change or not schedule.study.has_digests(task))
 
     def request(self, wildcards: Any) -> str:
         schedule, task = self._find(wildcards)

@@ -10,7 +10,8 @@ from dimred.planning.request import dated_ahead, write_request
 from dimred.planning.study import Study
 from dimred.planning.task import Task, Tasks
 from dimred.steps.specs import Request
-from dimred.store.layout import CACHED
+from dimred.store.layout import CACHED, output_path
+from dimred.store.manifest import is_there
 
 
 class Schedule:
@@ -55,7 +56,12 @@ class Schedule:
     def embedding(self, name: str, position: int) -> Task:
         """The task that hands a run's embedding to a rule of the user's. It is whole once the plan is."""
         if ("withdraw", name) not in self.tasks:
-            self._request(self.study.embedding_request(name, self.study.config.runs[position]))
+            root, request = (
+                self.study.root,
+                self.study.embedding_request(name, self.study.config.runs[position]),
+            )
+            was_made = (root / output_path("embedding", name)).exists()
+            self._request(request, has_lost_results=was_made and not is_there(root, "embedding", name))
         plan = self.study.plan
         if plan is None or (run := plan.runs.get(position)) is None:
             return Task("embedding", name)

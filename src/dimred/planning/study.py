@@ -14,7 +14,7 @@ from dimred.config.variants import Variant
 from dimred.io.source import local
 from dimred.planning.plan import Plan, numeric_code, published_steps
 from dimred.planning.sources import Sources
-from dimred.planning.task import step_code
+from dimred.planning.task import Task, step_code
 from dimred.steps.digest import digests
 from dimred.steps.specs import PreparedVariant, Request
 from dimred.store.layout import PUBLISHED
@@ -47,6 +47,11 @@ class Study:
 
     def _sign(self) -> list[object]:
         return [path.exists() and signature(path) for path in self.files]
+
+    def has_digests(self, task: Task) -> bool:
+        """Whether the checkpoint `digest` has seen the user's files as they are now."""
+        is_done = is_there(self.root, task.step, task.name)
+        return is_done and read_json(self.root / task.output) == digests(task.spec)
 
     def prepared(self, entry: str) -> list[PreparedVariant] | None:
         """What a data set's checkpoint has made, or None unless all of it is there."""

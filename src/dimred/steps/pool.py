@@ -8,6 +8,8 @@ import tempfile
 from contextlib import chdir
 from functools import cache
 
+NEW_PROCESS = (sys.executable, "-P", "-Xutf8", "-m", "dimred.steps")
+"""With `-P`, no file in the working directory can hide a library."""
 INHERITED = "DIMRED_WORKERS"
 """By this variable, `dimred run` hands its pool to the Snakemake that it becomes."""
 
@@ -24,7 +26,7 @@ def start_pool() -> str:
             listener.bind("parent")
         listener.listen()
         passed = [listener.fileno(), lifeline]
-        command = [sys.executable, "-P", "-Xutf8", "-m", "dimred.steps", "serve", pool, *map(str, passed)]
+        command = [*NEW_PROCESS, "serve", pool, *map(str, passed)]
         quiet = subprocess.DEVNULL
         subprocess.Popen(command, pass_fds=passed, stdin=quiet, stdout=quiet, stderr=quiet)
     os.close(lifeline)
