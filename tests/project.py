@@ -62,7 +62,7 @@ class Outcome:
     @property
     def work(self):
         """The same, without the rules that only read, copy or gather."""
-        rules = ("space", "neighbors", "reduce", "reference", "evaluate", "draw")
+        rules = ("space", "neighbors", "reduce", "reference", "evaluate", "groups", "draw")
         return {rule: count for rule, count in self.jobs.items() if rule in rules}
 
 

@@ -27,7 +27,8 @@ def test_the_same_bytes_for_any_cores_and_folder_on_the_approximate_paths(tmp_pa
     for cores in (1, 2, 8):
         project = Project(tmp_path / f"{cores} cores").configure(config)
         np.save(project.folder / "blobs.npy", X)
-        steps = ("prepare", "space", "neighbors", "reduce", "reference", "evaluate", "components", "advise")
+        steps = ("prepare", "space", "neighbors", "reduce", "reference", "evaluate", "components", "groups")
+        steps += ("advise", "report")
         project.snakemake("--set-threads", *(f"{step}={cores}" for step in steps), cores=cores)
         found.append(
             project.contents(

@@ -1,8 +1,10 @@
 """Look into the runs of one space: their groups, and what their components go with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from dimred.advice.associations import Association, Covariate, as_covariate
 from dimred.advice.setting import COMPARED_SEEDS, Setting
@@ -15,7 +17,7 @@ from dimred.store.results import Results
 from dimred.store.runs import Run
 
 if TYPE_CHECKING:
-    from dimred.metrics.groups import GroupFinder
+    from dimred.metrics.groups import GroupFinder, SampleGroups
 
 MAX_ROWS, MAX_COMPONENTS = 50_000, 50
 """Associations are measured on a seeded sample of so many rows, for so many leading components."""
@@ -26,6 +28,8 @@ class Inspector:
     results: Results
     run: Run
     """Any run that was scored in the space."""
+    examined: "dict[str, SampleGroups]" = field(default_factory=dict, repr=False)
+    """By the name of the run's folder."""
 
     @property
     def data(self) -> Prepared:
@@ -35,8 +39,20 @@ class Inspector:
     def has_features(self) -> bool:
         return self.results.space(self.run).metric != "precomputed"
 
+    def groups(self, run: Run) -> "SampleGroups":
+        """The supported groups and the islands of a map, as the workflow stored them or else found now."""
+        from dimred.metrics.groups import SampleGroups
+
+        if (name := run.path.rpartition("/")[2]) not in self.examined:
+            folder = self.results.datasets[run.dataset].get("groups")
+            if folder and (stored := run.root / folder / f"{name}.npy").exists():
+                self.examined[name] = SampleGroups(*np.load(stored).astype(int))
+            else:
+                self.examined[name] = self._group_finder.find(run.embedding())
+        return self.examined[name]
+
     @cached_property
-    def group_finder(self) -> "GroupFinder":
+    def _group_finder(self) -> "GroupFinder":
         from dimred.metrics.groups import GroupFinder  # it loads SciPy and numba
 
         return GroupFinder(self.results.coordinates(self.run), self.results.space(self.run).metric)

@@ -1,6 +1,6 @@
 """The settings that can be compared with each other, in order."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -28,7 +28,6 @@ class Ranking:
     inspector: Inspector
     wanted: str | None
     """The config's `rank_by` for this data set."""
-    _groups: "dict[Setting, SampleGroups]" = field(default_factory=dict, repr=False)
 
     @cached_property
     def score(self) -> str:
@@ -71,10 +70,7 @@ class Ranking:
 
     def groups(self, setting: Setting) -> "SampleGroups":
         """The supported groups and islands of the setting's representative run."""
-        if setting not in self._groups:
-            Y = setting.representative(self.score).embedding()
-            self._groups[setting] = self.inspector.group_finder.find(Y)
-        return self._groups[setting]
+        return self.inspector.groups(setting.representative(self.score))
 
     def checks(self, setting: Setting) -> dict[str, Check]:
         """The verdicts against the controls, by control."""

@@ -120,7 +120,7 @@ def _maps(results: Results, runs: list[Run]) -> list[_Map]:
     def groups_of(run: Run) -> tuple[Indices, Indices]:
         if run.path in grouped:
             return load_groups(results.root, grouped[run.path])
-        return Inspector(results, run).group_finder.find(run.embedding())
+        return Inspector(results, run).groups(run)
 
     maps = []
     for unique, run in zip(distinct(map(name, runs)), runs, strict=True):

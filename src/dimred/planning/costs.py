@@ -43,6 +43,10 @@ def components(n: int, d: int) -> Cost:
     return Cost(megabytes=min(n * d * 40e-6, 1000), seconds=min(n * d * min(n, d) * 4e-9, 30))
 
 
+def groups(runs: int, n: int, values_mb: float) -> Cost:
+    return Cost(summarize(runs, n, values_mb).megabytes, seconds=min(n, 20_000) * 3e-4 + runs * n * 2e-6)
+
+
 def draw(runs: int, n: int, values_mb: float) -> Cost:
     return Cost(megabytes=300 + runs + n * 5e-4 + values_mb, seconds=2 + runs * (0.03 + n * 2e-6))
 

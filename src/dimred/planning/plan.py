@@ -17,6 +17,8 @@ from dimred.steps.specs import CollectSpec, Json, PreparedVariant, ShowSpec
 
 DRAWN_PARTS = ("maps", "charts")
 """A data set's standard figures are drawn by this many jobs, side by side."""
+_NOT_IN_TABLE = ("values", "run", "components", "groups", "draw")
+"""The steps that resources.csv leaves out: they have no jobs, or these may end after the table is written."""
 
 
 class Plan:
@@ -40,6 +42,8 @@ class Plan:
         """By their position in the table."""
         self._planner.publish(list(self.runs.values()))
         self._planner.score(list(self.runs.values()))
+        self._groups: dict[str, Task] = {}
+        """By the config's name of the data set."""
         self._largest = max((variant.samples for variant in prepared.values()), default=0)
         self._values_mb = max((variant.megabytes for variant in prepared.values()), default=0)
         if len(self.runs) + len(failures) == len(config.runs):
@@ -48,7 +52,7 @@ class Plan:
     def _index(self, positions: Iterable[int], config: Json) -> tuple[Json, dict[str, list[Task]]]:
         """The index from which `Results` reads these runs, and the tasks that make what it lists."""
         entries, datasets = [], {}
-        needs: dict[str, dict[Task, None]] = {"runs": {}, "scores": {}, "components": {}}
+        needs: dict[str, dict[Task, None]] = {"runs": {}, "scores": {}, "components": {}, "groups": {}}
         for position in positions:
             spec, run = self.config.runs[position], self.runs.get(position)
             defaulted = {"defaulted": sorted(self.config.shown_parameters(spec).keys() - spec.parameters)}
@@ -72,28 +76,32 @@ class Plan:
                     "space": view.space,
                     "components": components.folder,
                 }
+                if groups := self._groups.get(spec.data.entry):
+                    needs["groups"][groups] = None
+                    datasets[spec.dataset]["groups"] = groups.folder
         in_order = {name: datasets[name] for name in self.config.datasets if name in datasets}
         index = {"config": config, "datasets": in_order, "runs": entries}
         return index, {role: list(tasks) for role, tasks in needs.items()}
 
     def _publish(self) -> None:
         config = self.config.resolved()
+        folders = stems(sorted({run.spec.data.entry for run in self.runs.values()}))
+        by_entry: dict[str, list[int]] = {}
+        for position, run in enumerate(self.config.runs):
+            by_entry.setdefault(run.data.entry, []).append(position)
+        drawn = {entry: self._examine(entry, by_entry[entry], config) for entry in folders}
+
         index, needs = self._index(range(len(self.config.runs)), config)
-        components = {"components": needs.pop("components")}
+        examined = {role: needs.pop(role) for role in ("components", "groups")}
         collect = self._published("collect", self._collect_spec(index), needs)
         table = {"runs": [collect]}
-        advise = self._published("advise", ShowSpec(), table | components)
+        advise = self._published("advise", ShowSpec(), table | examined)
         compared = (
             [self._published("compare", ShowSpec(), table)]
             if "compare" in published_steps(self.config)
             else []
         )
 
-        by_entry: dict[str, list[int]] = {}
-        for position, run in enumerate(self.config.runs):
-            by_entry.setdefault(run.data.entry, []).append(position)
-        folders = stems(sorted({run.spec.data.entry for run in self.runs.values()}))
-        drawn = {entry: self._draw(entry, by_entry[entry], config) for entry in folders}
         spec = ShowSpec(
             folders=folders, drawn={entry: [task.folder for task in drawn[entry]] for entry in drawn}
         )
@@ -103,10 +111,20 @@ class Plan:
         )
         self._published("report", spec, {"advice": [advise], "figures": [figures], "comparison": compared})
 
-    def _draw(self, entry: str, positions: list[int], config: Json) -> list[Task]:
+    def _examine(self, entry: str, positions: list[int], config: Json) -> list[Task]:
+        """Plan a data set's supported groups, and return the jobs that then draw its figures."""
         own_config = {"scores": config["scores"], "datasets": {entry: config["datasets"][entry]}}
         index, needs = self._index(positions, own_config)
         fits = [fit for run in needs["runs"] for fit in run.fits]
+        samples = max(self.runs[each].fitted_in.shape[0] for each in positions if each in self.runs)
+        name, cost = (
+            keyed(entry, index, step_code("groups").key),
+            costs.groups(len(positions), samples, self._values_mb),
+        )
+        scored = {role: needs[role] for role in ("runs", "scores")}
+        self._groups[entry] = self.tasks.add(Task("groups", name, ShowSpec(index), cost, scored, fits=fits))
+
+        index, needs = self._index(positions, own_config)
         name = keyed(entry, index, step_code("draw").key)
         cost = costs.draw(len(positions), self._largest, self._values_mb)
         return [
@@ -137,7 +155,7 @@ class Plan:
         return CollectSpec(
             index=index,
             experiments=members,
-            jobs=[*data, *(where for where in self.tasks if where[0] not in ("values", "run", "components"))],
+            jobs=[*data, *(where for where in self.tasks if where[0] not in _NOT_IN_TABLE)],
             inputs=self._digests,
             code={name: identity.code for name, identity in code.items()},
             libraries={name: version for name, version in libraries.items() if version},

@@ -15,7 +15,7 @@ SECONDS_PER_THREAD = 1.0
 MAX_THREADS = 8
 QUICK_SECONDS = 20
 """Quicker jobs are sent to a cluster in groups."""
-SERIAL = {"fetch", "outside", "adopt", "publish", "draw", "collect", "compare", "figures", "report", "paper"}
+SERIAL = {"fetch", "outside", "adopt", "publish", "draw", "collect", "compare", "figures", "paper"}
 """Outside methods are among these, because their results may depend on the number of threads."""
 
 

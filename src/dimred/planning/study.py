@@ -20,8 +20,6 @@ from dimred.steps.specs import PreparedVariant, Request
 from dimred.store.layout import PUBLISHED
 from dimred.store.manifest import is_there
 
-_SHOWING = ("neighbors", "publish", "components", "collect", "advise", "compare", "draw", "figures", "report")
-
 
 class Study:
     def __init__(self, config: Config, root: Path, name: str = "config") -> None:
@@ -88,15 +86,16 @@ class Study:
         return Plan(self.config, prepared, self.sources.digests, self.failures, self.name == "paper")
 
     def request(self) -> Request:
-        showing = ("neighbors", "publish", "components", "paper") if self.name == "paper" else _SHOWING
-        code = self._code | {step: step_code(step) for step in showing}
+        steps = [step for step in PUBLISHED if (step == "paper") == (self.name == "paper")]
+        cached = ["neighbors", "publish", "components", *["groups", "draw"] * (self.name != "paper")]
+        code = self._code | {step: step_code(step) for step in cached + steps}
         return Request(
             name=self.name,
             config=to_json(self.config.resolved()),
             code={name: identity.key for name, identity in code.items()},
             inputs=self.sources.digests,
             failed=self.failures,
-            steps=[step for step in PUBLISHED if (step == "paper") == (self.name == "paper")],
+            steps=steps,
         )
 
     def embedding_request(self, name: str, run: RunSpec) -> Request:

@@ -29,6 +29,7 @@ CACHED = {
     "reference": Place("cache/references", "reference.npz"),
     "evaluate": Place("scores", "scored.json"),
     "components": Place("cache/components", "components.json"),
+    "groups": Place("cache/groups", "groups.json"),
     "draw": Place("cache/figures", "captions.json"),
 }
 """By step. Three have no rule: `prepare` makes `data` and `values`, and `publish` makes `run`."""

@@ -54,6 +54,7 @@ rule advise:
     input:
         runs=pipeline.path("index.json"),
         components=advise_step.needs("components"),
+        groups=advise_step.needs("groups"),
     output:
         summary=report(pipeline.path("summary.csv"), caption="../captions/summary.rst", category="Tables"),
         advice=pipeline.path("advice.json"),

@@ -10,6 +10,7 @@ rule draw:
         runs=draw_step.needs("runs"),
         scores=draw_step.needs("scores"),
         components=draw_step.needs("components"),
+        groups=draw_step.needs("groups"),
     output:
         captions=pipeline.path("cache/figures/{name}/captions.json"),
     log:

@@ -1,6 +1,7 @@
 reference_step = pipeline.step("reference")
 evaluate_step = pipeline.step("evaluate")
 components_step = pipeline.step("components")
+groups_step = pipeline.step("groups")
 
 
 rule reference:
@@ -67,5 +68,27 @@ rule components:
         **components_step.resources,
     params:
         command=components_step.command,
+    shell:
+        "{params.command} {threads} >{log:q}"
+
+
+rule groups:
+    """Find which islands of one data set's best maps are separate in the data."""
+    input:
+        runs=groups_step.needs("runs"),
+        scores=groups_step.needs("scores"),
+    output:
+        groups=pipeline.path("cache/groups/{name}/groups.json"),
+    log:
+        groups_step.log,
+    wildcard_constraints:
+        name=pipeline.KEYED,
+    group:
+        groups_step.group
+    threads: groups_step.threads
+    resources:
+        **groups_step.resources,
+    params:
+        command=groups_step.command,
     shell:
         "{params.command} {threads} >{log:q}"

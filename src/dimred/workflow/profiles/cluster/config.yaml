@@ -22,4 +22,5 @@ group-components:
   quick_reference: 40
   quick_evaluate: 40
   quick_components: 40
+  quick_groups: 40
   quick_draw: 40
