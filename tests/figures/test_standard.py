@@ -4,12 +4,14 @@ from PIL import Image
 
 from dimred.advice.record import load_advice, load_groups
 from dimred.common.files import read_json
+from dimred.config.panels import read_panel
 from dimred.figures import charts, palette
+from dimred.figures.panels import make_charts
 from dimred.figures.picture import save_pictures
 from dimred.figures.standard import fidelity, groups, linear, maps, signals, sweeps
 from dimred.figures.study import Study
 from dimred.steps import draw
-from tests.figures.made import record_views, texts
+from tests.figures.made import make_results, record_views, texts
 
 COMMON = {"embeddings", "scree", "loadings"}
 SCORED = COMMON | {"recommended", "groups", "trade_off", "shepard"}
@@ -119,3 +121,16 @@ def test_sources_show_their_correlations_and_the_one_that_two_components_miss(re
     r = np.corrcoef(results.data("party").sources.T, results.run(method="ica").embedding().T)[:3, 3:]
     assert {f"r = {value:.3f}" for value in np.abs(r).max(axis=1)} <= set(words)
     assert words.count("not found") == 1
+
+
+def test_held_out_samples_are_drawn_where_the_fitted_model_places_them(tmp_path, monkeypatch):
+    config = {"datasets": {"wine": {"builtin": "wine", "holdout": 0.2}}, "experiments": [{"method": "pca"}]}
+    results, views = make_results(tmp_path, config), record_views(monkeypatch)
+    data, run = results.data("wine"), results.run(method="pca")
+    list(maps.held_out(Study(results, "wine")))
+    make_charts(results, [read_panel({"highlight": {"holdout": "held out"}}), read_panel({})])
+    for view in views[:2]:
+        is_new = view.look.highlighted
+        np.testing.assert_allclose(view.points[is_new], run.model().transform(data.held_out.X), atol=1e-5)
+        assert view.look.coloring.cells[is_new].tolist() == data.held_out.metadata[data.label].tolist()
+    assert len(views[2].points) == len(data.ids)

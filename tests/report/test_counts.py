@@ -4,11 +4,24 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from scipy.stats import spearmanr
 
+import dimred
 from dimred.common.errors import UserError
 from dimred.figures.views import coloring_of
 from tests.browsers import chromium, settled
-from tests.report.made import report_of, results_for_report, section
+from tests.project import make_results
+from tests.report.made import blocks, report_of, results_for_report, section, unpack
+
+
+def config_for(path):
+    steps = {"min_samples": 3, "highly_variable": 30, "vst": True, "standardize": False}
+    return {
+        "controls": False,
+        "report": {"feature_values": True},
+        "datasets": {"d": {"path": path, "label": "dose", **steps}},
+        "experiments": [{"method": "pca"}],
+    }
 
 
 @pytest.fixture(scope="module")
@@ -17,14 +30,7 @@ def results(tmp_path_factory):
     table = pd.DataFrame(rng.negative_binomial(10, 0.05, (8, 60))).add_prefix("gene")
     table = table.assign(rare=[1] + [0] * 7, flat=200, dose=np.array(["none", "treated"])[treated])
     table.to_csv(folder / "counts.csv", index=False)
-    steps = {"min_samples": 3, "highly_variable": 30, "vst": True, "standardize": False}
-    config = {
-        "controls": False,
-        "report": {"feature_values": True},
-        "datasets": {"d": {"path": str(folder / "counts.csv"), "label": "dose", **steps}},
-        "experiments": [{"method": "pca"}],
-    }
-    return results_for_report(folder / "results", config)
+    return results_for_report(folder / "results", config_for(str(folder / "counts.csv")))
 
 
 def test_the_preparation_has_its_references(results):
@@ -33,10 +39,25 @@ def test_the_preparation_has_its_references(results):
     assert text.index("Analytic Pearson residuals") < text.index("Moderated estimation of fold change")
 
 
-@pytest.mark.parametrize(("name", "key"), [("rare", "min_samples"), ("flat", "highly_variable")])
-def test_a_plot_says_how_to_keep_a_dropped_feature(results, name, key):
-    with pytest.raises(UserError, match=f"preparation dropped '{name}'.*{key}"):
-        coloring_of(results.data("d"), results.runs[0], name)
+def test_a_feature_that_was_not_selected_colours_a_plot_and_is_in_the_page(results):
+    data, run = results.data("d"), results.runs[0]
+    left_out = next(f"gene{i}" for i in range(60) if f"gene{i}" not in data.feature_names)
+    counts = pd.read_csv(results.config["datasets"]["d"]["path"])[left_out]
+    values = coloring_of(results.all_features(run), run, left_out).values
+    assert spearmanr(values, counts).statistic == pytest.approx(1)
+    (block,) = blocks(report_of(results), "features")
+    assert set(block["names"][:30]) == set(data.feature_names) and len(block["names"]) == 61
+    held = unpack(block["chunks"][0])[block["names"].index(left_out)]
+    np.testing.assert_allclose(np.sort(held), np.sort(values), atol=1e-3)
+
+
+def test_a_plot_says_how_to_keep_a_dropped_feature(results, tmp_path, monkeypatch):
+    with pytest.raises(UserError, match=r"preparation dropped 'rare'.*min_samples"):
+        dimred.plot.embedding(results, color="rare")
+    monkeypatch.setattr("dimred.steps.prepare._MOST_UNSELECTED", 100)
+    large = make_results(tmp_path, config_for(results.config["datasets"]["d"]["path"]))
+    with pytest.raises(UserError, match=r"preparation dropped 'flat'.*highly_variable"):
+        dimred.plot.embedding(large, color="flat")
 
 
 @pytest.mark.browser

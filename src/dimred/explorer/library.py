@@ -1,7 +1,7 @@
 """The data sets on offer, as the config and their files are at this moment."""
 
 from collections import OrderedDict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from shutil import rmtree
@@ -19,7 +19,7 @@ from dimred.io.raw import Raw
 from dimred.io.reading import read_dataset
 from dimred.io.source import GENERATORS
 from dimred.metrics.settings import ScoreSettings
-from dimred.preprocessing.prepare import prepare_raw
+from dimred.preprocessing.prepare import prepare_all_features, prepare_raw
 from dimred.preprocessing.settings import DatasetSpec
 from dimred.store.data import save_prepared
 
@@ -94,8 +94,7 @@ class Library:
         finalize(workspace, rmtree, workspace.folder, ignore_errors=True)
         save_prepared(workspace.folder / "data", prepare_raw(raw, spec))
         if spec.distance != "precomputed":
-            whole = replace(spec, highly_variable=None, most_variable=None, standardize=False, clip=None)
-            save_prepared(workspace.folder / "features", prepare_raw(raw, whole, overwrite=True))
+            save_prepared(workspace.folder / "features", prepare_all_features(raw, spec, overwrite=True))
         return workspace
 
 

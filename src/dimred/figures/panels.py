@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +23,8 @@ from dimred.figures.keys import SOLID, Entry, LineColors
 from dimred.figures.plot import Axis, Chart, Columns
 from dimred.figures.series import summarize
 from dimred.figures.study import Study
-from dimred.figures.views import coloring_of, styled, view_of, with_seed
+from dimred.figures.views import HOLDOUT, coloring_of, styled, view_of, with_held_out, with_seed
+from dimred.preprocessing.dataset import Prepared
 from dimred.store.results import Results
 from dimred.store.runs import Run
 
@@ -39,6 +41,13 @@ class Choice:
     @property
     def spec(self) -> PanelSpec:
         return self.panel.spec
+
+    @cached_property
+    def data(self) -> Prepared:
+        """The samples of a map. The held-out ones are among them if the panel tells them from the others."""
+        data, spec = self.study.results.all_features(self.runs[0]), self.spec
+        columns = [spec.color, spec.shape, *(spec.highlight if isinstance(spec.highlight, Mapping) else ())]
+        return with_held_out(data) if HOLDOUT in columns else data
 
     @property
     def run_title(self) -> str:
@@ -73,7 +82,7 @@ def make_charts(
         with _blaming(figure, number):
             choices.append(choice := _choose(results, studies, panel))
             if panel.spec.plot == "map":
-                data, name = results.data(choice.runs[0]), panel.spec.color or color
+                data, name = choice.data, panel.spec.color or color
                 colorings[number] = coloring_of(data, choice.runs[0], name) if name else by_label(data)
     colorings = dict(zip(colorings, _under_shared_keys(list(colorings.values())), strict=True))
     is_one_dataset = len({choice.data_title for choice in choices if choice.data_title}) < 2
@@ -154,8 +163,7 @@ def _are_alike(first: Coloring, second: Coloring) -> bool:
 
 
 def _map(choice: Choice, coloring: Coloring, is_only_map: bool) -> Chart:
-    (run,), spec = choice.runs, choice.spec
-    data = choice.study.results.data(run)
+    (run,), spec, data = choice.runs, choice.spec, choice.data
     check_components(spec.components, run.k)
     look = styled(data, coloring, spec)
     title = choice.run_title

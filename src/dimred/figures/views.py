@@ -13,10 +13,11 @@ from dimred.figures.coloring import Coloring, by_columns, by_metadata, by_number
 from dimred.figures.keys import MARKERS
 from dimred.methods.naming import axis_titles, has_trait
 from dimred.metrics.catalogue import POINT_SCORES
-from dimred.numerics.arrays import Array, dense
+from dimred.numerics.arrays import Array, dense, is_sparse
 from dimred.preprocessing.dataset import Prepared
 from dimred.store.runs import Run
 
+HOLDOUT = "holdout"
 FEW_SAMPLES, MOST_NAMES = 30, 200
 """Samples that are named unasked, and at most."""
 
@@ -35,9 +36,24 @@ def shown_components(k: int) -> range:
 
 
 def view_of(run: Run, look: Look, title: str, components: Sequence[int] = (), ticks: bool = False) -> View:
-    components = list(components or shown_components(run.k))
+    """A look of more samples than the run was fitted to is one of `with_held_out`."""
+    Y, components = run.embedding(), list(components or shown_components(run.k))
+    if len(look.coloring.values) > len(Y):
+        Y = np.vstack([Y, run.holdout_embedding()])
     ticks = ticks and has_trait(run.method, "component_name")
-    return View(run.embedding()[:, components], look, title, axis_labels(run, components), ticks)
+    return View(Y[:, components], look, title, axis_labels(run, components), ticks)
+
+
+def with_held_out(data: Prepared) -> Prepared:
+    """The fitted samples and then the held-out ones, with a column that tells them apart."""
+    from scipy.sparse import vstack
+
+    if (held := data.held_out) is None:
+        return data
+    roles = np.repeat(np.array(["fitted", "held out"], object), [len(data.ids), len(held.ids)])
+    metadata = {name: np.concatenate([column, held.metadata[name]]) for name, column in data.metadata.items()}
+    X = vstack([data.X, held.X], "csr") if is_sparse(data.X) else np.vstack([data.X, held.X])
+    return replace(data, X=X, ids=np.concatenate([data.ids, held.ids]), metadata={HOLDOUT: roles} | metadata)
 
 
 def look_of(data: Prepared, coloring: Coloring) -> Look:
@@ -52,7 +68,8 @@ def coloring_of(data: Prepared, run: Run, name: str) -> Coloring:
     if name in data.feature_names:
         return by_numbers(name, _unstandardized(data, data.feature_names.index(name)))
     if name in POINT_SCORES and run.scores_path and name in (arrays := run.score_arrays()):
-        return by_point_score(name, arrays[name])
+        held_out = np.full(len(data.ids) - len(arrays[name]), np.nan)
+        return by_point_score(name, np.concatenate([arrays[name], held_out]))
     if name in POINT_SCORES:
         raise UserError(f"color: this run was not scored for {name}.")
     for remedy, names in data.dropped_features.items():
@@ -134,9 +151,8 @@ def _classes(data: Prepared, name: str, key: str) -> Coloring:
 
 def _unstandardized(data: Prepared, feature: int) -> Array:
     """A feature in its own units, after any normalisation and logarithm."""
-    values, steps = dense(data.X[:, [feature]])[:, 0].astype(float), data.preparation
-    if steps.factor is None:
+    values = data.unscaled(dense(data.X[:, [feature]]), np.array([feature]))[:, 0]
+    if data.preparation.factor is None:
         return values
-    values = values / (steps.factor[feature] or 1) + (0 if steps.mean is None else steps.mean[feature])
     digits = np.finfo(data.X.dtype).precision - 1  # those that survive the way there and back
     return values.round(digits - int(np.log10(np.abs(values).max() or 1))) + 0.0

@@ -70,6 +70,14 @@ class Prepared:
         }
         return {remedy: [columns[i] for i in indices] for remedy, indices in dropped.items() if len(indices)}
 
+    def unscaled(self, values: Matrix, columns: Indices) -> Matrix:
+        """Dense values of these columns of X as they were before standardizing, so in a familiar unit."""
+        mean, factor = self.preparation.mean, self.preparation.factor
+        values = values.astype(np.float64) / (
+            1 if factor is None else np.where(factor > 0, factor, 1)[columns]
+        )
+        return values if mean is None else values + mean[columns]
+
     @property
     def uncentred(self) -> bool:
         """Whether standardizing had to stop at scaling, to keep large data sparse."""

@@ -69,6 +69,12 @@ def prepare_raw(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepare
     )
 
 
+def prepare_all_features(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepared:
+    """The same rows as `prepare_raw` gives, to colour by: neither selected by variance nor standardized."""
+    whole = replace(spec, highly_variable=None, most_variable=None, standardize=False, clip=None)
+    return prepare_raw(raw, whole, overwrite)
+
+
 def _with_answers(raw: Raw, spec: DatasetSpec, log: Log) -> Raw:
     """Ordered answers as features, and categorical columns as metadata until their categories are known."""
     raw = encoding.as_metadata(raw, spec.categorical, "categorical")

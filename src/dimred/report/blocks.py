@@ -35,7 +35,8 @@ LEAST_POINTS = 200
 """Per map, even if very many runs then make the page larger."""
 FEATURE_BYTES = 3_000_000
 """Kept free for feature values, if they are wanted. They also get whatever the maps leave."""
-FEATURE_VALUES = 25_000_000
+FEATURE_VALUES = 64_000_000
+"""Enough for all genes of a few thousand cells."""
 _SAMPLE_BYTES = 40
 """A first guess of what a sample's id, metadata and true neighbours take."""
 _NOTE_BYTES = 1000
@@ -66,6 +67,14 @@ class SampleSet:
     @cached_property
     def data(self) -> Prepared:
         return self.results.data(self.lead)
+
+    @cached_property
+    def whole(self) -> Prepared:
+        return self.results.all_features(self.lead)
+
+    @property
+    def values(self) -> int:
+        return len(self.rows) * self.whole.X.shape[1]
 
     @cached_property
     def rows(self) -> Indices:
@@ -107,8 +116,8 @@ class SampleSet:
         else:
             groups = self.advice.grouping.groups if self.advice and self.advice.grouping else ()
             markers = [marker.feature for group in groups for marker in group.markers]
-            Y = self.lead.embedding()
-            held = features.pack_features(self.data, self.rows[-limit:], wanted, Y, markers, budget)
+            rows, Y = self.rows[-limit:], self.lead.embedding()
+            held = features.pack_features(self.whole, self.data, rows, wanted, Y, markers, budget)
         return _script(f"features-{self.entries[0].samples}", held)
 
 
@@ -117,8 +126,7 @@ def data_blocks(results: Results, parts: list[Part], room: int) -> list[str]:
     sets = [SampleSet(results, part, entries) for part in parts for entries in part.replicates]
     wanted = resolve(ReportSettings, results.config.get("report") or {}).feature_values
     room -= _NOTE_BYTES * len(sets)
-    all_values = sum(len(each.rows) * each.data.X.shape[1] for each in sets)
-    for_points = room - min(FEATURE_BYTES, 3 * all_values) * bool(wanted)
+    for_points = room - min(FEATURE_BYTES, 3 * sum(each.values for each in sets)) * bool(wanted)
 
     limit = point_limit(
         [len(each.rows) for each in sets], [each.bytes_per_point for each in sets], for_points
@@ -130,7 +138,7 @@ def data_blocks(results: Results, parts: list[Part], room: int) -> list[str]:
         limit = max(LEAST_POINTS, int(0.98 * limit * for_points / size))
 
     room -= size
-    sets.sort(key=lambda each: len(each.rows) * each.data.X.shape[1])  # small ones pass on what they leave
+    sets.sort(key=lambda each: each.values)  # small ones pass on what they leave
     for done, each in enumerate(sets):
         budget = features.Budget(max(0, room) // (len(sets) - done), FEATURE_VALUES // len(sets))
         scripts.append(each.feature_block(limit, wanted, budget))

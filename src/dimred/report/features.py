@@ -1,6 +1,6 @@
 """Feature values for the pages: which of them a report holds, and in what units."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from dimred.common.text import count, listing
-from dimred.numerics.arrays import Indices, Matrix, dense
+from dimred.numerics.arrays import Data, Indices, Matrix, dense, is_sparse
 from dimred.numerics.parallel import blocks
+from dimred.preprocessing.blocks import block_rows
 from dimred.preprocessing.dataset import Prepared
 from dimred.report.packing import pack, quantize, to_json
 
@@ -33,17 +34,6 @@ class Budget:
     """Bounds the time to write the values, and to compare selections in a browser."""
 
 
-def unscaled(data: Prepared, rows: Indices, columns: Indices | slice = slice(None)) -> Matrix:
-    """Prepared values as they were before standardizing, so in a unit that the reader knows."""
-    values = dense(data.X[rows][:, columns]).astype(np.float64)
-    mean, factor = data.preparation.mean, data.preparation.factor
-    if factor is not None:
-        values /= np.where(factor[columns] > 0, factor[columns], 1)
-    if mean is not None:
-        values += mean[columns]
-    return values
-
-
 def _units(data: Prepared) -> str:
     steps = data.preparation
     scaled = ", before standardizing" if steps.factor is not None else ""
@@ -54,32 +44,35 @@ def _units(data: Prepared) -> str:
 
 def pack_features(
     data: Prepared,
+    fitted: Prepared,
     rows: Indices,
     wanted: bool | tuple[str, ...],
     Y: Matrix,
     markers: Iterable[str],
     budget: Budget,
 ) -> dict[str, Any]:
-    """The features that `wanted` allows, as many as fit. `markers` come first, then those that follow Y."""
+    """The features of `data` that `wanted` allows, as many as fit.
+
+    `markers` come first, then the features that were `fitted`, and within each kind those that follow Y.
+    """
     names = data.feature_names
     allowed, unknown = _allowed(names, wanted)
     if not allowed.size:
         return no_features(f"This page holds no feature values. {_unmatched(unknown)}")
-    is_marker = np.isin(np.array(names, object)[allowed], list(markers))
-    order = allowed[np.lexsort((-_share_along_map(data, rows, allowed, Y), ~is_marker))]
+    later = [[names[i] not in first for i in allowed] for first in (set(fitted.feature_names), set(markers))]
+    order = allowed[np.lexsort((-_share_along_map(data, rows, allowed, Y), *later))]
     order = order[: budget.values // len(rows)]
     bits = 16 if len(rows) * len(order) <= _PRECISE_VALUES else 8
 
-    values = np.empty((len(order), len(rows)), np.float64 if bits == 16 else np.float32)
-    for part in blocks(len(rows), 1 + _CHUNK_VALUES // len(names)):
-        values[:, part] = unscaled(data, rows[part], order).T
     held: list[str] = []
     dropped = data.dropped_features if wanted is True else {}
     dropped = dropped if len(to_json(dropped)) <= budget.size // 5 else {}
     chunks, room = [], budget.size - len(to_json(dropped))
     per_chunk = max(1, min(_CHUNK_VALUES, budget.size // 8) // len(rows))
+    take = _taker(data.X, rows, order)
     for part in blocks(len(order), per_chunk):
-        chunk = pack([quantize(feature, bits) for feature in values[part]])
+        values = data.unscaled(take(part), order[part])
+        chunk = pack([quantize(feature, bits) for feature in np.ascontiguousarray(values.T)])
         own = [names[column] for column in order[part]]
         if (room := room - len(chunk) - len(to_json(own)) - 3) < 0:
             break
@@ -91,8 +84,18 @@ def pack_features(
         filter(None, [_holding(len(held), len(allowed), len(names)), others, _unmatched(unknown)])
     )
     about = {"names": held, "total": len(names), "note": note, "units": _units(data)}
-    about |= {"dropped": dropped, "standardized": data.preparation.factor is not None}
+    about |= {"dropped": dropped, "standardized": fitted.preparation.factor is not None}
     return about | {"perChunk": per_chunk, "chunks": chunks}
+
+
+def _taker(X: Data, rows: Indices, columns: Indices) -> Callable[[slice], Matrix]:
+    """A function that quickly gives these rows of a few of these columns."""
+    if not is_sparse(X):
+        return lambda part: X[np.ix_(rows, columns[part])]
+    from scipy.sparse import vstack
+
+    by_column = vstack([X[rows[part]][:, columns] for part in blocks(len(rows), block_rows(X))]).tocsc()
+    return lambda part: dense(by_column[:, part])
 
 
 def no_features(why: str) -> dict[str, Any]:

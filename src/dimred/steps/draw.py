@@ -11,7 +11,14 @@ from dimred.steps.specs import ShowSpec
 from dimred.store.results import Results
 
 PARTS = {
-    "maps": (maps.recommended, groups.supported_groups, signals.sources, maps.single_runs, maps.seed_grid),
+    "maps": (
+        maps.recommended,
+        groups.supported_groups,
+        signals.sources,
+        maps.held_out,
+        maps.single_runs,
+        maps.seed_grid,
+    ),
     "charts": (
         sweeps.against_parameters,
         fidelity.trade_off,

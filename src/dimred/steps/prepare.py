@@ -6,18 +6,22 @@ from pathlib import Path
 from dimred.common.files import read_json, write_json
 from dimred.common.hashing import key_of
 from dimred.common.records import from_json, to_json
+from dimred.io.raw import Raw
 from dimred.io.reading import read_dataset
 from dimred.io.source import Source
+from dimred.numerics.arrays import is_sparse
 from dimred.preprocessing.dataset import Prepared
-from dimred.preprocessing.prepare import prepare_raw
+from dimred.preprocessing.prepare import prepare_all_features, prepare_raw
 from dimred.preprocessing.settings import DatasetSpec
 from dimred.steps.job import Job
 from dimred.steps.specs import PreparedVariant, PrepareSpec
-from dimred.store.data import move_values, point_to_values, save_prepared
+from dimred.store.data import ALL_FEATURES, move_values, point_to_values, save_prepared
 from dimred.store.layout import folder_path
 from dimred.store.manifest import checksum, is_there
 
 _SUMMARY = "variant.json"
+_MOST_UNSELECTED = 30_000_000
+"""Up to so many stored values, all features are kept to colour by. More would slow the way to a first map."""
 
 
 def run(job: Job[PrepareSpec]) -> None:
@@ -31,10 +35,23 @@ def run(job: Job[PrepareSpec]) -> None:
         download = job.spec.download.get(names[0])
         raw = read_dataset(job.spec.variants[names[0]], job.root / download if download else None)
         for name in names:
-            prepared = prepare_raw(raw, job.spec.variants[name], overwrite=name == names[-1])
+            spec, is_last = job.spec.variants[name], name == names[-1]
+            keeps_all = _keeps_all_features(raw, spec)
+            prepared = prepare_raw(raw, spec, overwrite=is_last and not keeps_all)
             made[name] = _save(job, name, prepared)
+            if keeps_all:
+                save_prepared(
+                    job.further["data", name] / ALL_FEATURES, prepare_all_features(raw, spec, is_last)
+                )
             print(*prepared.summary, sep="\n")
     write_json(job.out / "variants.json", [to_json(made[name]) for name in job.spec.variants])
+
+
+def _keeps_all_features(raw: Raw, spec: DatasetSpec) -> bool:
+    n, d = raw.X.shape
+    size = raw.X.nnz if is_sparse(raw.X) and not (spec.vst or spec.clr or spec.snv) else n * d
+    selects = (spec.highly_variable or d) < d or (spec.most_variable or d) < d
+    return selects and size * min(spec.subsample or n, n) <= _MOST_UNSELECTED * n
 
 
 def _existing(root: Path, name: str) -> PreparedVariant | None:

@@ -16,6 +16,8 @@ from dimred.preprocessing.recipe import Preparation
 
 DATA_FORMAT = 2
 """Version 2 has more steps of preparation, has dropped and held-out samples, and keeps the values apart."""
+ALL_FEATURES = "all_features"
+"""A folder in that of a data set, with the same rows before features were selected. No fit reads it."""
 _CSR_PARTS = ("data", "indices", "indptr")
 _PLAIN_FIELDS = ("id_name", "label", "sample_rate", "reading", "batch")
 

@@ -10,6 +10,7 @@ from dimred.common.records import from_json
 from dimred.numerics.arrays import Data
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.space import Space
+from dimred.store.data import ALL_FEATURES
 from dimred.store.runs import Run, show
 from dimred.store.views import DataView
 
@@ -57,8 +58,24 @@ class Results:
         Prepared
             With the values `X`, the `ids` and the `metadata`.
         """
-        view = self._view(of) if isinstance(of, str) else of.fitted_in or DataView(of.data_path)
-        return self._load(view)
+        return self._load(self._fitted_view(of))
+
+    def all_features(self, of: str | Run) -> Prepared:
+        """The data with the features that `highly_variable` or `most_variable` left out, if they were stored.
+
+        Parameters
+        ----------
+        of : str or Run
+            As for `data`.
+
+        Returns
+        -------
+        Prepared
+            Not standardized. For large data, and where no features were left out, it is `data(of)`.
+        """
+        view = self._fitted_view(of)
+        whole = DataView(f"{view.data}/{ALL_FEATURES}")
+        return self._load(whole if not view.shuffled and (self.root / whole.data).is_dir() else view)
 
     def space(self, of: str | Run) -> Space:
         """The space in which samples are compared.
@@ -88,6 +105,9 @@ class Results:
         """The keys of a data set, or of one variant of it, with their defaults."""
         run = next(run for run in self.runs if run.dataset == dataset)
         return self.config["datasets"][run.variant_of or dataset] | run.variant
+
+    def _fitted_view(self, of: str | Run) -> DataView:
+        return self._view(of) if isinstance(of, str) else of.fitted_in or DataView(of.data_path)
 
     def _view(self, of: str | Run) -> DataView:
         if isinstance(of, Run):

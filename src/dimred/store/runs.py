@@ -168,6 +168,16 @@ class Run:
         """
         return np.load(self._file("embedding.npy"))
 
+    def holdout_embedding(self) -> Matrix:
+        """Where the fitted model places the rows that `holdout` kept from it.
+
+        Returns
+        -------
+        array of shape (n_held_out, k)
+            In the order of `results.data(run).held_out.ids`.
+        """
+        return np.load(self._file("holdout.npy"))
+
     def model(self) -> Any:
         """The fitted model.
 

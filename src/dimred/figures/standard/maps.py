@@ -3,20 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from dimred.advice.agreement import align
 from dimred.advice.setting import Setting
+from dimred.common.text import count
 from dimred.config.figures import balanced
 from dimred.figures import style
 from dimred.figures.canvas import Box
 from dimred.figures.charts.map import View
-from dimred.figures.coloring import by_point_score, under_one_key
+from dimred.figures.coloring import by_label, by_point_score, under_one_key
 from dimred.figures.frame import draw_chart
 from dimred.figures.legends import add_key
 from dimred.figures.lettered import draw_charts
 from dimred.figures.picture import Picture
 from dimred.figures.sheet import Sheet, lettered
-from dimred.figures.study import Study, sample_note, spaced
-from dimred.figures.views import shown_components, view_of, with_seed
+from dimred.figures.study import Study, best_of_each_method, sample_note, spaced
+from dimred.figures.views import look_of, shown_components, view_of, with_held_out, with_seed
 from dimred.methods.naming import has_trait
 from dimred.store.runs import Run
 
@@ -60,6 +63,26 @@ def recommended(study: Study) -> Iterator[Picture]:
     sheet, columns = Sheet(), balanced(len(panels), 3)
     draw_charts(sheet, [each.chart() for each in panels.values()], columns, WIDEST_MAP)
     yield Picture("recommended", name, lettered(list(panels)) + dimension_note([run]), sheet)
+
+
+def held_out(study: Study) -> Iterator[Picture]:
+    """Where each method's best setting places the samples that it never saw."""
+    if not study.rankings or (held := study.data.held_out) is None:
+        return
+    ranking, sheet, views, runs = study.rankings[0], Sheet(), [], []
+    for setting in best_of_each_method(ranking):
+        runs.append(run := setting.representative(ranking.score))
+        data = with_held_out(study.results.data(run))
+        is_new = np.arange(len(data.ids)) >= len(run.embedding())
+        view = view_of(run, replace(look_of(data, by_label(data)), highlighted=is_new), study.titles[setting])
+        accuracy = run.scores.get("holdout_knn_accuracy")
+        views.append(replace(view, note="" if accuracy is None else f"Held-out kNN accuracy {accuracy:.3f}"))
+    draw_grid(sheet, views)
+    caption = (
+        f"The best setting of each method places {count(len(held.ids), 'held-out sample')} (strong) "
+        "among the samples that it was fitted to (faint)."
+    )
+    yield Picture("holdout", "Held-out samples", caption + dimension_note(runs), sheet)
 
 
 def single_runs(study: Study) -> Iterator[Picture]:
