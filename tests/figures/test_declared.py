@@ -8,10 +8,12 @@ import pytest
 from dimred.advice.record import load_advice
 from dimred.common.errors import UserError
 from dimred.common.files import as_text, read_json
+from dimred.common.records import from_json
 from dimred.figures.palette import DISTINCT
 from dimred.steps import figures
 from dimred.steps.job import Job
 from dimred.steps.specs import ShowSpec
+from dimred.store.index import Index
 from tests.conftest import LABELS
 from tests.figures.made import places_of, record_views, texts
 
@@ -28,7 +30,7 @@ def declare(results, tmp_path):
         }
         for entry in index["runs"]:
             entry["failure"] = "it crashed" if entry["method"] == failed else None
-        figures.run(Job(results.root, ShowSpec(index), tmp_path))
+        figures.run(Job(results.root, ShowSpec(from_json(Index, index)), tmp_path))
         return tmp_path / "figures"
 
     return run

@@ -13,8 +13,10 @@ from dimred import load
 from dimred.advice.comparison.record import Comparison
 from dimred.advice.record import load_advice
 from dimred.common.files import read_json
+from dimred.common.records import from_json
 from dimred.figures.coloring import by_label
 from dimred.report.blocks import LEAST_POINTS, point_limit
+from dimred.store.index import Index
 from dimred.store.results import Results
 from tests.report.made import (
     FEATURES,
@@ -36,7 +38,7 @@ def page(study):
 def edited(results, change):
     index = read_json(results.root / "index.json")
     change(index)
-    return Results(results.root, index)
+    return Results(results.root, from_json(Index, index))
 
 
 def with_features(results, wanted):

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from dimred.report.privacy import folder_remover
+from dimred.store.index import Index
 from dimred.store.results import Results
 
 CONFIG = {"datasets": {"a": {"path": ["/home/ann/my data/a.wav", "~/other data/b.wav"]}}}
@@ -10,7 +11,7 @@ CONFIG = {"datasets": {"a": {"path": ["/home/ann/my data/a.wav", "~/other data/b
 
 @pytest.fixture
 def hide():
-    return folder_remover(Results(Path("/my work/results"), {"config": CONFIG, "datasets": {}, "runs": []}))
+    return folder_remover(Results(Path("/my work/results"), Index(CONFIG, {}, [])))
 
 
 @pytest.mark.parametrize(

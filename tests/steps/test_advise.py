@@ -11,9 +11,11 @@ from dimred.advice.record import ADVICE_FORMAT, load_advice, load_groups
 from dimred.advice.terminal import closing_lines
 from dimred.common.errors import UserError
 from dimred.common.files import read_json, write_json
+from dimred.common.records import from_json
 from dimred.steps import advise
 from dimred.steps.job import Job
 from dimred.steps.specs import ShowSpec
+from dimred.store.index import Index
 from dimred.store.results import load
 from tests.project import make_results
 
@@ -45,7 +47,7 @@ class Study:
 
     def advise(self, index=None):
         (out := self.folder / f"out{next(self.numbers)}").mkdir()
-        advise.run(Job(self.results.root, ShowSpec(index), out))
+        advise.run(Job(self.results.root, ShowSpec(index and from_json(Index, index)), out))
         self.out, self.advice = out, load_advice(out)
         return self.advice.recommendations
 

@@ -1,15 +1,17 @@
 """Find, and on request remove, the cached results that no config in use asks for."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 
 from dimred.common.errors import UserError
 from dimred.common.hashing import key_of
 from dimred.config.load import load_config, missing_file
-from dimred.planning.run_jobs import describe
+from dimred.planning.run_jobs import identify
 from dimred.planning.study import Study, paper_study
 from dimred.store import lock
 from dimred.store.data import values_folder
+from dimred.store.index import RunIdentity
 from dimred.store.layout import CACHED, MANIFESTS, PUBLISHED, folder_path, log_path
 from dimred.store.manifest import read_manifest, uninstall
 from dimred.store.results import load
@@ -75,13 +77,11 @@ def _shown(root: Path, studies: list[Study]) -> tuple[set[str], int]:
     if not (root / "index.json").exists():
         return set(), 0
     results = load(root)
-    described = [describe(study.config, run) for study in studies for run in study.config.runs]
-    asked = {key_of(run) for run in described}
+    asked = {_identity(identify(study.config, run)) for study in studies for run in study.config.runs}
     waiting = {entry for study in studies for entry in study.config.used if not study.prepared(entry)}
 
     def is_asked(run: Run) -> bool:
-        own = {key: getattr(run, key) for key in described[0]}
-        return key_of(own) in asked or (run.variant_of or run.dataset) in waiting
+        return _identity(run) in asked or (run.variant_of or run.dataset) in waiting
 
     kept = list(filter(is_asked, results.runs))
     folders = {
@@ -90,6 +90,10 @@ def _shown(root: Path, studies: list[Study]) -> tuple[set[str], int]:
     data = [root / folder for folder in folders if (root / folder / "data.json").exists()]
     folders |= {values_folder(folder).relative_to(root).as_posix() for folder in data}
     return folders, len(results.runs) - len(kept)
+
+
+def _identity(run: RunIdentity) -> str:
+    return key_of([getattr(run, field.name) for field in fields(RunIdentity)])
 
 
 def _folders(run: Run) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The second stage of planning: every job that follows once the data sets are prepared."""
 
 from collections.abc import Iterable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from operator import or_
 
 from dimred.common.records import to_json
@@ -10,10 +10,11 @@ from dimred.config.code import Identity, our_code
 from dimred.config.load import Config
 from dimred.config.variants import Variant
 from dimred.planning import costs
-from dimred.planning.run_jobs import PlannedRun, RunPlanner, describe, fit_code, score_code
+from dimred.planning.run_jobs import RunPlanner, fit_code, identify, score_code
 from dimred.planning.sources import Digests, reading_code
 from dimred.planning.task import Task, keyed, step_code
 from dimred.steps.specs import CollectSpec, Json, PreparedVariant, ShowSpec
+from dimred.store.index import Index, IndexEntry
 
 DRAWN_PARTS = ("maps", "charts")
 """A data set's standard figures are drawn by this many jobs, side by side."""
@@ -49,22 +50,15 @@ class Plan:
         if len(self.runs) + len(failures) == len(config.runs):
             self._publish_paper() if paper else self._publish()
 
-    def _index(self, positions: Iterable[int], config: Json) -> tuple[Json, dict[str, list[Task]]]:
+    def _index(self, positions: Iterable[int], config: Json) -> tuple[Index, dict[str, list[Task]]]:
         """The index from which `Results` reads these runs, and the tasks that make what it lists."""
         entries, datasets = [], {}
         needs: dict[str, dict[Task, None]] = {"runs": {}, "scores": {}, "components": {}, "groups": {}}
         for position in positions:
             spec, run = self.config.runs[position], self.runs.get(position)
-            defaulted = {"defaulted": sorted(self.config.shown_parameters(spec).keys() - spec.parameters)}
+            entries.append(self._entry(position))
             if run is None:
-                places = {"path": f"failed/{position}", "data_path": "", "scores_path": None} | defaulted
-                entries.append(
-                    describe(self.config, spec)
-                    | places
-                    | {"name": spec.name, "failure": self._failures[position]}
-                )
                 continue
-            entries.append(_entry(run) | defaulted)
             for role, task in (("runs", run.publish), ("scores", run.scores)):
                 needs[role] |= {task: None} if task else {}
             if spec.dataset not in datasets:
@@ -80,8 +74,25 @@ class Plan:
                     needs["groups"][groups] = None
                     datasets[spec.dataset]["groups"] = groups.folder
         in_order = {name: datasets[name] for name in self.config.datasets if name in datasets}
-        index = {"config": config, "datasets": in_order, "runs": entries}
-        return index, {role: list(tasks) for role, tasks in needs.items()}
+        return Index(config, in_order, entries), {role: list(tasks) for role, tasks in needs.items()}
+
+    def _entry(self, position: int) -> IndexEntry:
+        spec, run = self.config.runs[position], self.runs.get(position)
+        if run is None:
+            identity, failure = vars(identify(self.config, spec)), self._failures[position]
+            entry = partial(IndexEntry, **identity, data_path="", path=f"failed/{position}", failure=failure)
+        else:
+            graphs = run.fit.needs.get("graph") if run.fit else None
+            entry = partial(
+                IndexEntry,
+                **vars(run.contents.run),
+                path=run.folder.folder,
+                scores_path=f"{run.scores.folder}/{run.fit.name}" if run.scores and run.fit else None,
+                scored_in=run.scored_in.view if run.scored_in else None,
+                graph=graphs[0].name if graphs else None,
+            )
+        defaulted = self.config.shown_parameters(spec).keys() - spec.parameters
+        return entry(name=spec.name, defaulted=tuple(sorted(defaulted)))
 
     def _publish(self) -> None:
         config = self.config.resolved()
@@ -118,14 +129,14 @@ class Plan:
         fits = [fit for run in needs["runs"] for fit in run.fits]
         samples = max(self.runs[each].fitted_in.shape[0] for each in positions if each in self.runs)
         name, cost = (
-            keyed(entry, index, step_code("groups").key),
+            keyed(entry, to_json(index), step_code("groups").key),
             costs.groups(len(positions), samples, self._values_mb),
         )
         scored = {role: needs[role] for role in ("runs", "scores")}
         self._groups[entry] = self.tasks.add(Task("groups", name, ShowSpec(index), cost, scored, fits=fits))
 
         index, needs = self._index(positions, own_config)
-        name = keyed(entry, index, step_code("draw").key)
+        name = keyed(entry, to_json(index), step_code("draw").key)
         cost = costs.draw(len(positions), self._largest, self._values_mb)
         return [
             self.tasks.add(
@@ -142,16 +153,14 @@ class Plan:
         cost = costs.summarize(len(self.runs), self._largest, self._values_mb)
         return self.tasks.add(Task(step, step, spec, cost, needs))
 
-    def _collect_spec(self, index: Json) -> CollectSpec:
+    def _collect_spec(self, index: Index) -> CollectSpec:
         members: dict[str, list[int]] = {experiment.where: [] for experiment in self.config.experiments}
         for position, run in enumerate(self.config.runs):
             for where in run.experiments:
                 members[where].append(position)
         code = numeric_code(self.config)
         libraries = reduce(or_, code.values()).libraries
-        data = dict.fromkeys(
-            ("data", run["data_path"].partition("/")[2]) for run in index["runs"] if run["data_path"]
-        )
+        data = dict.fromkeys(("data", run.data_path.partition("/")[2]) for run in index.runs if run.data_path)
         return CollectSpec(
             index=index,
             experiments=members,
@@ -160,17 +169,6 @@ class Plan:
             code={name: identity.code for name, identity in code.items()},
             libraries={name: version for name, version in libraries.items() if version},
         )
-
-
-def _entry(run: PlannedRun) -> Json:
-    scores = f"{run.scores.folder}/{run.fit.name}" if run.scores and run.fit else None
-    places = {
-        "path": run.folder.folder,
-        "scores_path": scores,
-        "graph": next((graph.name for graph in run.fit.needs.get("graph", ())), None) if run.fit else None,
-        "scored_in": to_json(run.scored_in and run.scored_in.view),
-    }
-    return run.contents.run | places | {"name": run.spec.name}
 
 
 def published_steps(config: Config) -> list[str]:

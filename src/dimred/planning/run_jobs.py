@@ -28,6 +28,7 @@ from dimred.planning.task import Task, Tasks, keyed, step_code
 from dimred.preprocessing.arguments import Parameters
 from dimred.preprocessing.settings import SpaceSettings
 from dimred.steps.specs import FitSpec, PreparedVariant, PublishSpec, ScoreSpec, SpaceSpec
+from dimred.store.index import RunIdentity, RunRecord
 from dimred.store.layout import MODE, folder_path
 from dimred.store.results import matches, only
 from dimred.store.runs import show
@@ -187,15 +188,13 @@ class RunPlanner:
     def _with_folder(
         self, run: RunSpec, samples: Samples, fit: Task | None, skipped: str | None
     ) -> PlannedRun:
-        fit_name = fit.name if fit else None
-        record = describe(self._config, run) | {
-            "data_path": samples.view.data,
-            "fit": fit_name,
-            "fitted_in": to_json(samples.view),
-        }
+        identity, view = identify(self._config, run), samples.view
+        record = RunRecord(
+            **vars(identity), data_path=view.data, fit=fit.name if fit else None, fitted_in=view
+        )
         label = _label(run, self._config.kinds[run.method].defaults)
-        name = f"{slug(run.dataset, 100)}/{keyed(label, record, skipped, step_code('publish').key)}"
-        contents = PublishSpec(record, samples.view, fit_name, skipped)
+        name = f"{slug(run.dataset, 100)}/{keyed(label, to_json(record), skipped, step_code('publish').key)}"
+        contents = PublishSpec(record, view, skipped)
         return PlannedRun(run, self.tasks.add(Task("run", name)), contents, samples, fit)
 
     def publish(self, runs: list[PlannedRun]) -> None:
@@ -294,10 +293,9 @@ def _custom_score_code(path: str) -> Identity:
     return code
 
 
-def describe(config: Config, run: RunSpec) -> dict[str, Any]:
-    """What a run is, as `run.json` and the index say it."""
+def identify(config: Config, run: RunSpec) -> RunIdentity:
     keys = ("dataset", "variant_of", "variant", "method", "seed", "control")
-    return {key: getattr(run, key) for key in keys} | {"parameters": config.shown_parameters(run)}
+    return RunIdentity(**{key: getattr(run, key) for key in keys}, parameters=config.shown_parameters(run))
 
 
 def choose_run(config: Config, wanted: Mapping[str, Any]) -> int:

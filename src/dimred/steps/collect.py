@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from dimred.common.errors import UserError
-from dimred.common.files import write_json, write_rows
+from dimred.common.files import write_rows
 from dimred.common.records import save_json
 from dimred.metrics.catalogue import score_columns
 from dimred.steps.job import Job
 from dimred.steps.specs import CollectSpec, Json
+from dimred.store.index import INDEX_FORMAT
 from dimred.store.manifest import read_manifest
-from dimred.store.results import INDEX_FORMAT
 from dimred.store.runs import Run
 
 PROVENANCE_FORMAT = 2
@@ -38,7 +38,7 @@ def run(job: Job[CollectSpec]) -> None:
         _check_experiment(where, [runs[position] for position in positions])
     rows = [each.row for each in runs]
     write_rows(job.out / "metrics.csv", rows, _columns(runs, {name for row in rows for name in row}))
-    write_json(job.out / "index.json", {"format": INDEX_FORMAT} | spec.index)
+    save_json(job.out / "index.json", spec.index, INDEX_FORMAT)
 
     manifests = ((step, name, read_manifest(job.root, step, name)) for step, name in spec.jobs)
     usage = [{"step": step, "name": name} | vars(found.usage) for step, name, found in manifests if found]

@@ -12,10 +12,8 @@ from dimred.store.manifest import checked
 
 def run(job: Job[PublishSpec]) -> None:
     outcome = outcome_of(job.root, job.spec)
-    if job.spec.fit is None or outcome.status != "ok":
-        raise UserError(
-            f"pipeline.embedding: the run of {job.spec.run['method']} is skipped. {outcome.reason}"
-        )
-    shutil.copyfile(checked(job.root, "reduce", job.spec.fit, "embedding.npy"), job.out / "embedding.npy")
+    if job.spec.run.fit is None or outcome.status != "ok":
+        raise UserError(f"pipeline.embedding: the run of {job.spec.run.method} is skipped. {outcome.reason}")
+    shutil.copyfile(checked(job.root, "reduce", job.spec.run.fit, "embedding.npy"), job.out / "embedding.npy")
     data = job.spec.view.load_data(job.root)
     write_columns(job.out / "ids.csv", {data.id_name: data.ids})

@@ -26,19 +26,19 @@ def run(job: Job[dict[str, PublishSpec]]) -> None:
     for name, spec in job.spec.items():
         job.further["run", name] = folder = job.new_draft()
         outcome = outcome_of(job.root, spec)
-        if spec.fit and outcome.status == "ok":
+        if spec.run.fit and outcome.status == "ok":
             for file in _COPIED:
-                if (job.root / folder_path("reduce", spec.fit) / file).exists():
-                    shutil.copyfile(checked(job.root, "reduce", spec.fit, file), folder / file)
-            _annotate(folder, load_data(spec.view), spec.run["method"])
-        save_json(folder / "run.json", spec.run | to_json(outcome), RUN_FORMAT)
+                if (job.root / folder_path("reduce", spec.run.fit) / file).exists():
+                    shutil.copyfile(checked(job.root, "reduce", spec.run.fit, file), folder / file)
+            _annotate(folder, load_data(spec.view), spec.run.method)
+        save_json(folder / "run.json", to_json(spec.run) | to_json(outcome), RUN_FORMAT)
     write_json(job.out / "published.json", [folder_path("run", name) for name in job.spec])
 
 
 def outcome_of(root: Path, spec: PublishSpec) -> Outcome:
-    if spec.fit is None:
+    if spec.run.fit is None:
         return Outcome("skipped", spec.skipped)
-    return load_json(root / output_path("reduce", spec.fit), Outcome, RUN_FORMAT)
+    return load_json(root / output_path("reduce", spec.run.fit), Outcome, RUN_FORMAT)
 
 
 def _annotate(folder: Path, data: Prepared, method: str) -> None:

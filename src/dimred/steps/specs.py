@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dimred.metrics.settings import ScoreSettings
+from dimred.preprocessing.arguments import Parameters
 from dimred.preprocessing.settings import DatasetSpec, SpaceSettings
+from dimred.store.index import Index, RunRecord
 from dimred.store.views import DataView
 
 Json = dict[str, Any]
@@ -69,7 +71,7 @@ class SpaceSpec:
 class FitSpec:
     view: DataView
     method: str
-    parameters: Json
+    parameters: Parameters
     seed: int | None
     graph: str | None = None
     """The file of the shared neighbour graph."""
@@ -77,10 +79,8 @@ class FitSpec:
 
 @dataclass(frozen=True)
 class PublishSpec:
-    run: Json
-    """The part of `run.json` that says which run this is."""
+    run: RunRecord
     view: DataView
-    fit: str | None
     skipped: str | None
     """Why there is no fit."""
 
@@ -97,7 +97,7 @@ class ScoreSpec:
 
 @dataclass(frozen=True)
 class CollectSpec:
-    index: Json
+    index: Index
     experiments: dict[str, list[int]]
     """Each experiment's runs, by their position in the index."""
     jobs: list[tuple[str, str]]
@@ -110,7 +110,7 @@ class CollectSpec:
 class ShowSpec:
     """For the steps that compare, draw or report runs."""
 
-    index: Json | None = None
+    index: Index | None = None
     """Unset, the runs are those of `index.json`."""
     dataset: str = ""
     part: str = ""

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from dimred.common.errors import UserError, check_format, suggest
-from dimred.common.files import read_json
-from dimred.common.records import from_json
+from dimred.common.errors import UserError, suggest
+from dimred.common.records import load_json
 from dimred.numerics.arrays import Data
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.space import Space
 from dimred.store.data import ALL_FEATURES
+from dimred.store.index import INDEX_FORMAT, Index
 from dimred.store.runs import Run, show
 from dimred.store.views import DataView
 
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     import pandas
 
 T = TypeVar("T")
-
-INDEX_FORMAT = 2
 
 
 class Results:
@@ -34,14 +32,12 @@ class Results:
     runs : list of Run
         In the order of `metrics.csv`, controls included.
     datasets : dict
-        Per data set, or variant of one, the folders of its `data`, its `space` and its `components`.
+        Per data set, or variant of one, the folders of its `data`, `space`, `components` and `groups`.
     """
 
-    def __init__(self, root: Path, index: Mapping[str, Any]) -> None:
-        self.root = root
-        self.config: dict[str, Any] = index["config"]
-        self.datasets: dict[str, dict[str, str]] = index["datasets"]
-        self.runs = from_json(list[Run], [entry | {"root": root} for entry in index["runs"]], "index.json")
+    def __init__(self, root: Path, index: Index) -> None:
+        self.root, self.config, self.datasets = root, index.config, index.datasets
+        self.runs = [Run(root=root, **vars(entry)) for entry in index.runs]
         self._data: dict[tuple[str, str | None], Prepared] = {}
         self._spaces: dict[str | None, Space] = {}
 
@@ -176,9 +172,7 @@ def load(folder: str | Path = "results") -> Results:
     path = Path(folder) / "index.json"
     if not path.is_file():
         raise UserError(f"{folder}: no finished results here (index.json is missing). Run `dimred run`.")
-    index = read_json(path)
-    check_format(index["format"], INDEX_FORMAT, folder)
-    return Results(Path(folder), index)
+    return Results(Path(folder), load_json(path, Index, INDEX_FORMAT))
 
 
 def matches(row: Mapping[str, Any], variant: str, wanted: Mapping[str, Any]) -> bool:

@@ -15,8 +15,8 @@ from dimred.numerics.arrays import Array, Data, Matrix
 from dimred.preprocessing.arguments import settings_of
 from dimred.preprocessing.method_input import method_input
 from dimred.preprocessing.space import Space
+from dimred.store.index import IndexEntry
 from dimred.store.manifest import checked, read_manifest
-from dimred.store.views import DataView
 
 RUN_FORMAT = 2
 """Of `run.json` and the files beside it. In format 1, a model holds its training rows."""
@@ -59,8 +59,8 @@ class Model:
         return getattr(object.__getattribute__(self, "fitted"), name)
 
 
-@dataclass(frozen=True, eq=False)
-class Run:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Run(IndexEntry):
     """One method with one setting and one seed on one prepared data set.
 
     Attributes
@@ -81,27 +81,6 @@ class Run:
     """
 
     root: Path = field(repr=False)
-    dataset: str
-    method: str
-    parameters: dict[str, Any]
-    seed: int | None
-    control: str | None
-    path: str
-    data_path: str = field(repr=False)
-    scores_path: str | None = field(repr=False)
-    """The scores' files, less the endings `.json` and `.npz`."""
-    failure: str | None = field(default=None, repr=False)
-    name: str | None = None
-    variant_of: str | None = field(default=None, repr=False)
-    variant: dict[str, Any] = field(default_factory=dict)
-    defaulted: tuple[str, ...] = field(default=(), repr=False)
-    """The parameters of a user's method that have the default of its signature."""
-    fit: str | None = field(default=None, repr=False)
-    """The name of the cached fit. Like the two views, it is absent in format 1."""
-    graph: str | None = field(default=None, repr=False)
-    """The name of the shared neighbour graph, if it has one."""
-    fitted_in: DataView | None = field(default=None, repr=False)
-    scored_in: DataView | None = field(default=None, repr=False)
 
     @cached_property
     def outcome(self) -> Outcome:
@@ -230,7 +209,7 @@ def open_run(folder: Path) -> Run:
     """A run by its folder, whether or not the current config uses it."""
     folder = folder.resolve()
     root = folder.parents[2]
-    places = {"root": root, "path": folder.relative_to(root).as_posix(), "scores_path": None}
+    places = {"root": root, "path": folder.relative_to(root).as_posix()}
     return from_json(Run, read_json(folder / "run.json") | places, folder)
 
 
