@@ -37,6 +37,7 @@ PATIENCE_SECONDS = 120
 """For each condition. Only a failing test waits this long, and a busy machine may need much of it."""
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
+DRAWN = "new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))"
 PLACES = """map => {
     const {x, y} = map.drawn.places, {left, top} = map.canvas.getBoundingClientRect();
     return Object.fromEntries(map.scene.ids.map((id, i) => [id, [left + x[i], top + y[i]]]));
@@ -108,9 +109,9 @@ class Firefox:
         self.send("browsingContext.navigate", context=self.tab, url=address, wait="complete")
 
     def evaluate(self, expression):
-        script = f"JSON.stringify({expression} ?? null)"
+        script = f"Promise.resolve({expression}).then((value) => JSON.stringify(value ?? null))"
         found = self.send(
-            "script.evaluate", expression=script, target={"context": self.tab}, awaitPromise=False
+            "script.evaluate", expression=script, target={"context": self.tab}, awaitPromise=True
         )
         assert found["type"] == "success", found
         return json.loads(found["result"]["value"])
@@ -149,7 +150,7 @@ def firefox(profile):
 
 def settled(page):
     expect(page.locator(".viewer")).to_have_attribute("aria-busy", "false")
-    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
+    page.evaluate(DRAWN)
     return page
 
 

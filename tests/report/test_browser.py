@@ -11,6 +11,7 @@ from sklearn.preprocessing import scale
 from dimred.advice.comparison.record import load_comparison
 from dimred.figures.palette import DISTINCT
 from tests.browsers import (
+    DRAWN,
     PHONE,
     PLACES,
     box_around,
@@ -143,16 +144,17 @@ def test_selection_is_compared_with_the_rest_and_with_a_second_one(page):
         overall, freedom = within + difference**2 / 4, len(a) + len(b) - 2
         prior = overall * (within / overall).mean()
         effects = difference / np.sqrt((freedom * within + 20 * prior) / (freedom + 20))
-        return [[name, f"{effects[name]:+.1f}".replace("-", "−")] for name in effects.abs().nlargest(3).index]
+        order = [*effects[effects > 0].nlargest(5).index, *effects[effects < 0].nsmallest(4).index]
+        return [[name, f"{effects[name]:+.1f}".replace("-", "−")] for name in order]
 
     lasso(page, SECOND, 2)
-    assert [row[::3] for row in cells(page.locator(".features"))[:3]] == expected(SECOND, FIRST + THIRD)
+    assert [row[::3] for row in cells(page.locator(".features"))] == expected(SECOND, FIRST + THIRD)
     assert page.locator(".make-up", has_text="kind").inner_text().split()[-2:] == ["100%", "0%"]
     in_first_map = picture(page, 1)
     assert near(in_first_map, DISTINCT[0]).sum() > 100 > near(in_first_map, DISTINCT[2]).sum()
     page.get_by_role("button", name="Compare with").click()
     lasso(page, THIRD, 2)
-    assert [row[::3] for row in cells(page.locator(".features"))[:3]] == expected(THIRD, SECOND)
+    assert [row[::3] for row in cells(page.locator(".features"))] == expected(THIRD, SECOND)
 
 
 def test_selection_grows_with_shift_and_outlasts_clicks_and_other_data_sets(page):
@@ -240,14 +242,17 @@ def test_find_selects_by_the_value_of_a_feature(page):
 
 
 def test_supported_group_is_listed_with_its_markers_and_stays_chosen_under_other_colours(page):
-    expect(page.locator(".groups button")).to_have_count(3)
+    page.get_by_role("button", name="Show the groups").first.click()
+    expect(page.locator(".groups button .swatch")).to_have_count(3)
     group = page.locator(".groups button", has_text=f"100% {LABELS[1]}")
     expect(group).to_contain_text("high a")
     group.press("Enter")
     expect(settled(page).locator("aside")).to_be_focused()
     settled(page).locator(".features").get_by_role("button", name="a", exact=True).click()
     expect(page.locator(".viewer .key b")).to_have_text("a")
+    expect(page.get_by_label("Colour by feature")).to_have_value("a")
     assert selected_ids(settled(page)) == SECOND
+    expect(color_by(page, "batch").get_by_label("Colour by feature")).to_have_value("")
 
 
 def test_only_classes_with_a_place_of_their_own_are_named_on_the_map(page):
@@ -377,14 +382,14 @@ def test_print_is_light_legible_unfolded_and_no_wider_than_the_paper(visit, addr
 
 
 def test_maps_of_a_wide_screen_are_drawn_again_at_their_size_on_paper(page):
-    def widest():
-        return max(page.locator("dimred-map").evaluate_all("all => all.map((map) => map.drawn.frame.width)"))
-
     half_a_page = 90 / 25.4 * 96
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-    on_paper = widest()
-    page.evaluate("dispatchEvent(new Event('afterprint'))")
-    assert on_paper < half_a_page < widest()
+    on_paper, afterwards = page.locator("dimred-map").evaluate_all(
+        """all => ["beforeprint", "afterprint"].map((moment) => {
+            dispatchEvent(new Event(moment));
+            return Math.max(...all.map((map) => map.drawn.frame.width));
+        })"""
+    )
+    assert on_paper < half_a_page < afterwards
 
 
 def test_page_reads_without_scripts(visit, address):
@@ -411,7 +416,8 @@ def test_sampled_points_and_features_are_owned_up_to(visit, study, tmp_path, mon
 def test_firefox_draws_selects_and_keeps_the_view_over_a_reload(address, tmp_path):
     with firefox(tmp_path) as browser:
         browser.open(f"{address}#at=maps")
-        browser.wait_for_text(".viewer .key", LABELS[0])
+        browser.wait_for_text(".viewer[aria-busy=false] .key", LABELS[0])
+        browser.evaluate(DRAWN)
         found = browser.evaluate(f"({PLACES})(document.querySelector('#map1 dimred-map'))")
         browser.drag(*box_around([found[name] for name in SECOND]))
         browser.wait_for_text(".selection h3", "32 samples")

@@ -18,7 +18,7 @@ from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
 from dimred.numerics.parallel import blocks
 from dimred.preprocessing.blocks import block_rows
 from dimred.preprocessing.dataset import Prepared
-from dimred.report.features import NO_FEATURES
+from dimred.report.features import NO_FEATURES, about_features, no_features
 from dimred.report.neighbors import neighbors_of, shown_points
 from dimred.report.packing import pack, quantize
 from dimred.report.samples import describe_samples
@@ -44,20 +44,14 @@ class Api:
 
     def samples(self, request: Request) -> Events:
         workspace = self._workspace(request)
-        data, names = workspace.data, workspace.features.feature_names if workspace.features else ()
-        note = f"The page offers all {count(len(names), 'feature')}."
-        units = "Values are as prepared, but neither standardized nor corrected for batches."
-        samples = describe_samples(request["dataset"], data, workspace.rows) | {
-            "features": {
-                "dropped": workspace.features.dropped_features if workspace.features else {},
-                "standardized": data.preparation.factor is not None,
-                "names": names,
-                "total": len(names),
-                "note": note if names else NO_FEATURES,
-                "units": units,
-            },
-            "methods": describe_methods(data.X.shape, workspace.spec.distance),
-        }
+        data, whole, features = workspace.data, workspace.features, no_features(NO_FEATURES)
+        if whole:
+            note = f"The page offers all {count(len(whole.feature_names), 'feature')}."
+            offered = {"names": whole.feature_names, "note": note, "dropped": whole.dropped_features}
+            features = about_features(whole, data) | offered
+        methods = describe_methods(data.X.shape, workspace.spec.distance)
+        samples = describe_samples(request["dataset"], data, workspace.rows)
+        samples |= {"features": features, "methods": methods}
         yield {"samples": pack(samples)}
 
     def feature(self, request: Request) -> Events:

@@ -10,7 +10,6 @@ from dimred.common.progress import advance
 from dimred.explorer.workspace import Workspace
 from dimred.methods import get_method
 from dimred.methods.base import Fit
-from dimred.methods.naming import axis_titles
 from dimred.metrics.catalogue import Score, find_score, score_columns
 from dimred.metrics.groups import find_groups
 from dimred.preprocessing.arguments import settings_of
@@ -18,7 +17,7 @@ from dimred.preprocessing.method_input import method_input
 from dimred.preprocessing.space import Space
 from dimred.report.packing import pack
 from dimred.report.run_list import leading_scores
-from dimred.report.samples import AXES, describe_axes, describe_groups, describe_scores
+from dimred.report.samples import describe_axes, describe_groups, describe_scores, name_axes
 from dimred.report.words import explained, score_text
 
 LONGEST_FIT_SECONDS = 300
@@ -58,11 +57,11 @@ def trial_events(workspace: Workspace, trial: Trial) -> Iterator[Event]:
     """The map as soon as it exists, and then what takes longer."""
     fit, space = fit_trial(workspace, trial)
     Y, rows = fit.embedding, workspace.rows
-    titles = axis_titles(trial.method, range(min(Y.shape[1], AXES)), fit.traces)
+    names = name_axes(trial.method, Y.shape[1], fit.traces)
     chosen = {
         name.removeprefix("fitted_"): fact for name, fact in fit.facts.items() if name.startswith("fitted_")
     }
-    yield {"map": pack({"axes": describe_axes(Y, rows), "titles": titles, "chosen": chosen})}
+    yield {"map": pack({"axes": describe_axes(Y, rows), "chosen": chosen, **names})}
 
     advance("Scoring", 0, 0)
     scorer = workspace.scorer(space)

@@ -99,7 +99,7 @@ def _add_keys(ax: Axes, keys: tuple[Key, ...], beside: bool) -> None:
     bars = [key for key in keys if isinstance(key, ColorBar)]
     legends = [key for key in keys if isinstance(key, Legend)]
     for bar in bars:
-        colors = ScalarMappable(Normalize(bar.scale.low, bar.scale.high), palette.colormap())
+        colors = ScalarMappable(Normalize(bar.scale.low, bar.scale.high), palette.colormap(bar.scale.counts))
         side = ax.figure.colorbar(colors, cax=ax.inset_axes((1.03, 0, 0.04, 1))).ax.yaxis
         _label(side, Axis(0, 1, bar.title, marks=bar.marks))
     if not legends:

@@ -36,6 +36,8 @@ class Scale:
     high: float
     dates: bool = False
     """Whether the values are days since 1 January 1970."""
+    counts: bool = False
+    """Whether they are log counts of a feature, which is absent at 0."""
 
     def share(self, values: Array | float) -> Array:
         """0 at `low` and 1 at `high`."""
@@ -71,7 +73,7 @@ class Coloring:
 
         if self.scale is None:
             return to_rgba_array([*self.colors, palette.MISSING])[self.values[rows]]
-        return palette.colormap()(self.scale.share(self.values[rows]))
+        return palette.colormap(self.scale.counts)(self.scale.share(self.values[rows]))
 
 
 def plain(n: int, color: str = palette.DISTINCT[0]) -> Coloring:
@@ -106,7 +108,7 @@ def by_groups(groups: Array) -> Coloring:
     return Coloring("Supported group", groups, names, tuple(palette.group_colors(len(names))))
 
 
-def by_numbers(title: str, values: Vector, dates: bool = False) -> Coloring:
+def by_numbers(title: str, values: Vector, dates: bool = False, counts: bool = False) -> Coloring:
     known = np.sort(values[np.isfinite(values)])
     if not known.size:
         return Coloring(title, np.full(len(values), -1))
@@ -115,7 +117,7 @@ def by_numbers(title: str, values: Vector, dates: bool = False) -> Coloring:
     if low == high:
         low, high = known[0], known[-1]
     margin = 0 if low < high else abs(float(high)) / 10 or 1
-    return Coloring(title, values, scale=Scale(float(low) - margin, float(high) + margin, dates))
+    return Coloring(title, values, scale=Scale(float(low) - margin, float(high) + margin, dates, counts))
 
 
 def by_point_score(name: str, values: Vector) -> Coloring:

@@ -59,7 +59,7 @@ def _swatch(sheet: Sheet, x: float, y: float, width: float, entry: Entry) -> Non
 def _color_bar(sheet: Sheet, space: Box, key: ColorBar) -> float:
     length, thickness = min(_BAR[0], space.width - 12), _BAR[1]
     bar = Box(space.centre[0] - length / 2, space.top + 0.6, length, thickness)
-    sheet.image(bar, palette.colormap()(np.linspace(0, 1, 256)[None], bytes=True))
+    sheet.image(bar, palette.colormap(key.scale.counts)(np.linspace(0, 1, 256)[None], bytes=True))
     axis = Axis(key.scale.low, key.scale.high, marks=key.marks)
     draw_x_axis(sheet, bar, axis)
     below = room_below(axis, length) + 0.6

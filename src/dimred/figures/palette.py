@@ -20,11 +20,11 @@ DISTINCT = (
 _GROUPS = ("#cc6677", "#44aa99", "#999933", "#aa4499", "#88ccee", "#117733", "#ddcc77", "#6b4a2b", "#5a5a8f")
 """Mostly Paul Tol's muted colours."""
 
-CONTINUOUS = "viridis"
-"""The colour map for numbers."""
-
 MISSING = "#c8c8c8"
 """For a sample without a class or value."""
+
+_FROM_ZERO = ("#d0d0d0", "#f59b56", "#d7301f", "#67000d")
+"""For counts, most of which are 0 and should recede. The pages have the same in assets/map/theme.js."""
 
 _SEED = tuple(b"dimred")
 """No small number, or the shuffle could follow data that was generated from the same seed."""
@@ -49,11 +49,13 @@ def _further_color(i: int) -> str:
 
 
 @cache
-def colormap() -> "Colormap":
-    """`CONTINUOUS` without its palest end, which fades into the paper."""
+def colormap(counts: bool = False) -> "Colormap":
+    """From grey to red for `counts`. Else viridis without its palest end, which fades into the paper."""
     from matplotlib import colormaps, colors
 
-    return colors.ListedColormap(colormaps[CONTINUOUS](np.arange(240))).with_extremes(bad=MISSING)
+    if counts:
+        return colors.LinearSegmentedColormap.from_list("counts", _FROM_ZERO)
+    return colors.ListedColormap(colormaps["viridis"](np.arange(240))).with_extremes(bad=MISSING)
 
 
 def drawing_order(n: int) -> Indices:

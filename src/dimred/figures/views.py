@@ -66,7 +66,9 @@ def coloring_of(data: Prepared, run: Run, name: str) -> Coloring:
     if name in data.metadata:
         return by_metadata(data, name)
     if name in data.feature_names:
-        return by_numbers(name, _unstandardized(data, data.feature_names.index(name)))
+        return by_numbers(
+            name, _unstandardized(data, data.feature_names.index(name)), counts=data.preparation.log1p
+        )
     if name in POINT_SCORES and run.scores_path and name in (arrays := run.score_arrays()):
         held_out = np.full(len(data.ids) - len(arrays[name]), np.nan)
         return by_point_score(name, np.concatenate([arrays[name], held_out]))

@@ -34,12 +34,19 @@ class Budget:
     """Bounds the time to write the values, and to compare selections in a browser."""
 
 
-def _units(data: Prepared) -> str:
-    steps = data.preparation
-    scaled = ", before standardizing" if steps.factor is not None else ""
-    clipped = f", and at most {steps.clip:g} standard deviations above the mean" if steps.clip else ""
-    uncorrected = " They are not corrected for batches." * (data.batch is not None)
-    return f"Values are as prepared{scaled}{clipped}.{uncorrected}"
+def about_features(data: Prepared, fitted: Prepared) -> dict[str, Any]:
+    """What both pages must know about the features of `data`, of which those of `fitted` were embedded."""
+    steps, is_standardized = data.preparation, fitted.preparation.factor is not None
+    units = "Values are " + ("log(1 + x)" if steps.log1p else "as prepared")
+    units += ", before standardizing" * is_standardized
+    units += f", and at most {steps.clip:g} standard deviations above the mean." if steps.clip else "."
+    units += " They are not corrected for batches." * (data.batch is not None)
+    return {
+        "total": len(data.feature_names),
+        "units": units,
+        "standardized": is_standardized,
+        "counts": steps.log1p,
+    }
 
 
 def pack_features(
@@ -83,9 +90,8 @@ def pack_features(
     note = " ".join(
         filter(None, [_holding(len(held), len(allowed), len(names)), others, _unmatched(unknown)])
     )
-    about = {"names": held, "total": len(names), "note": note, "units": _units(data)}
-    about |= {"dropped": dropped, "standardized": fitted.preparation.factor is not None}
-    return about | {"perChunk": per_chunk, "chunks": chunks}
+    packed = {"names": held, "note": note, "dropped": dropped, "perChunk": per_chunk, "chunks": chunks}
+    return about_features(data, fitted) | packed
 
 
 def _taker(X: Data, rows: Indices, columns: Indices) -> Callable[[slice], Matrix]:

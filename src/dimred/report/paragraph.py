@@ -46,9 +46,10 @@ Cite = Callable[[str], str]
 
 @dataclass(frozen=True)
 class Paragraph:
-    text: str
+    texts: list[str]
+    """On the data, the embeddings, their scores, and the outcome."""
     references: list[str]
-    """The text cites them by number."""
+    """The texts cite them by number."""
 
 
 def describe(
@@ -68,19 +69,22 @@ def describe(
     name, finished = runs[0].dataset, [run for run in runs if run.status == "ok"]
     real = [run for run in finished if not run.control] or finished
     preparation = [*_data(results.data(name), real, results.settings(name)), *results.space(name).steps]
-    sentences = [
-        *(_referenced(sentence, cite) for sentence in preparation),
-        *_embeddings([run for run in real if run.method != "file"], cite),
-        *_imported([run for run in real if run.method == "file"]),
-        *_unfinished(runs),
-        *_scoring(real, cite),
-        *_further_scores(results.data(name), real),
-        *_scored_elsewhere(real, results.settings(name).get("score_in")),
-        *_controls(finished),
-        *(sentence for each in advice for sentence in _choice(each, real)),
-        _software(real, provenance, cite),
+    topics = [
+        [_referenced(sentence, cite) for sentence in preparation],
+        [
+            *_embeddings([run for run in real if run.method != "file"], cite),
+            *_imported([run for run in real if run.method == "file"]),
+            *_unfinished(runs),
+        ],
+        [
+            *_scoring(real, cite),
+            *_further_scores(results.data(name), real),
+            *_scored_elsewhere(real, results.settings(name).get("score_in")),
+            *_controls(finished),
+        ],
+        [*(_choice(each, real) for each in advice), *_groups(advice), _software(real, provenance, cite)],
     ]
-    return Paragraph(" ".join(sentences), references)
+    return Paragraph([" ".join(sentences) for sentences in topics if sentences], references)
 
 
 def _referenced(sentence: str, cite: Cite) -> str:
@@ -219,7 +223,7 @@ def _controls(runs: list[Run]) -> Iterator[str]:
         yield f"As controls we computed {series(used)}."
 
 
-def _choice(advice: Recommendation, runs: list[Run]) -> Iterator[str]:
+def _choice(advice: Recommendation, runs: list[Run]) -> str:
     best = advice.best
     run = next(run for run in runs if run.path == best.path)
     where = count(advice.k, "dimension")
@@ -233,11 +237,19 @@ def _choice(advice: Recommendation, runs: list[Run]) -> Iterator[str]:
     seeds = {"seed": run.seed, "data seed": run.variant.get("seed")}
     shown = [f"{name} {seed}" for name, seed in seeds.items() if seed is not None]
     reported = f"; we report {series(shown)}" if shown else ""
-    yield f"In {where}, {best.title} {outcome} ({measured}){ties}{doubt}{reported}."
-    if advice.grouping and (groups := len(advice.grouping.groups)) > 1:
+    same = [each for each in runs if (each.method, each.parameters) == (run.method, run.parameters)]
+    is_median = len(same) % 2 and len(shown) == 1 and all(each.scores.get("converged", True) for each in same)
+    typical = ", which has the median score" if is_median and len(same) > 1 else ""
+    return f"In {where}, {best.title} {outcome} ({measured}){ties}{doubt}{reported}{typical}."
+
+
+def _groups(advice: Sequence[Recommendation]) -> Iterator[str]:
+    found = [(len(each.grouping.groups), each.k) for each in advice if each.grouping]
+    if any(groups > 1 for groups, _ in found):
+        left = series(f"{count(groups, 'supported group')} in {count(k, 'dimension')}" for groups, k in found)
         yield (
-            "Parts of this embedding were merged unless a test found a gap between them in the data, "
-            f"which left {groups} supported groups."
+            "Each reported embedding was cut into parts, and these were merged unless a test found a gap "
+            f"between them in the data. This left {left}."
         )
 
 

@@ -9,9 +9,8 @@ from typing import Any
 
 from dimred.advice.record import Recommendation
 from dimred.common.hashing import key_of
-from dimred.methods.naming import axis_titles
 from dimred.metrics.catalogue import Score
-from dimred.report.samples import AXES
+from dimred.report.samples import name_axes
 from dimred.report.words import run_title, score_text, telling, value_text
 from dimred.store.runs import Run
 
@@ -70,7 +69,7 @@ class Entry:
             "method": self.title,
             "k": run.k,
             "keys": {key: hide_folders(value) for key, value in self.keys.items()},
-            "titles": axis_titles(run.method, range(min(run.k, AXES)), traces),
+            **name_axes(run.method, run.k, traces),
             "scores": {name: score_text(run.scores[name]) for name in scores if name in run.scores},
             "badges": self.badges,
             "shuffled": run.control == "shuffled",

@@ -10,6 +10,7 @@ import numpy as np
 
 from dimred.advice.record import Grouping
 from dimred.figures.coloring import Coloring, by_groups, by_metadata
+from dimred.methods.naming import axis_titles, has_trait
 from dimred.metrics.catalogue import POINT_SCORES
 from dimred.numerics.arrays import Array, Indices, Matrix
 from dimred.preprocessing.dataset import Prepared
@@ -75,6 +76,14 @@ def _column(coloring: Coloring, rows: Indices) -> dict[str, Any]:
 def describe_axes(Y: Matrix, rows: Indices) -> list[dict[str, Any]]:
     """16 bits a value give 65,000 steps across a map that is some 1,000 pixels wide."""
     return [quantize(axis, 16) for axis in Y[rows, :AXES].astype(np.float64).T]
+
+
+def name_axes(method: str, k: int, traces: Mapping[str, Array]) -> dict[str, Any]:
+    """As in the figures, only axes that mean something have ticks."""
+    return {
+        "titles": axis_titles(method, range(min(k, AXES)), traces),
+        "ticks": has_trait(method, "component_name"),
+    }
 
 
 def describe_scores(arrays: Mapping[str, Array], rows: Indices) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from dimred.common.text import count
-from dimred.report.words import explained, group_note, score_text
+from dimred.report.words import explained, score_text
 
 ASSETS = Path(__file__).parent / "assets"
 _IMPORT = re.compile(r'^import (?:\{[^}]*\} from )?"(.+)";\n', re.M)
@@ -30,7 +30,7 @@ def render(template: Path, edit: Callable[[str], str] = str, **values: Any) -> s
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(score=score_text, counted=count, explained=explained, group_note=group_note)
+    environment.filters.update(score=score_text, counted=count, explained=explained)
     script = bundle(template.with_name("main.js"))
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template(template.name).render(values, script=script, digest=digest)

@@ -68,7 +68,7 @@ function run(request, title) {
     signal.throwIfAborted();
     if (map) {
       own.samples = loaded.samples;
-      own.map = { title, axes: content.axes.map(dequantize), titles: content.titles, scores: {} };
+      own.map = { ...content, title, axes: content.axes.map(dequantize), scores: {} };
       form.fields.showChosen(content.chosen);
       refill(configBox, configElements(config));
     } else if (scores) {

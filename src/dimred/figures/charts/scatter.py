@@ -57,8 +57,11 @@ def draw_points(plot: Plot, places: Matrix, look: Look) -> None:
     """In shuffled order, those without a value lowest. More points are smaller."""
     coloring, order = look.coloring, palette.drawing_order(len(places))
     diameter = _diameter(plot.box, len(order))
-    if look.lowest_on_top and diameter >= _FINEST_DOT:  # a pixel would show only the worst of its many points
-        order = order[np.argsort(-coloring.values[order], kind="stable")]
+    if diameter >= _FINEST_DOT:  # a pixel would show only the most extreme of its many points
+        if look.lowest_on_top:
+            order = order[np.argsort(-coloring.values[order], kind="stable")]
+        elif coloring.scale and coloring.scale.counts:
+            order = order[np.argsort(coloring.values[order] > 0, kind="stable")]
     order = order[np.argsort(~coloring.missing[order], kind="stable")]
     if look.highlighted is None:
         _layer(plot, places, order, look, diameter)

@@ -44,6 +44,7 @@ export function suggest(input, search) {
   input.setAttribute("aria-controls", list.id);
   input.autocomplete = "off";
   input.oninput = input.onclick = update;
+  input.onfocus = () => input.select(); // so that typing starts a new search
   input.onblur = () => show([]);
   list.onmousedown = (event) => event.preventDefault(); // the input keeps the focus
   input.onkeydown = (event) => {

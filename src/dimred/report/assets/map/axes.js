@@ -7,27 +7,25 @@ import { trace } from "./shapes.js";
 const TICK_SPACING = 70;
 
 /** The part of a canvas that the points take. */
-export function frameOf(dimensions, width, height) {
-  const [left, bottom] = [
-    [8, 38],
-    [52, 38],
-    [1, 1],
-  ][dimensions - 1];
+export function frameOf({ axes: { length }, ticks }, width, height) {
+  const left = [8, ticks ? 52 : 20, 1][length - 1];
+  const bottom = length === 3 ? 1 : ticks ? 38 : 20;
   return { left, top: 1, width: width - left - 2, height: height - bottom - 1 };
 }
 
-export function drawAxes(pen, { axes, titles }, places, frame, theme) {
+export function drawAxes(pen, { axes, titles, ticks }, places, frame, theme) {
   pen.strokeStyle = `${theme.soft}66`;
   pen.fillStyle = theme.soft;
   pen.textAlign = "center";
   pen.textBaseline = "middle";
   if (axes.length === 3) drawBox(pen, axes.map(boundsOf), titles, places, frame, theme);
-  else drawFlat(pen, axes.length, titles, places, frame);
+  else drawFrame(pen, titles.slice(0, axes.length), frame, ticks ? 30 : 12);
+  if (ticks && axes.length < 3) drawTicks(pen, axes.length, places, frame);
 }
 
-/** Round values between two ends, about `wanted` of them, each with its text. */
-function ticks(low, high, wanted) {
-  const rough = (high - low) / Math.max(2, wanted);
+/** Round values between two ends, as many as suit an axis of this `length`, each with its text. */
+function roundValues(low, high, length) {
+  const rough = (high - low) / Math.max(2, length / TICK_SPACING);
   const unit = 10 ** Math.floor(Math.log10(rough));
   const step = unit * [1, 2, 5, 10].find((factor) => factor * unit >= 0.8 * rough);
   const first = Math.ceil(low / step);
@@ -35,26 +33,26 @@ function ticks(low, high, wanted) {
   return values.map((value) => [value, toStep(value, 0.99 * unit)]);
 }
 
-function drawFlat(pen, dimensions, titles, { place, valueAt }, { left, top, width, height }) {
-  const bottom = top + height;
+/** The title of the first axis lies so far `below` the frame. */
+function drawFrame(pen, [across, up], { left, top, width, height }, below) {
   pen.strokeRect(left - 0.5, top - 0.5, width + 1, height + 1);
-  for (const [value, text] of ticks(
-    valueAt(0, left + 12),
-    valueAt(0, left + width - 12),
-    width / TICK_SPACING,
-  )) {
+  pen.fillText(across, left + width / 2, top + height + below);
+  pen.save();
+  pen.rotate(-Math.PI / 2);
+  pen.fillText(up ?? "", -(top + height / 2), 8);
+  pen.restore();
+}
+
+function drawTicks(pen, dimensions, { place, valueAt }, { left, top, width, height }) {
+  const [right, bottom] = [left + width, top + height];
+  for (const [value, text] of roundValues(valueAt(0, left + 12), valueAt(0, right - 12), width)) {
     const [x] = place([value]);
     pen.fillRect(x - 0.5, bottom, 1, 4);
     pen.fillText(text, x, bottom + 13);
   }
-  pen.fillText(titles[0], left + width / 2, bottom + 30);
   if (dimensions === 1) return;
-  pen.save();
-  pen.rotate(-Math.PI / 2);
-  pen.fillText(titles[1], -(top + height / 2), 8);
-  pen.restore();
   pen.textAlign = "right";
-  for (const [value, text] of ticks(valueAt(1, bottom - 6), valueAt(1, top + 6), height / TICK_SPACING)) {
+  for (const [value, text] of roundValues(valueAt(1, bottom - 6), valueAt(1, top + 6), height)) {
     const [, y] = place([0, value]);
     pen.fillRect(left - 4, y - 0.5, 4, 1);
     pen.fillText(text, left - 6, y, left - 20);

@@ -1,31 +1,13 @@
 // What colours the points.
 //
 // A colouring has a `title`, a list of `colors`, each point's index into it (`codes`) and `text(row)`.
-// The last colour is that of a missing value. It has either `classes`, or `values` and their `range`.
+// The last colour is that of a missing value. It has either `classes`, or `values` with their `range` and `ramp`.
 
 import { once, sortedKnown } from "../common/arrays.js";
 import { dateText, short } from "../common/text.js";
-import { MISSING, mix, toHex, toRgb } from "./theme.js";
+import { MISSING, SHADES, VIRIDIS } from "./theme.js";
 
-const VIRIDIS = [
-  "#440154",
-  "#472a7a",
-  "#3d4e8a",
-  "#2e6d8e",
-  "#23898e",
-  "#21a585",
-  "#46c06f",
-  "#89d548",
-  "#d5e21a",
-].map(toRgb);
-const SHADES = 64;
 const OUTLYING = 0.005; // the share at each end that a scale leaves out, as in the figures
-
-export const RAMP = Array.from({ length: SHADES }, (_, i) => {
-  const along = (i / (SHADES - 1)) * (VIRIDIS.length - 1);
-  const stop = Math.min(Math.floor(along), VIRIDIS.length - 2);
-  return toHex(mix(VIRIDIS[stop], VIRIDIS[stop + 1], along - stop));
-});
 
 export const plain = (n) => ({ title: "", colors: ["#0072b2"], codes: new Uint8Array(n) });
 
@@ -37,7 +19,8 @@ export function usualRange(values) {
 }
 
 /** `exact` writes a sample's value, and `rough` the ends of the scale and averages. */
-export function byValues(title, values, { range = usualRange(values), exact = String, rough = short } = {}) {
+export function byValues(title, values, options) {
+  const { range = usualRange(values), ramp = VIRIDIS, exact = String, rough = short } = options;
   const [low, high] = range;
   const codes = new Uint8Array(values.length);
   for (let i = 0; i < values.length; i++) {
@@ -45,7 +28,7 @@ export function byValues(title, values, { range = usualRange(values), exact = St
     codes[i] = Number.isNaN(share) ? SHADES : Math.round(share * (SHADES - 1));
   }
   const text = (row) => (Number.isNaN(values[row]) ? "missing" : exact(values[row]));
-  return { title, values, range, rough, codes, text, colors: [...RAMP, MISSING] };
+  return { title, values, range, ramp, rough, codes, text, colors: [...ramp, MISSING] };
 }
 
 /** For a column that report/samples.py has packed. */

@@ -1,6 +1,6 @@
 // Draws a scene on a canvas, for the screen, for print and for a saved picture alike.
 //
-// A scene has the map's `axes` and their `titles`, the samples' `ids` and a `coloring`. It may also have
+// A scene has the map's `axes` and their `titles`, the samples' `ids` and a `coloring`. It may also have `ticks`,
 // `shapes` (a number per point), the masks `selected`, `kept` and `front`, and a `focus`: the `row` of one
 // sample with the rows of its true `neighbors`. If it is `labelled`, names are written on the map.
 
@@ -10,23 +10,24 @@ import { project } from "./camera.js";
 import { drawNames } from "./names.js";
 import { Raster } from "./raster.js";
 import { trace } from "./shapes.js";
-import { FONT, mix, toRgb } from "./theme.js";
+import { FONT, FROM_ZERO, mix, toRgb } from "./theme.js";
 
 const MOST_RIMMED = 3000; // up to here, a pale rim keeps overlapping markers apart
 const MOST_OUTLINED = 50; // a selection this small would be hard to see without an outline
+const FAINTEST = 0.45;
 const GAP = 2;
 const DEPTHS = 256;
 const [KEPT, SELECTED, FRONT] = [1, 2, 4];
 
 /** Returns where the points lie (`places`), which shows where (`raster`), and their `frame`. */
 export function drawScene(pen, scene, camera, { width, height, density, theme }) {
-  const frame = frameOf(scene.axes.length, width, height);
+  const frame = frameOf(scene, width, height);
   const places = project(scene.axes, camera, frame);
   const room = Math.min(frame.width, frame.height) * Math.sqrt(camera.zoom);
   const fitting = (0.2 * room) / Math.sqrt(scene.ids.length);
   const radius = Math.max(scene.shapes ? 2.5 : 0.9, Math.min(5.5, fitting));
   // Markers that cannot get smaller get fainter, so that density still shows.
-  const opacity = Math.max(0.45, Math.min(0.9, fitting));
+  const opacity = Math.max(FAINTEST, Math.min(0.9, fitting));
   const raster = new Raster(frame, density, toRgb(theme.paper));
   paintPoints(raster, scene, places, { radius, opacity }, theme);
 
@@ -46,12 +47,12 @@ export function drawScene(pen, scene, camera, { width, height, density, theme })
   return { frame, places, raster };
 }
 
-/** The rows of each layer, from the lowest layer up and within it from far to near. */
-function layersOf({ selected, kept, front }, depth) {
+/** The rows of each layer, from the lowest layer up. Within it, those `beneath` and then from far to near. */
+function layersOf({ selected, kept, front }, depth, beneath) {
   const buckets = [];
   for (let i = 0; i < depth.length; i++) {
     const layer = (front?.[i] ? FRONT : 0) + (selected?.[i] ? SELECTED : kept?.[i] ? KEPT : 0);
-    ((buckets[layer] ??= [])[Math.max(0, Math.floor(depth[i] * DEPTHS))] ??= []).push(i);
+    ((buckets[layer] ??= [])[beneath(i) ? 0 : 1 + Math.max(0, Math.floor(depth[i] * DEPTHS))] ??= []).push(i);
   }
   return buckets.map((byDepth) => byDepth.flat());
 }
@@ -70,7 +71,9 @@ function paintPoints(raster, scene, { x, y, depth }, { radius, opacity }, theme)
     [FRONT]: isScale && !selected && theme.ink,
   };
 
-  layersOf(scene, depth).forEach((rows, layer) => {
+  // Zeros must not hide a rare count. But in a crowded map, a few counts on top would hide all the zeros.
+  const zerosBeneath = coloring.ramp === FROM_ZERO && opacity > FAINTEST;
+  layersOf(scene, depth, (i) => zerosBeneath && !coloring.codes[i]).forEach((rows, layer) => {
     const size = layer && rows.length <= MOST_OUTLINED ? Math.max(radius, 3.5) : radius;
     const [colors, outline] = [layer ? full : faded, outlines[layer % FRONT || layer]];
     const paint = (brush, i, rgb) => brush(i, x[i], y[i], shapes ? shapes[i] : 0, rgb);

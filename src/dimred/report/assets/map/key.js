@@ -3,7 +3,7 @@
 import { extent } from "../common/arrays.js";
 import { element, note } from "../common/dom.js";
 import { count } from "../common/text.js";
-import { RAMP, tally } from "./coloring.js";
+import { tally } from "./coloring.js";
 import { SHAPES } from "./shapes.js";
 import { DARK, LIGHT, MISSING } from "./theme.js";
 
@@ -31,15 +31,10 @@ function classKey(coloring) {
   return { title, entries };
 }
 
-function scaleKey({ title, values, range: [low, high], rough, missing = "missing" }) {
+function scaleKey({ title, values, range: [low, high], ramp, rough, missing = "missing" }) {
   const [least, most] = extent(values);
   const ends = [(least < low ? "≤ " : "") + rough(low), (most > high ? "≥ " : "") + rough(high)];
-  return {
-    title,
-    ramp: RAMP,
-    ends,
-    entries: values.includes(NaN) ? [{ text: missing, color: MISSING }] : [],
-  };
+  return { title, ramp, ends, entries: values.includes(NaN) ? [{ text: missing, color: MISSING }] : [] };
 }
 
 /** The style sheet chooses between the two. */

@@ -10,7 +10,7 @@ const MOST_NAMED = 30;
 const MOST_COVERED = 0.13;
 const HALF_LINE = 7;
 /** Pixels that a name moves rather than cover points with all of its area. */
-const REACH = 70;
+const REACH = 130;
 const SIDES = [0, 4, 6, 2, 7, 5, 1, 3].map((eighth) => (eighth * Math.PI) / 4);
 
 /** The most important first. */
@@ -63,7 +63,7 @@ export function drawNames(pen, scene, { places, raster, frame }, theme) {
     const [best] = boxesAround(
       place,
       pen.measureText(text).width / 2,
-      color ? [0, 7, 13, 20, 28, 38, 50] : [11, 22, 33, 44],
+      color ? [0, 7, 13, 20, 28, 38, 50, 65, 80] : [11, 22, 33, 44],
     )
       .filter(
         (box) =>

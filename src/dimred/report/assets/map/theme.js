@@ -6,11 +6,31 @@ export const toHex = (rgb) =>
 export const mix = (from, to, share) => from.map((part, i) => part + share * (to[i] - part));
 
 export const MISSING = "#c8c8c8";
-const DARKEST = 85;
+const DARKEST = 110;
+export const SHADES = 64;
 
-/** Lighten a colour that would vanish on a dark page, and dim the grey of missing values. */
+function rampThrough(...colors) {
+  const stops = colors.map(toRgb);
+  return Array.from({ length: SHADES }, (_, i) => {
+    const along = (i / (SHADES - 1)) * (stops.length - 1);
+    const stop = Math.min(Math.floor(along), stops.length - 2);
+    return toHex(mix(stops[stop], stops[stop + 1], along - stop));
+  });
+}
+
+export const VIRIDIS = rampThrough(
+  ..."#440154 #472a7a #3d4e8a #2e6d8e #23898e #21a585 #46c06f #89d548 #d5e21a".split(" "),
+);
+/** For counts, most of which are 0 and should recede. */
+export const FROM_ZERO = rampThrough("#d0d0d0", "#f59b56", "#d7301f", "#67000d");
+const ON_DARK = new Map([
+  [MISSING, "#4a515b"],
+  ...rampThrough("#4a515b", "#c2503a", "#f59b56", "#fff0a8").map((dark, i) => [FROM_ZERO[i], dark]),
+]);
+
+/** Lighten a colour that would vanish on a dark page, and dim the greys that should recede. */
 function onDark(hex) {
-  if (hex === MISSING) return "#4a515b";
+  if (ON_DARK.has(hex)) return ON_DARK.get(hex);
   const [red, green, blue] = toRgb(hex);
   const brightness = 0.3 * red + 0.59 * green + 0.11 * blue;
   const lift = brightness < DARKEST ? (DARKEST - brightness) / (255 - brightness) : 0;

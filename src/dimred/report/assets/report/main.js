@@ -1,5 +1,6 @@
 // The report: one data set is current in all sections, and the address holds the whole view.
 
+import { once } from "../common/arrays.js";
 import { all } from "../common/dom.js";
 import { copy } from "../common/output.js";
 import { state } from "../common/state.js";
@@ -18,7 +19,8 @@ const currentPart = () => parts.find(({ name }) => name === state.get("data")) ?
 /** The changes to the address that make a data set the current one. */
 const opening = (data) =>
   data === currentPart().name ? {} : { data, ...FOR_OTHER_DATA, ...showing(1, null), ...showing(2, null) };
-let turn = 0;
+
+const listed = once((names) => [...names].sort(natural).join(", "));
 
 function findRun(id) {
   const part = parts.find(({ runs }) => runs.some((run) => run.id === id));
@@ -42,24 +44,24 @@ function showSections(part) {
 }
 
 async function show() {
-  const [part, own] = [currentPart(), ++turn];
+  const part = currentPart();
   showSections(part);
   const [held, noMaps] = [".held", ".no-maps"].map((name) => document.querySelector(name));
   Object.assign(noMaps, { hidden: part.runs.length > 0, textContent: `No run on ${part.name} finished.` });
   viewer.root.hidden = !part.runs.length;
   if (viewer.root.hidden) return;
-  viewer.root.setAttribute("aria-busy", true);
+  const turn = viewer.begin();
   both.checked = state.get("maps") !== "1";
   const runs = chosenRuns(part).slice(0, both.checked ? 2 : 1);
   const [samples, ...maps] = await Promise.all([
     samplesOf(runs[0]),
     ...runs.map((run, i) => mapOf(run, i + 1)),
   ]);
-  if (own !== turn) return;
+  if (turn !== viewer.turn) return;
   viewer.root.dataset.maps = runs.length;
   runs.forEach((_, i) => fillPanel(part, runs, i + 1));
   held.hidden = !samples.features.names.length;
-  held.lastChild.textContent = [...samples.features.names].sort(natural).join(", ");
+  held.lastChild.textContent = listed(samples.features.names);
   await viewer.show(samples, maps);
 }
 
@@ -78,7 +80,8 @@ const actions = {
   },
   "[data-run]"(link) {
     const [part, run] = findRun(link.dataset.run);
-    state.set({ ...opening(part.name), ...showing(1, run), ...showing(2, null), at: "maps" });
+    const color = link.dataset.color ?? state.get("color");
+    state.set({ ...opening(part.name), ...showing(1, run), ...showing(2, null), color, at: "maps" });
     goTo("maps");
   },
   "[data-copy]": (button) => copy(button, button.parentNode.previousElementSibling.innerText),

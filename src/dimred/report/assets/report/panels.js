@@ -50,7 +50,7 @@ function viewOf(run, number) {
 export async function mapOf(run, number) {
   const { axes, scores } = await pointsOf(run);
   const pick = (values) => VIEWS[viewOf(run, number)].map((axis) => values[axis]);
-  return { title: runTitle(run), axes: pick(axes), titles: pick(run.titles), scores, shuffled: run.shuffled };
+  return { ...run, title: runTitle(run), axes: pick(axes), titles: pick(run.titles), scores };
 }
 
 function menus(runs, run, number) {

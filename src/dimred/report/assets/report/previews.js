@@ -14,6 +14,7 @@ export async function drawPreview(preview, run) {
     ids: samples.ids,
     axes: axes.slice(0, 2),
     titles: run.titles,
+    ticks: run.ticks,
     coloring,
     labelled: true,
     name: runTitle(run),

@@ -75,7 +75,7 @@ export function arrangeTable(section) {
   const checked = state.get("scores") === "all";
   const onchange = () => state.set({ scores: checked ? null : "all" });
   const box = element("input", { type: "checkbox", checked, onchange, "data-key": "scores" });
-  table.classList.toggle("all-scores", checked);
+  section.classList.toggle("all-scores", checked);
   refill(
     section.querySelector(".filters"),
     menus,

@@ -8,6 +8,7 @@ import { byColumn } from "../map/coloring.js";
 import { DOUBTFUL, POINT_SCORES } from "./colors.js";
 
 const RELIABLE = 0.95;
+const FEW_SAMPLES = 20;
 const MOST_IN_TOOLTIP = 8;
 
 /** The colourings to quote for a sample: the columns, and the one in use. */
@@ -40,12 +41,12 @@ export function cardElements(samples, id, focus, maps, coloring) {
   return [
     head,
     facts(quoted(samples, shared), focus.row),
-    maps.map((map) => verdict(map, focus.row)),
+    maps.map((map) => verdict(map, focus.row, samples.total)),
     neighborElements(samples, focus.neighbors),
   ];
 }
 
-function inWords(trust, continuity) {
+function inWords(trust, continuity, total) {
   const faults = [
     trust < RELIABLE &&
       `${trust < DOUBTFUL ? "it lies" : "it lies partly"} among false neighbours, which are far from it in the data`,
@@ -54,6 +55,10 @@ function inWords(trust, continuity) {
   ].filter(Boolean);
   if (!faults.length)
     return ["good", "Its place can be trusted", "the points around it are also near it in the data"];
+  if (total < FEW_SAMPLES) {
+    const rough = `Among ${total} samples, a single such neighbour lowers the scores much`;
+    return ["fair", "Its place is only roughly right", `its nearest samples in the map and in the data differ. ${rough}`];
+  }
   const isBad = trust < DOUBTFUL || continuity < DOUBTFUL;
   return [
     isBad ? "bad" : "fair",
@@ -62,7 +67,7 @@ function inWords(trust, continuity) {
   ];
 }
 
-function verdict({ title, scores, shuffled }, row) {
+function verdict({ title, scores, shuffled }, row, total) {
   const where = element("small", {}, title);
   const [trust, continuity] = Object.keys(POINT_SCORES).map((name) => scores[name]?.[row]);
   if (shuffled || !Number.isFinite(trust)) {
@@ -71,7 +76,7 @@ function verdict({ title, scores, shuffled }, row) {
       : "Its place has not been scored.";
     return element("p", { className: "verdict" }, where, why);
   }
-  const [grade, judgement, why] = inWords(trust, continuity);
+  const [grade, judgement, why] = inWords(trust, continuity, total);
   const figures = Object.entries(POINT_SCORES)
     .filter(([name]) => Number.isFinite(scores[name]?.[row]))
     .map(([name, { title, meaning }]) =>

@@ -2,6 +2,7 @@
 
 import { byColumn, byValues, plain, tally, usualRange } from "../map/coloring.js";
 import { SHAPES } from "../map/shapes.js";
+import { FROM_ZERO } from "../map/theme.js";
 import { dequantize } from "../common/blocks.js";
 import { natural, short, toStep } from "../common/text.js";
 
@@ -64,10 +65,8 @@ export async function sharedColoring(color, { ids, columns, groups, features }) 
   const packed = await features.column(index);
   const exact = (value) => toStep(value, packed.step);
   const rough = (value) => short(Number(exact(value)));
-  return {
-    ...byValues(features.names[index], dequantize(packed), { exact, rough }),
-    meaning: features.units,
-  };
+  const options = { exact, rough, ramp: features.counts ? FROM_ZERO : undefined };
+  return { ...byValues(features.names[index], dequantize(packed), options), meaning: features.units };
 }
 
 /** The columns with few enough classes for each to have its own shape. */

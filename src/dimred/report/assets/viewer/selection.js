@@ -10,7 +10,7 @@ import { featureColor } from "./colors.js";
 import { compareColumns, rankFeatures } from "./differences.js";
 import { maskText } from "./masks.js";
 
-const MOST_FEATURES = 10;
+const [MOST_HIGHER, MOST_LOWER] = [8, 4];
 const MOST_CLASSES = 4;
 const EFFECT =
   "The difference of the two means in standard deviations (Cohen's d). Above 0.8 it counts as large. " +
@@ -81,7 +81,8 @@ function actions(samples, chosen, rows) {
 async function featureElements(features, rows, others, heads) {
   if (!features.names.length) return note(features.note);
   const ranked = await rankFeatures(features, rows, others);
-  const lines = ranked.slice(0, MOST_FEATURES).map(({ name, here, there, effect }) => {
+  const strongest = (sign, most) => ranked.filter(({ effect }) => sign * effect > 0).slice(0, most);
+  const featureLine = ({ name, here, there, effect }) => {
     const rough = (mean) => short(Math.abs(mean) < 1e-4 * Math.abs(here - there) ? 0 : mean);
     return line(
       button(name, () => state.set({ color: featureColor(name) }), {
@@ -92,12 +93,14 @@ async function featureElements(features, rows, others, heads) {
       rough(there),
       (effect > 0 ? "+" : "−") + (Math.abs(effect) < 1000 ? Math.abs(effect).toFixed(1) : "∞"),
     );
-  });
+  };
+  const listing = (title, found) =>
+    found.length && table("features", [title, ...heads, term("Effect", EFFECT)], found.map(featureLine));
   const ranking = `Only ${count(features.names.length)} of the ${count(features.total)} features were ranked.`;
   return [
-    lines.length
-      ? table("features", ["Mean of", ...heads, term("Effect", EFFECT)], lines)
-      : note("No feature differs."),
+    listing("Higher mean", strongest(1, MOST_HIGHER)),
+    listing("Lower mean", strongest(-1, MOST_LOWER)),
+    !ranked.length && note("No feature differs."),
     features.names.length < features.total && note(`${ranking} This page holds no others.`),
   ];
 }

@@ -2,7 +2,7 @@
 //
 // `samples` is what report/samples.py packs, with two things that each page adds in its own way:
 // `neighbors(row)`, and `features` with `names`, `total`, `note`, `column(index)` and `moments(rows)`.
-// A map has a `title`, `axes` with their `titles`, per-point `scores`, and may be of `shuffled` data.
+// A map has a `title`, `axes` with their `titles` and perhaps `ticks`, per-point `scores`, and may be of `shuffled` data.
 
 import { maskWhere } from "../common/arrays.js";
 import { all, element, refill } from "../common/dom.js";
@@ -92,10 +92,15 @@ export class Viewer {
     return found.length ? found : [{ text: "No feature matches.", detail: note }];
   }
 
+  /** Say that other maps are coming, and abandon those that are still being shown. */
+  begin() {
+    this.root.setAttribute("aria-busy", true);
+    return ++this.turn;
+  }
+
   /** Show these maps as the address says. Call it whenever they or the address change. */
   async show(samples, maps) {
-    const turn = ++this.turn;
-    this.root.setAttribute("aria-busy", true);
+    const turn = this.begin();
     const choices = colorChoices(samples, maps, state.get("color"));
     const exists = Object.values(choices).some((group) =>
       group.some(([name]) => name === state.get("color")),
@@ -115,9 +120,9 @@ export class Viewer {
     const front = code < 0 ? null : maskWhere(samples.ids.length, (i) => codes[i] === code);
     const [selected, kept] = ["selected", "kept"].map((key) => readMask(state.get(key), samples));
     const focus = row < 0 ? null : { row, neighbors };
-    if (this.samples && samples.key !== this.samples.key)
-      for (const name of ["find", "feature"]) this.part(name).value = "";
-    Object.assign(this, { samples, chosen: selected ?? front });
+    if (this.samples && samples.key !== this.samples.key) this.part("find").value = "";
+    if (color !== this.color) this.part("feature").value = color === featureColor(coloring.title) ? coloring.title : "";
+    Object.assign(this, { samples, color, chosen: selected ?? front });
     const shaping = this.fillMenus(choices, color);
     const title = selected || !front ? "Selection" : state.get("front");
     const labelled = (this.part("labels").checked = state.get("labels") !== "off");
@@ -168,13 +173,14 @@ export class Viewer {
       marks.kept && "Outlined in pink: a second selection.",
     ];
     const caption = [coverage(this.samples), ...highlights].filter(Boolean).join(" ");
-    maps.forEach(({ title, axes, titles, shuffled }, i) => {
+    maps.forEach(({ title, axes, titles, ticks, shuffled }, i) => {
       const neighbors = focus && !shuffled ? focus.neighbors : [];
       const scene = {
         ...marks,
         ids,
         axes,
         titles,
+        ticks,
         caption,
         name: `${name}: ${title}`,
         coloring: colorings[i],
