@@ -212,3 +212,39 @@ def test_one_number_among_many_categories_is_not_embedded_alone(init):
     table = pd.DataFrame(RNG.choice(["green", "black", "herbal"], (60, 8)), columns=list("abcdefgh"))
     table.assign(cups=RNG.normal(5, 1, 60)).to_csv("tea.csv", index=False)
     assert {"cups", "h=green"} <= set(init("survey", "tea.csv")[1].feature_names)
+
+
+def test_species_at_sites_are_compared_by_bray_curtis(init):
+    counts = np.random.default_rng(1).negative_binomial(0.4, 0.1, (20, 12))
+    pd.DataFrame(counts, columns=[f"Carex_{name}" for name in "abcdefghijkl"]).to_csv("bog.csv", index=False)
+    assert init("microbiome", "bog.csv")[0].distance == "braycurtis"
+
+
+@pytest.mark.parametrize("spread", [0.1, 1.5])
+def test_only_strongly_skewed_measurements_are_logged(init, spread):
+    values = np.random.default_rng(1).lognormal(5, spread, (80, 6))
+    pd.DataFrame(values, columns=list("abcdef")).to_csv("urine.csv", index=False)
+    spec = init("table", "urine.csv")[0]
+    assert (spec.log1p, spec.standardize) == (spread > 1, True)
+
+
+def test_a_few_cells_are_known_by_the_families_of_their_genes(init):
+    genes = ["CD79B", "MS4A1", "S100A9", "CCL5", *(f"g{j}" for j in range(150))]
+    pd.DataFrame(RNG.poisson(0.2, (154, 40)), genes).add_prefix("cell").to_csv("cells.csv")
+    assert len(init("single-cell", "cells.csv")[1].X) == 40
+
+
+@pytest.mark.parametrize(
+    "values",
+    [RNG.binomial(2, 0.1, (100, 1001)), RNG.normal(size=(20, 1001))],
+    ids=["genotypes", "log ratios"],
+)
+def test_wide_tables_are_neither_cells_nor_embeddings(init, values):
+    pd.DataFrame(values).add_prefix("V").to_csv("wide.csv", index=False)
+    assert init("table", "wide.csv")[1].X.shape == values.shape
+
+
+def test_two_flags_do_not_make_a_survey(init):
+    table = pd.DataFrame(RNG.normal(size=(40, 6)), columns=list("abcdef"))
+    table.assign(urban=["No", "Yes"] * 20, abroad=["Yes", "No"] * 20).to_csv("shops.csv", index=False)
+    assert init("table", "shops.csv")[1].X.shape == (40, 6)

@@ -5,7 +5,9 @@ import io
 import json
 import pickle
 import sqlite3
+import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import flowio
 import h5py
@@ -175,6 +177,63 @@ def test_fcs_is_compensated_and_named_by_marker(load):
     assert data.feature_names == ("FSC-A", "CD3", "CD4")
 
 
+def test_a_folder_of_fcs_files_is_joined(load):
+    Path("plate").mkdir()
+    for name, rows in {"a": X[:2], "b": X[2:]}.items():
+        with Path("plate", f"{name}.fcs").open("wb") as file:
+            flowio.create_fcs(file, rows.ravel(), list("pqrs"))
+    data = load("plate")
+    assert_allclose(data.X, X, atol=1e-6)
+    assert data.metadata["file"].tolist() == list("aabbbb")
+
+
+@pytest.mark.parametrize("ending", ["sav", "dta"])
+def test_labelled_codes_are_categories_unless_they_share_a_scale(load, ending):
+    import pyreadstat
+
+    ratings = pd.DataFrame(COUNTS[:, :3] % 3 + 1, columns=list("pqr"))
+    labels = {name: {1: "low", 2: "mid", 3: "high"} for name in ratings} | {"town": {1: "Oslo", 2: "Rome"}}
+    write = getattr(pyreadstat, f"write_{ending}")
+    write(ratings.assign(town=[1, 2] * 3), f"a.{ending}", variable_value_labels=labels)
+    data = load(f"a.{ending}")
+    assert_array_equal(data.X, ratings)
+    assert data.metadata["town"].tolist() == ["Oslo", "Rome"] * 3
+
+
+def test_biom_inside_a_qiime_archive_and_loom(load):
+    counts, features = sparse.csr_array(COUNTS), [f"f{j}" for j in range(COUNTS.shape[1])]
+    with h5py.File("table.biom", "w") as biom, h5py.File("a.loom", "w") as loom:
+        biom["sample/ids"], biom["observation/ids"] = NAMES, features
+        for part in ("data", "indices", "indptr"):
+            biom[f"sample/matrix/{part}"] = getattr(counts, part)
+        loom["matrix"], loom["col_attrs/CellID"], loom["row_attrs/Gene"] = COUNTS.T, NAMES, features
+        biom["sample/metadata/site"] = loom["col_attrs/site"] = list("uuuvvv")
+    with zipfile.ZipFile("a.qza", "w") as archive:
+        archive.writestr("uuid/VERSION", "QIIME 2")
+        archive.write("table.biom", "uuid/data/feature-table.biom")
+    for data in (load("a.qza", format="h5"), load("a.loom")):
+        assert_array_equal(dense(data.X), COUNTS)
+        assert (data.ids.tolist(), list(data.feature_names)) == (NAMES, features)
+        assert data.metadata["site"].tolist() == list("uuuvvv")
+
+
+def test_an_assay_inside_an_r_object_has_its_samples_in_columns(load, monkeypatch):
+    import rdata
+    import xarray
+
+    from dimred.io.readers.rdata import _Frame
+
+    genes = [f"g{j}" for j in range(COUNTS.shape[1])]
+    counts = xarray.DataArray(COUNTS.T, {"dim_0": genes, "dim_1": NAMES})
+    samples = _Frame({"diet": pd.Categorical(list("uuuvvv"))}, {"row.names": np.array(NAMES)})
+    study = SimpleNamespace(assays={"scaled": -counts, "counts": counts}, samples=samples, cache=np.eye(9))
+    rdata.write_rds("a.rds", X)
+    monkeypatch.setattr(rdata.conversion, "convert", lambda *_: study)  # rdata cannot write S4 objects
+    data = load("a.rds")
+    assert_array_equal(data.X, COUNTS)
+    assert (data.ids.tolist(), data.metadata["diet"].tolist()) == (NAMES, list("uuuvvv"))
+
+
 def test_images_in_a_subfolder_per_class(load):
     pixels = RNG.integers(0, 256, (6, 2, 3, 3), np.uint8)
     for number, image in enumerate(pixels):
@@ -204,13 +263,13 @@ def test_rf64_audio(load):
 
 def test_other_binary_files_are_named(load):
     Path("a.pkl").write_bytes(pickle.dumps(X))
-    FRAME.to_stata("a.dta")
+    Path("a.pdf").write_bytes(b"%PDF-1.7")
     FRAME.to_parquet("download")
     sqlite3.connect("a.db").execute("create table t (a)").connection.close()
     Path("a.bin").write_bytes(X.tobytes() + bytes(9))
     named = {
         "a.pkl": "pickle",
-        "a.dta": "Stata",
+        "a.pdf": "PDF",
         "download": "format: parquet",
         "a.db": "SQLite",
         "a.bin": "not text, and no",

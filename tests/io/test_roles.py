@@ -135,6 +135,7 @@ ORDINARY = {
     "wine": datasets.load_wine(as_frame=True).data.to_csv(index=False),
     "diabetes": bare(datasets.load_diabetes(scaled=False).data),
     "pixels": bare(datasets.load_digits().data[:300]),
+    "frequencies": bare(CODES * 1000, X),
     "cylinders": FRAME.assign(cyl=2 + 2 * CODES).to_csv(index=False),
     "Likert items": bare(RNG.integers(1, 6, (60, 8))),
     "a scale about zero": bare(RNG.integers(-1, 4, (60, 8))),
@@ -169,6 +170,10 @@ HINTS = {
     "a counter": (FRAME.assign(n=range(5, 35)), {"exclude": ("n",)}, (30, 4)),
     "outcome": (FRAME.assign(sick=CODES // 3), {"label": "sick"}, (30, 4)),
     "one flag of two": (FRAME.assign(manual=CODES % 2, turbo=CODES // 3), {}, (30, 6)),
+    "outcome beside a factor": (FRAME.assign(sex=WORDS, sick=CODES // 3), {"label": "sick"}, (30, 4)),
+    "last codes": (FRAME.assign(segment=CODES), {"label": "segment"}, (30, 4)),
+    "sorted first codes": (FRAME.assign(a=np.sort(CODES)), {"label": "a"}, (30, 3)),
+    "coordinates": (FRAME.assign(lat=X[:, 0] + 1, lon=X[:, 1] + 1), {"exclude": ("lat", "lon")}, (30, 4)),
     "signs as classes": (FRAME.assign(verdict=["+", "-"] * 15), {"label": "verdict"}, (30, 4)),
     "counted words": (
         pd.DataFrame(np.eye(30, 4, dtype=int) * 3, columns=["a", "day", "well", "you"]),
@@ -215,6 +220,26 @@ def test_init_follows_weaker_hints(load, hint):
     frame, keys, shape = HINTS[hint]
     found, raw = guessed(frame.to_csv(index=False))
     assert (found, raw.X.shape) == (keys, shape)
+
+
+def test_columns_that_are_interchangeable_are_samples_and_those_in_an_order_are_not(load):
+    rng = np.random.default_rng(1)
+    levels, noise = rng.normal(6, 2.5, (1000, 1)), rng.normal(0, 0.3, (1000, 12))
+    names = [f"{a}{b}" for a in "bcd" for b in "stuv"]
+
+    def table(logs, rows):
+        return pd.DataFrame(np.exp(logs).round(1), columns=names)[:rows].rename("q{}".format).to_csv()
+
+    assert guessed(table(levels + noise, 100))[1].X.shape == (12, 100)
+    assert guessed(bare(levels + noise))[1].X.shape == (12, 1000)
+    assert guessed(bare(levels + noise.cumsum(axis=1).cumsum(axis=1) / 9))[1].X.shape == (1000, 12)
+    assert guessed(table(levels + noise + np.arange(12) % 5 * 2, 1000))[1].X.shape == (1000, 12)
+
+
+def test_a_bare_column_of_labels_is_joined_in_order(load):
+    Path("y.txt").write_text(bare(CODES))
+    data = load("t.csv", bare(X), metadata="y.txt")
+    assert_array_equal(data.classes.codes, CODES - 1)
 
 
 def test_init_turns_a_table_whose_columns_are_in_the_sheet_and_parses_it_once(load, monkeypatch):

@@ -46,6 +46,10 @@ LAYOUTS = {
         ["REV_1", 1.5, 4, 4, 4, 4, "+"],
         *([*row, ""] for row in per_gene(2.5, 9)),
     ],
+    "FragPipe": [
+        ["Protein", "Protein Length", "A Intensity", *(f"{name} MaxLFQ Intensity" for name in SAMPLES)],
+        *per_gene(300, 9),
+    ],
     "PLINK": [["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE", *GENES], *per_sample([7], [0, 0, 1, -9])],
     "mothur": [["label", "Group", "numOtus", *GENES], *per_sample([0.03], [4])],
     "Qualtrics": [

@@ -66,8 +66,8 @@ def guess_reading(
     if guess.spec.file_format in doubts.TABLES and not guess.spec.is_distance_matrix:
         holds = _guess_roles(reading) or holds
         _check_rows_and_values(reading)
-    if not guess.spec.label and (name := reading.raw.label or hints.label_column(reading.raw)):
-        guess.set("label", name, _LABEL_ROLE)
+    else:
+        _guess_label(guess, reading.raw)
     _guess_missing(reading)
     raw = reading.raw
     with about(path):
@@ -185,6 +185,8 @@ def _guess_orientation(reading: _Reading, kind: str | None) -> Content | None:
         return "spectra"
     if not raw.holds and (reason := hints.samples_in_columns(raw, parsed.sheet, kind)):
         guess.set("transpose", True, reason)
+        if parsed.sheet is None:
+            guess.warnings.append(f"Check `transpose: true`, a guess: {reason}.")
     return None
 
 
@@ -208,11 +210,8 @@ def _guess_roles(reading: _Reading) -> Content | None:
     """Take out of the features what is no measurement. Returns what the names say of the values."""
     guess, raw = reading.guess, reading.raw
 
-    def is_unlabelled() -> bool:
-        return not (guess.spec.label or raw.label)
-
     def take_as_label(names: list[str], reason: str) -> None:
-        if names and is_unlabelled():
+        if names and not (guess.spec.label or raw.label):
             guess.set("label", names[0], f"{reason}; {_LABEL_ROLE}")
         guess.add("exclude", [name for name in names if name != guess.spec.label], reason)
 
@@ -226,10 +225,7 @@ def _guess_roles(reading: _Reading) -> Content | None:
     take_as_label(doubts.target_columns(raw), "named like a target")
     design, beside_spectrum = hints.design_columns(raw), hints.beside_spectrum(raw)
     take_as_label([name for name in beside_spectrum or () if name not in design], "beside the spectrum")
-    if is_unlabelled() and raw.X.shape[1] > 2 and (column := hints.label_column(raw)):
-        guess.set("label", column, _LABEL_ROLE)
-    if is_unlabelled() and (column := hints.outcome_column(raw)):
-        take_as_label([column], "the last column, and the only one of two values")
+    _guess_label(guess, raw)
 
     if hints.instrument_channels(raw):
         return "cytometry"
@@ -240,6 +236,11 @@ def _guess_roles(reading: _Reading) -> Content | None:
         reason = "seems to describe the design, not the sample"
         guess.add("exclude", [name for name in design if name in free], reason)
     return None if beside_spectrum is None else "spectra"
+
+
+def _guess_label(guess: Guess, raw: Raw) -> None:
+    if not guess.spec.label and (name := raw.label or hints.label_column(raw)):
+        guess.set("label", name, _LABEL_ROLE)
 
 
 def _check_rows_and_values(reading: _Reading) -> None:
@@ -263,13 +264,9 @@ def _guess_missing(reading: _Reading) -> None:
     if doubts.may_have_codes(guess.spec) and (found := doubts.missing_codes(reading.raw)):
         reason = f"far from the other values of {listing(found, 4)}; [] if it is a measurement"
         if guess.spec.missing_codes or doubts.applies_everywhere(reading.raw, found):
-            guess.add(
-                "missing_codes", sorted({_plain(code) for each in found.values() for code in each}), reason
-            )
+            guess.add("missing_codes", sorted(set().union(*found.values())), reason)
         else:
-            guess.set(
-                "missing_codes", {name: tuple(map(_plain, each)) for name, each in found.items()}, reason
-            )
+            guess.set("missing_codes", found, reason)
     X = reading.raw.X
     values = X.data if is_sparse(X) else X
     if values.dtype.kind != "f" or np.isfinite(values.sum()):
@@ -283,18 +280,12 @@ def _guess_missing(reading: _Reading) -> None:
     many = rows.any(axis=1).mean() > _MAX_DROPPED
     if (empty.any() and not empty.all()) or (many and rows.mean(axis=1).max() > _MAX_MISSING):
         names = [name for name, is_empty in zip(reading.raw.names, empty, strict=True) if is_empty]
-        guess.set(
-            "max_missing",
-            _MAX_MISSING,
-            f"too little is known to fill in {listing(names, 4) or 'some samples'}",
-        )
+        reason = f"too little is known to fill in {listing(names, 4) or 'some samples'}"
+        guess.set("max_missing", _MAX_MISSING, reason)
         missing = ~np.isfinite(reading.raw.X)
     incomplete = missing.any(axis=1)
     if incomplete.any() and not guess.spec.missing:
-        remedy = "drop" if incomplete.mean() <= _MAX_DROPPED else "median"
+        is_wide = missing.shape[1] > len(missing)  # then a sample is worth more than a few of its values
+        remedy = "drop" if incomplete.mean() <= _MAX_DROPPED and not is_wide else "median"
         found_in = f"{count(incomplete.sum(), 'row')} of {len(incomplete):,} with missing values"
         guess.set("missing", remedy, f"{found_in}; choose drop, mean or median")
-
-
-def _plain(code: float) -> float:
-    return int(code) if code.is_integer() else code

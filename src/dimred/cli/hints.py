@@ -2,9 +2,11 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
+from dimred.cli.kinds.answers import MANY_ANSWERS, answer_columns
 from dimred.io.raw import Raw, as_words
 from dimred.io.tables.cells import is_missing, is_number
 from dimred.io.tables.table import CATEGORIES
@@ -15,7 +17,7 @@ def _names(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-LABELS = (
+_LABELS = (
     _names(r"labels?|class(es)?|target|y|gnd"),
     _names(
         r"(.*[ _.])?cell[ _.]?types?|species|diagnosis|condition|(.*[ _.])?(labels?|class)|sample[ _.]?type"
@@ -31,13 +33,16 @@ _BATCHES = (
     r"batch|plate|lane|run|donor|subj(ect)?|patient|participant|replicate|rep|block|fold|split|lot|sample"
 )
 _NUMBERING = r"([ _.]?(#|no\.?|nr\.?|nbr|num|number|code|id|code number))?"
-_BATCH = _names(rf"({_BATCHES}|orig\.ident|library|folder){_NUMBERING}")
+BATCH = _names(rf"(.*[ _.-])?(batch|donor|plate|lane|flow.?cell|run|orig.ident){_NUMBERING}")
+"""Columns that usually record how samples were collected, and not what they are."""
+_NO_LABEL = _names(rf"{BATCH.pattern}|({_BATCHES}|library|folder|url|link|comments?|notes?){_NUMBERING}")
 _DESIGN = _names(
     rf"({_BATCHES}|year|yr|quarter|mon(th)?|day|week|hour|site|station|plot"
     r"|row|col|column|well|trt|treatment|visit|session|trial|wave|cohort|respondent|record|serial|case"
     rf"|obs|observation|animal|individual|zip|zip ?code|fips|region|district|county){_NUMBERING}"
     r"|no\.?|nr\.?|number|rownames?|.*[ _.](code|nbr)|channel|(class|label|target)[ _.]?\d+"
 )
+_COORDINATE = _names(r"(decimal)?(lat|latitude|lon|long|lng|longitude)|easting|northing")
 _TIME = _names(r"t|time|seconds?|frame|step|index")
 _NO_MARKER = _names(
     r"(fsc|ssc|fs|ss)([ _-].*|[ahw]|\d.*)?|.*scatter.*|hdr-.*|t|time\b.*"
@@ -48,14 +53,18 @@ _SPECTRAL_AXIS = _names(
 )
 _POSITION = _names(r"(?:[a-z]{1,10}[ _.]?)?(\d+(?:[.,]\d+)?(?:e\+\d+)?) ?(?:nm|cm-1|ppm)?")
 _SAMPLE_NAME = re.compile(
-    r"[SED]R[RXS]\d{6,}.*|GSM\d{4,}.*|TCGA[-.].*|GTEX-.*|.*[ACGT]{12,}.*|.*\.(bam|sam|CEL)"
+    r"[SED]R[RXS]\d{6,}.*|GSM\d{4,}.*|TCGA[-.].*|GTEX-.*|.*[ACGT]{12,}.*|.*\.([bs]am|CEL|raw|mzX?ML|d)\b.*"
 )
+TAXON = re.compile(r".*([A-Z][a-z]*(bacter(ium|ia)?|coccus|bacillus|monas|vibrio|myces|aceae)|cutes)\b.*")
+_METABOLITE = re.compile(r".*(acid|[a-z]{2}(ine|ose|ate|ol))\b.*|HMDB\d+|C\d{5}|M\d+T\d+|.*\d\d:\d\b[^:]*")
+_DATE = re.compile(r"\D{0,2}(19|20)\d\d(\D.*)?|X?\d+[/.-]\d+[/.-]\d+.*|[\d.]+")
 _FEATURE_AXIS = _names(
-    r"(feature|protein|peptide|metabolite|compound|peak|variable|analyte)s?[ _.]?(ids?|names?)?"
+    r"(feature|protein|peptide|metabolite|lipid|peak|variable|analyte|snp)s?[ _.]?(ids?|names?|groups?)?"
 )
 _ABOUT_GENES = _names(
     r"(gene|effective|transcript)?[ _.]?(length|start|end|width)|chr|chrom(osome)?|strand|gc([ _.]content)?"
-    r"|entrez.*|(ncbi_)?tax(on)?[ _.]?id|basemean|log2?_?f(old)?c(hange)?|p[ _.]?(val(ue)?|adj)|fdr|m/?z|rt"
+    r"|entrez.*|(ncbi_)?tax(on)?[ _.]?id|basemean|log2?_?f(old)?c(hange)?|p[ _.]?(val(ue)?|adj)|fdr|ccs"
+    r"|(row |average )?(m/?z|rt|retention time)(med|min|max|\(min\))?|npeaks|pos(ition)?|n\..*sequences"
 )
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* ?([^\d\s.,]{1,8})")
 _VALUE = _names(r"(obs[ _.])?values?|abundance|expression|counts?|measurement")
@@ -63,40 +72,52 @@ _TOTAL = _names(r"(grand )?totals?|sum|world|all( \w+)?|overall")
 MISSING_WORD = _names(
     r"n\.? ?[ad]\.?|n/d|nil|missing|unknown|not available|[-–—.*?:_]+|#[A-Z/0]+[!?]|filtered"
 )
-_MAX_CLASSES = 50
+_MAX_CLASSES, _MAX_CODES = 50, 10
 _MIN_BANDS = 10
 _ROWS_JUDGED = 100_000
 
 
 def label_column(raw: Raw) -> str | None:
-    """A column called a label; else the first text that repeats, unless it names batches."""
-    codes = {name: column for name, column in _whole_features(raw, *LABELS).items() if name.lower() != "y"}
-    for rank, pattern in enumerate(LABELS):
+    """A column called a label; else classes at an end of the table; else the first text that repeats."""
+    codes = {name: column for name, column in _whole_features(raw, *_LABELS).items() if name.lower() != "y"}
+    for rank, pattern in enumerate(_LABELS):
         for name, column in (raw.metadata | codes).items():
             field = name if raw.named else re.split("[./]", name)[-1]  # of a struct or an HDF5 group
             if pattern.fullmatch(field) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
                 return name
+    answers = answers if len(answers := answer_columns(raw)) >= MANY_ANSWERS else {}
     levels = {name: set(as_words(column[:_ROWS_JUDGED])) for name, column in raw.metadata.items()}
     factors = [
         name
         for name, column in raw.metadata.items()
         if (raw.not_features.get(name) == CATEGORIES or not any(map(is_number, levels[name])))
-        and not _BATCH.fullmatch(name)
+        and not (_NO_LABEL.fullmatch(name) or name in answers)
         and _has_classes(column)
     ]
-    if raw.headless and len(factors) > 1 and levels[factors[-1]] != levels[factors[-2]]:
-        return factors[-1]  # as most files for machine learning have it
-    return min(factors, key=lambda name: bool(_DESIGN.fullmatch(name)), default=None)
+    if len(factors) > 1 and factors[-1] == raw.last_column:  # as most files for machine learning have it
+        last, before = levels[factors[-1]], levels[factors[-2]]
+        if last != before if raw.headless else len(last) == 2 < len(before):
+            return factors[-1]
+    first = min(factors, key=lambda name: bool(_DESIGN.fullmatch(name)), default=None)
+    return _class_codes(raw, 2 if factors else _MAX_CODES) or first
 
 
-def outcome_column(raw: Raw) -> str | None:
-    """The last column, if it alone holds just 0 and 1, or 1 and 2."""
-    if is_sparse(raw.X) or not raw.named or raw.is_transposed or raw.holds or min(raw.X.shape) < 4:
+def _class_codes(raw: Raw, most: int) -> str | None:
+    """A few consecutive whole numbers beside measurements: in the last column, or sorted in the first."""
+    if is_sparse(raw.X) or not raw.named or raw.holds or len(raw.X) < 20 or raw.X.shape[1] < 4:
         return None
     X = raw.X[:: 1 + len(raw.X) // 1000]
-    if set(X[:, -1]) not in ({0, 1}, {1, 2}, {-1, 1}) or len(X) < 20:
-        return None
-    return None if any(len(set(column)) <= 3 for column in X.T[:-1]) else raw.names[-1]
+    variety = np.array([len(np.unique(column)) for column in X.T[:: 1 + X.shape[1] // 200]])
+    for j, neighbour in ((-1, -2), (0, 1)):
+        (codes, sizes), name = np.unique(X[:, j], return_counts=True), raw.names[j]
+        is_placed = name == raw.last_column if j else np.count_nonzero(np.diff(X[:, 0])) < len(codes)
+        are_codes = codes[0] in (0, 1) and (np.diff(codes) == 1).all() and 2 <= len(codes) <= most
+        is_even = len(codes) == 2 or sizes.min() >= max(5, sizes.mean() / 3)
+        stands_out = min(np.median(variety), len(np.unique(X[:, neighbour]))) > 2 * len(codes)
+        are_signs = codes.tolist() == [-1, 1]
+        if is_placed and (are_codes or are_signs) and is_even and stands_out and not _DESIGN.fullmatch(name):
+            return name
+    return None
 
 
 def _has_classes(column: Array) -> bool:
@@ -119,7 +140,9 @@ def _whole_features(raw: Raw, *patterns: re.Pattern[str]) -> dict[str, Array]:
 
 def design_columns(raw: Raw) -> list[str]:
     """Numbers that say where, when and on whom a sample was measured, or that count the rows."""
-    found = list(_whole_features(raw, _DESIGN, *LABELS[2:]))
+    found = list(_whole_features(raw, _DESIGN, *_LABELS[2:]))
+    place = list(filter(_COORDINATE.fullmatch, raw.names))
+    found += place if len(place) == 2 and len(raw.names) > len(found) + 3 else []
     if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8 and raw.X.shape[1]:
         counters = np.flatnonzero((np.diff(raw.X[:100].astype(float), axis=0) == 1).all(axis=0))
         is_clock = _TIME.fullmatch(raw.names[0]) and (np.diff(raw.X[:, 0].astype(float)) >= 0).all()
@@ -185,9 +208,9 @@ def spectral_axis(raw: Raw) -> str | None:
 def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | None:
     """Why the columns seem to be the samples, if they do."""
     (n, d), names = raw.X.shape, set(raw.names)
-    if not raw.named or d < 2:
+    if d < 2:
         return None
-    if sheet is not None:
+    if sheet is not None and raw.named:
         listed = {
             cell for column in (sheet.sample_names, *sheet.metadata.values()) for cell in as_words(column)
         }
@@ -196,35 +219,56 @@ def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | N
             return "the sample sheet lists the columns"
         if in_rows > 0.5:
             return None
-    if raw.ids is None:
-        return None
-    if 2 * sum(bool(_SAMPLE_NAME.fullmatch(name)) for name in names) > d and not _SAMPLE_NAME.fullmatch(
-        raw.ids[0]
-    ):
-        return "the columns are named like samples"
-    if _FEATURE_AXIS.fullmatch(raw.id_name) and n > d and not raw.id_name.lower().startswith("compound"):
-        return f"the rows are named by {raw.id_name}"
-    if (kind in ("bulk-rna", "microbiome") and n > d) or (n >= max(1000, 10 * d) and _are_profiles(raw)):
-        return "there are many more rows than columns, as in a table of genes or taxa"
-    return None
+    if raw.named and raw.ids is not None:
+        if 2 * _count(_SAMPLE_NAME, names) > d and not _SAMPLE_NAME.fullmatch(raw.ids[0]):
+            return "the columns are named like samples"
+        if n > d and (_FEATURE_AXIS.fullmatch(raw.id_name) or kind in ("bulk-rna", "microbiome")):
+            return f"{raw.id_name} seems to name the features, and there are more rows than columns"
+    return "the columns resemble each other, and the rows differ as genes do" if _are_profiles(raw) else None
+
+
+def _count(pattern: re.Pattern[str], names: Iterable[str]) -> int:
+    return sum(bool(pattern.fullmatch(name)) for name in names)
 
 
 def _are_profiles(raw: Raw) -> bool:
-    """Columns that all resemble each other, and are named as replicates or hold counts of all magnitudes."""
-    names_samples = _BATCH.fullmatch(raw.id_name.replace("_", " "))
-    if is_sparse(raw.X) or any(map(is_number, raw.names)) or raw.X.shape[1] < 4 or names_samples:
+    """Whether the columns are interchangeable, as samples are, and the rows look like features.
+
+    Interchangeable columns have one level and one spread, and unlike years or wavelengths no order.
+    """
+    n, d = raw.X.shape
+    lists_samples = _NO_LABEL.fullmatch(raw.id_name.replace("_", " ")) or raw.label
+    if is_sparse(raw.X) or d < 4 or n < max(2 * d, 50) or lists_samples or 2 * _count(_DATE, raw.names) > d:
         return False
-    X = raw.X[:: 1 + len(raw.X) // 5000, :50]
+    X = raw.X[:: 1 + n // 5000, :50].astype(float)
     X = X[np.isfinite(X).all(axis=1)]
-    if len(X) < 100 or not X.std(axis=0).all():
+    if len(X) < 30 or len(np.unique(X)) < 50 or not X.std(axis=0).all():
         return False
+    are_amounts = X.min() >= 0 and X.max() >= 1000
+    X = np.log1p(X) if are_amounts else X
+    levels, spreads = X.mean(axis=1), X.std(axis=0)
+    rest = X - levels[:, None]
+    is_ordered = np.diff(rest).var() < 0.3 * rest.var()
+    if (
+        is_ordered
+        or X.mean(axis=0).var() > 0.3 * X.var(axis=0).mean()
+        or spreads.max() > 4 * np.median(spreads)
+    ):
+        return False
+
+    ids = [] if raw.ids is None else [name for name in raw.ids[:200] if not _DATE.fullmatch(name)]
+    if ids and 4 * (_count(_METABOLITE, ids) + _count(TAXON, ids)) > len(ids):
+        return True
     groups = Counter(re.sub(r"(?<!\d)\d\d?$", "", name) for name in raw.names)
-    are_replicates = len(groups) > 1 and min(groups.values()) > 1 and not is_number(raw.sample_names[0])
-    are_counts = is_whole(X) and X.min() == 0 and X.max() >= 1000
-    if not (are_replicates or are_counts):
+    are_replicates = len(groups) > 1 and min(groups.values()) > 1
+    magnitudes = are_amounts and np.ptp(levels) > np.log(1000)
+    if levels.var() < 0.6 * X.var():  # a gene's level explains most of its values
         return False
-    logs = np.log1p(X) if X.min() >= 0 else X
-    return bool(np.corrcoef(logs.T).min() > (0.7 if are_counts else 0.9) and np.ptp(logs.mean(axis=0)) < 1.5)
+    if n < max(1000, 10 * d):
+        return bool(ids and d >= 10 and magnitudes)
+    return bool(
+        (d >= 10 or magnitudes or are_replicates) if ids else d >= 10 and raw.ids is None and not raw.named
+    )
 
 
 def total_row(raw: Raw) -> str | None:

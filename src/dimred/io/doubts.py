@@ -16,7 +16,7 @@ from dimred.io.source import Source
 from dimred.io.tables.roles import SUMMARY_ROWS
 from dimred.numerics.arrays import Array, is_sparse, is_whole
 
-TABLES = ("text", "excel", "arff", "parquet", "feather", "jsonl", "r")
+TABLES = ("text", "excel", "arff", "parquet", "feather", "jsonl", "r", "spss", "stata")
 _ARRAYS = ("npy", "npz", "mat", "h5")
 _TARGET = re.compile(r"labels?|class|target", re.IGNORECASE)
 _MAX_CLASSES = 30
@@ -26,13 +26,8 @@ _ROWS_JUDGED, _COLUMNS_JUDGED = 100_000, 200
 
 _NINES = [99, 999, 9999, 99999, 999999, 99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99]
 _BESIDE_NINES = [77, 88, 97, 98, 777, 888, 997, 998, 7777, 8888, 9998]
-_MISSING_CODES = np.array(
-    [
-        *_NINES,
-        *_BESIDE_NINES,
-        *np.negative([*_NINES, *_BESIDE_NINES, 1, 9, 100, 200, 1000, 999.25, 32767, 32768]),
-    ]
-)
+_ONLY_NEGATIVE = [1, 9, 100, 200, 1000, 999.25, 32767, 32768]
+_MISSING_CODES = np.r_[_NINES, _BESIDE_NINES, -np.r_[_NINES, _BESIDE_NINES, _ONLY_NEGATIVE]]
 
 _AXIS_NAMES: dict[Content, str] = {
     "genes": r"(ens|ensembl|entrez|hgnc|mgi)?[ _.]?(gene|probe|probeset|transcript)s?"
@@ -44,15 +39,15 @@ _AXIS_IDS: dict[Content, str] = {
     "genes": r"ENS[A-Z]*[GTP]\d{11}.*|FB(gn|tr)\d{7}|WBGene\d{8}|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*"
     r"|[NX][MR]_\d{6,}.*|LOC\d{6,}|.*\d(_[a-z])?_[as]t|ILMN_\d+|cg\d{8}"
     r"|[a-z]{3}-(mi[Rr]|let)-\d.*|[A-Z0-9-]+\|\d+"
-    r"|[A-Z][A-Za-z_]{1,7}\.?\d{1,2}[gG]\d{5,}.*|Zm\d{5}[a-z]+\d{6}|TRINITY_\w+|MSTRG\.[\d.]+|XLOC_\d+",
-    "taxa": r"(?i:z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[kd]__\w+[;|].*",
+    r"|[A-Z][A-Za-z_]{1,7}\.?\d{1,2}[gG]\d{5,}.*|Zm\d{5}[a-z]+\d{6}|TRINITY_\w+|MSTRG\.[\d.]+|XLOC_\d+|rs\d{3,}"
+    r"|(sp\|)?([OPQ]\d[A-Z\d]{3}\d|A0A[A-Z\d]{7})([-;|].*)?",
+    "taxa": r"(?i:z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[kd]__\w+[;|].*|[pcofgs]__[A-Z].*",
 }
-_FAMILIAR_GENES = {
-    *("A1BG", "A2M", "AAAS", "AACS", "ACTB", "B2M", "BRCA1", "CD3E", "CD8A", "EEF1A1", "EGFR", "GAPDH"),
-    *("GNAI3", "HPRT1", "MALAT1", "MRPL15", "MYC", "NOC2L", "PTEN", "RPL13A", "RPLP0", "RPS18", "SAMD11"),
-    *("SOX17", "TP53", "TRP53", "TSPAN6", "VIM", "XKR4"),
-}
-"""Well-known symbols, and those that head the usual gene lists."""
+_FAMILIAR_GENES = re.compile(
+    r"(?i)(A1BG|A2M|AAAS|AACS|ACTB|B2M|BRCA1|EEF1A1|EGFR|GAPDH|GNAI3|HPRT1|MALAT1|MYC|NOC2L|PTEN|SAMD11|TR?P53"
+    r"|VIM|XKR4)|(CD|RP[LS]|MRP[LS]|SLC|ZNF|ZFP|TMEM|TSPAN|S100A|SOX|KRT|CCL|CXCL|COL|MS4A|HLA-D[A-Z]+)\d\w{0,4}"
+)
+"""Well-known symbols, those that head the usual gene lists, and large families. A family counts once."""
 
 
 def refuse_doubts(raw: Raw, spec: Source) -> None:
@@ -87,10 +82,8 @@ def _doubts(raw: Raw, spec: Source) -> Iterator[str]:
         role = f"exclude: [{name}]" if spec.label else f"label: {name}"
         yield f"column {name} looks like a target, but would be used as a feature. Set {role}, {keep}"
     if spec.missing_codes is None and (found := missing_codes(raw)):
-        codes = listing(f"{code:g}" for code in sorted({code for codes in found.values() for code in codes}))
-        setting = ", ".join(
-            f"{name}: [{', '.join(f'{code:g}' for code in found[name])}]" for name in list(found)[:8]
-        )
+        codes = listing(map(str, sorted(set().union(*found.values()))))
+        setting = ", ".join(f"{name}: {list(found[name])}" for name in list(found)[:8])
         setting = f"[{codes}]" if applies_everywhere(raw, found) else f"{{{setting}}}"
         yield (
             f"{codes} lies far from the other values of {listing(found)}, like a code for a missing value. "
@@ -148,28 +141,20 @@ def lists_features(name: str, column: Array) -> Content | None:
             return what
         if 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in spread) > len(spread):
             return what
-    familiar = sum(gene in different or gene.capitalize() in different for gene in _FAMILIAR_GENES)
-    return "genes" if familiar >= 4 or not different.isdisjoint(SUMMARY_ROWS) else None
+    familiar = {found[1] or found[2] for found in map(_FAMILIAR_GENES.fullmatch, different) if found}
+    return "genes" if len(familiar) >= 4 or not different.isdisjoint(SUMMARY_ROWS) else None
 
 
 def id_column(raw: Raw) -> str | None:
     """A first column of whole numbers that rise, or that are long and hardly repeat, unlike the others."""
-    if (
-        not raw.headless
-        or raw.ids is not None
-        or raw.X.shape[0] < 8
-        or raw.X.shape[1] < 2
-        or raw.names[0] != "x1"
-    ):
+    if not raw.headless or raw.ids is not None or raw.X.shape[0] < 8 or raw.names[:-1][:1] != ["x1"]:
         return None
     first, others = raw.X[:_ROWS_JUDGED, 0], raw.X[:_ROWS_JUDGED, 1:_COLUMNS_JUDGED]
     if not (np.isfinite(first).all() and is_whole(first) and first.min() >= 0):
         return None
     rises = (np.diff(first) > 0).all() and not (np.diff(others, axis=0) > 0).all(axis=0).any()
-    is_long = (
-        np.median(first) >= 10_000
-        and np.mean(np.abs(others[np.isfinite(others)]) > np.median(first) / 10) < 0.001
-    )
+    typical = np.median(first)
+    is_long = typical >= 10_000 and np.mean(np.abs(others[np.isfinite(others)]) > typical / 10) < 0.001
     return "x1" if rises or (is_long and len(np.unique(first)) >= 0.8 * len(first)) else None
 
 
@@ -210,7 +195,8 @@ def class_column(raw: Raw) -> str | None:
 def _evenness(column: Array) -> float:
     """The smallest class over the mean class, or 0 if the values cannot be class codes."""
     codes, sizes = np.unique(column, return_counts=True)
-    are_codes = 2 <= len(codes) <= min(_MAX_CLASSES, len(column) / 3) and is_whole(codes) and sizes.min() > 1
+    are_few = 2 <= len(codes) <= min(_MAX_CLASSES, len(column) / 3) and sizes.min() > 1
+    are_codes = are_few and is_whole(codes) and not codes[-1] - codes[0] > 100  # unlike doses or frequencies
     return sizes.min() / sizes.mean() if are_codes else 0
 
 
@@ -218,7 +204,7 @@ def target_columns(raw: Raw) -> list[str]:
     return [name for name in raw.names if _TARGET.fullmatch(name)]
 
 
-def missing_codes(raw: Raw) -> dict[str, list[float]]:
+def missing_codes(raw: Raw) -> dict[str, tuple[float, ...]]:
     """Per feature, the customary codes that lie far outside its other values."""
     X = raw.X
     if is_sparse(X) or not X.size or X.dtype.itemsize == 1:
@@ -232,23 +218,22 @@ def missing_codes(raw: Raw) -> dict[str, list[float]]:
     return found
 
 
-def _codes_in(column: Array, known: Array) -> list[float]:
+def _codes_in(column: Array, known: Array) -> tuple[float, ...]:
     values, times = np.unique(column[np.isfinite(column)], return_counts=True)
     is_code = np.isin(values, known)
     rest = values[~is_code].astype(float)
     if len(rest) < 2:
-        return []
+        return ()
     reach = 2 * (rest[-1] - rest[0])
     far = (values < rest[0] - reach) | (values > rest[-1] + reach)
     if rest[0] >= 0:  # a negative value, where no other is, and not just the next step down
         far |= (values < 0) & (rest[0] - values > 1.5 * np.median(np.diff(rest)))
     certain = (times > 1) | np.isin(values, known[np.isin(-_MISSING_CODES, _NINES)]) | (values == 9999)
-    if not (far & certain).any():
-        return []
-    return [float(f"{code:.7g}") for code in values[far]]
+    codes = values[far].tolist() if (far & certain).any() else []
+    return tuple(int(code) if code == int(code) else round(code, 2) for code in codes)
 
 
-def applies_everywhere(raw: Raw, found: dict[str, list[float]]) -> bool:
+def applies_everywhere(raw: Raw, found: dict[str, tuple[float, ...]]) -> bool:
     """Whether the codes can be erased from all columns, because none is a measurement in another."""
     codes = [code for each in found.values() for code in each]
     if max(codes) <= -99 or len(found) > _COLUMNS_JUDGED // 2:

@@ -8,7 +8,7 @@ from dimred.common.text import natural_order
 
 Format = Literal[
     "text", "excel", "arff", "parquet", "feather", "jsonl", "r", "npy", "npz", "mat", "mtx", "10x", "h5",
-    "h5ad", "fcs", "idx", "images", "wav",
+    "h5ad", "spss", "stata", "fcs", "idx", "images", "wav",
 ]  # fmt: skip
 
 
@@ -28,12 +28,14 @@ FORMATS: dict[Format, Traits] = {
     "feather": Traits((".feather", ".arrow", ".ipc"), ("pyarrow",), 2),
     "jsonl": Traits((".jsonl", ".ndjson", ".json"), ("pyarrow",), 4),
     "r": Traits((".rds", ".rda", ".rdata"), ("pandas", "pyarrow", "rdata", "scipy", "xarray"), 1),
+    "spss": Traits((".sav", ".zsav"), ("pyarrow", "pyreadstat"), 1),
+    "stata": Traits((".dta",), ("pyarrow", "pyreadstat"), 1),
     "npy": Traits((".npy",), (), 4),
     "npz": Traits((".npz",), ("scipy",), 1),
     "mat": Traits((".mat",), ("h5py", "scipy"), 1),
     "mtx": Traits((".mtx",), ("scipy",), 8),
     "10x": Traits((), ("scipy",), 8),
-    "h5": Traits((".h5", ".hdf5"), ("h5py", "scipy"), 1),
+    "h5": Traits((".h5", ".hdf5", ".loom"), ("h5py", "scipy"), 1),
     "h5ad": Traits((".h5ad",), ("h5py", "scipy"), 2),
     "fcs": Traits((".fcs", ".lmd"), ("flowio",), 2),
     "idx": Traits((".idx", "-ubyte"), (), 1),
@@ -64,7 +66,7 @@ def format_of(path: Path) -> Format:
     if path.is_dir():
         if not _within(path, "wav") and _within(path, "mtx"):
             return "10x"
-        folders: tuple[Format, ...] = ("wav", "parquet", "images")
+        folders: tuple[Format, ...] = ("wav", "fcs", "parquet", "images")
         return next((kind for kind in folders if _within(path, kind)), "10x")
     name = plain_name(path)
     kind: Format = next((each for each, traits in FORMATS.items() if name.endswith(traits.endings)), "text")

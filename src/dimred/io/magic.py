@@ -20,8 +20,8 @@ _KNOWN = {
     rb"PK\x03\x04.{26}[^\0]{0,80}data\.pkl": ("a PyTorch file", "Save the tensor with numpy.save."),
     rb"PK\x03\x04|\xd0\xcf\x11\xe0": ("an Office file or an archive", "For a workbook, set format: excel."),
     rb"\x80[\x02-\x05]": ("a Python pickle, which is never opened because it can run code", _TO_TABLE),
-    rb"\$FL[23]": ("an SPSS file", _TO_TABLE),
-    rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\0": ("a Stata file", _TO_TABLE),
+    rb"\$FL[23]": ("an SPSS file", "Set format: spss."),
+    rb"<stata_dta>|[\x71-\x73][\x01\x02]\x01\0": ("a Stata file", "Set format: stata."),
     rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}": ("a SAS file", _TO_TABLE),
     rb"SQLite format 3": ("an SQLite database", _TO_TABLE),
     rb"CDF[\x01\x02\x05]": ("a NetCDF file", _TO_TABLE),
@@ -36,15 +36,14 @@ _KNOWN = {
     rb".{257}ustar|7z\xbc\xaf|Rar!\x1a": ("an archive", "Unpack it, and name a file or folder in it."),
     rb"version https://git-lfs": ("a Git LFS pointer", "Fetch the data with git lfs pull."),
     rb"\s*<(?i:!doctype|html|\?xml)": ("a web page or XML", "If you downloaded it, check the address."),
+    rb"\s*\{.*Biological Observation Matrix": ("a BIOM 1 file", "Convert it with biom convert --to-tsv."),
     rb"\s*(\[\s*)?\{\s*\"[^\"]*\"\s*:": ("JSON", "If it holds a record per sample, set format: jsonl."),
 }
 _BY_ENDING = {
-    ".loom": ("a Loom file", "Convert it to .h5ad."),
     ".h5seurat": ("a Seurat file", "Convert it to .h5ad."),
     ".h5mu": ("a MuData file", "Save one modality as .h5ad."),
-    ".biom": ("a BIOM file", "Convert it with biom convert --to-tsv."),
 }
-"""Containers that are HDF5 or JSON inside, but have a structure of their own."""
+"""Containers that are HDF5 inside, but have a structure of their own."""
 
 
 def identify(file: Path, name: Path) -> str | None:

@@ -45,7 +45,8 @@ class Raw:
     place: Callable[[int, int], str] | None = None
     """Where a row and column of X stand in the file, if they have a line there."""
     holds: Content | None = None
-    """What the file's layout says about its values. Only `dimred init` uses this."""
+    """What the file's layout says about its values. Only `dimred init` uses this, and the next."""
+    last_column: str | None = None
 
     @property
     def names(self) -> Sequence[str]:
@@ -117,6 +118,19 @@ class Raw:
             headless=not self.named,
             place=self.place and (lambda row, column: self.locate(row, columns[column])),
         )
+
+
+def concatenated(names: list[str], parts: list[Raw], column: str) -> Raw:
+    """Files with the same features. Their names become this column, and a prefix of the ids."""
+    from scipy.sparse import vstack
+
+    for name, part in zip(names := distinct(names), parts, strict=True):
+        if part.columns != parts[0].columns:
+            raise UserError(f"{names[0]} and {name} list different features. Give one file, or merge them.")
+    origin = np.repeat(text(names), [part.X.shape[0] for part in parts])
+    ids, blocks = origin + "_" + np.concatenate([part.sample_names for part in parts]), [p.X for p in parts]
+    X = vstack(blocks, format="csr") if is_sparse(blocks[0]) else np.vstack(blocks)
+    return replace(parts[0], X=X, ids=ids, metadata={column: origin}).noting(f"Joined {listing(names)}.")
 
 
 def numbered(last: int, prefix: str = "x") -> list[str]:

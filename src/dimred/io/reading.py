@@ -23,7 +23,7 @@ from dimred.io.errors import NeedsKey
 from dimred.io.formats import Format, format_of, members
 from dimred.io.generators import generate
 from dimred.io.magic import identify
-from dimred.io.raw import Raw, text
+from dimred.io.raw import Raw, concatenated, text
 from dimred.io.readers import arff, arrow, audio, cytometry, hdf5, images, matrices, rdata, tabular, tenx
 from dimred.io.scratch import unpacked
 from dimred.io.sheets import join_sheet
@@ -40,6 +40,8 @@ _READERS: dict[Format, Callable[[Path, Request], Table | Raw]] = {
     "feather": arrow.read_feather,
     "jsonl": arrow.read_jsonl,
     "r": rdata.read_r,
+    "spss": arrow.read_labelled,
+    "stata": arrow.read_labelled,
     "npy": matrices.read_npy,
     "npz": matrices.read_npz,
     "mat": matrices.read_mat,
@@ -192,22 +194,22 @@ def _read_beside(name: str, spec: Source, features: Collection[str] | None = Non
 def _read_files(paths: list[Path], kind: Format, request: Request) -> Table | Raw:
     files = [file for path in paths for file in members(path, kind)]
     if not files:
-        raise UserError(
-            "this folder holds no 10x matrix, Parquet parts, images or WAV files. Name a file in it."
-        )
+        raise UserError("this folder holds no 10x, Parquet, FCS, image or WAV files. Name a file in it.")
     for file in files:
         which = "the file" if files == paths[:1] else file.name
         if not file.is_file():
             raise UserError(f"{which} does not exist.")
         if not file.stat().st_size:
             raise UserError(f"{which} is empty.")
-    if kind != "wav" or len(files) == 1:
-        return _read_file(files[0] if kind == "wav" else paths[0], kind, request)
-    recordings = {}
+    if kind not in ("wav", "fcs") or len(files) == 1:
+        return _read_file(files[0] if kind in ("wav", "fcs") else paths[0], kind, request)
+    parts = {}
     for file in files:
         with about(file.name):
-            recordings[file] = _as_raw(_read_file(file, kind, request), Request(Source(path=str(file))))
-    return audio.side_by_side(recordings)
+            parts[file] = _as_raw(_read_file(file, kind, request), Request(Source(path=str(file))))
+    if kind == "wav":
+        return audio.side_by_side(parts)
+    return concatenated([file.stem for file in files], list(parts.values()), "file")
 
 
 def _read_file(path: Path, kind: Format, request: Request) -> Table | Raw:

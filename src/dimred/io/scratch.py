@@ -57,6 +57,8 @@ def _only_member(packed: IO[bytes], path: Path) -> IO[bytes] | None:
     archive = ZipFile(packed)
     files = (entry.filename for entry in archive.infolist() if not entry.is_dir())
     names = [name for name in files if not PurePosixPath(name).name.startswith(".")]
+    if path.suffix.lower() == ".qza":  # QIIME 2 keeps its provenance beside the data
+        names = [name for name in names if name.split("/")[1:2] == ["data"]]
     if path.suffix.lower() != ".zip" and any(map(_OFFICE_OR_NUMPY.fullmatch, names)):
         return None
     if len(names) != 1:

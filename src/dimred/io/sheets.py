@@ -18,15 +18,16 @@ NOT_IN_SHEET = "not in the sample sheet"
 def join_sheet(raw: Raw, sheet: Raw, spec: Source) -> Raw:
     """Add a sheet's columns: by id, or row by row where one side is a bare array."""
     columns = dict(sheet.metadata)
-    if sheet.X.shape[1] == 1 and sheet.columns is None:
+    is_bare = not sheet.named and sheet.ids is None and sheet.X.shape[1] + len(columns) == 1
+    if is_bare:
         sheet = replace(sheet, label="label")
-        columns["label"] = as_column(dense(sheet.X)[:, 0])
+        columns = {"label": next(iter(columns.values())) if columns else as_column(dense(sheet.X)[:, 0])}
     else:
         columns |= {
             name: as_column(values) for name, values in zip(sheet.names, dense(sheet.X).T, strict=True)
         }
 
-    if raw.ids is None or sheet.columns is None:
+    if raw.ids is None or sheet.columns is None or is_bare:
         rows = _by_position(raw, sheet, columns)
         raw = raw.noting("Metadata joined row by row.")
         if sheet.ids is not None:
@@ -42,7 +43,7 @@ def join_sheet(raw: Raw, sheet: Raw, spec: Source) -> Raw:
 
 
 def _by_position(raw: Raw, sheet: Raw, columns: dict[str, Array]) -> Array:
-    if sheet.columns is not None and (shared := {sheet.id_name, *columns} & {*raw.names, *raw.metadata}):
+    if sheet.named and (shared := {sheet.id_name, *columns} & {*raw.names, *raw.metadata}):
         raise UserError(f"set id to the column to join by. Both tables have {listing(sorted(shared))}.")
     if sheet.X.shape[0] != raw.X.shape[0]:
         raise UserError(

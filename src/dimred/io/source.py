@@ -80,7 +80,7 @@ class Source:
     )
     path: str | tuple[str, ...] | None = parameter(
         None,
-        "A file, a folder (10x, Parquet, images, WAV) or a list of WAV files, from the working directory.",
+        "A file, a folder (10x, Parquet, FCS, images, WAV) or WAV files, from the working directory.",
     )
     url: str | None = parameter(None, "The http or https address of a file, which is fetched once.")
     sha256: str | None = parameter(None, "The SHA-256 checksum of the file at `url`.")

@@ -1,7 +1,7 @@
 """Recognize columns of ordered answers, in English or numbered, and put their levels in order."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 
 from dimred.io.raw import Raw
@@ -36,6 +36,8 @@ _PLAIN_SCALES = (
 )
 _NUMBERED = re.compile(r"(\d{1,2})( ?[-–=:.)] ?\D.*| \(.*\))?")
 _MAX_LEVELS = 15
+MANY_ANSWERS = 3
+"""Fewer columns of ordered answers do not make a survey."""
 
 
 def answer_columns(raw: Raw) -> dict[str, tuple[str, ...]]:
@@ -50,9 +52,12 @@ def answer_columns(raw: Raw) -> dict[str, tuple[str, ...]]:
         if (scale := _scale(set(answers))) is not None:
             scale_of[name] = scale
             spellings[scale] |= answers
+    shared = Counter(scale[0] for scale in scale_of.values())
     return {
         name: tuple(spellings[scale][key] for key in scale if key in spellings[scale])
         for name, scale in scale_of.items()
+        # "1. Single, 2. Married" numbers mere categories, unless other columns have the same answers.
+        if shared[scale[0]] > 1 or not _NUMBERED.fullmatch(scale[0]) or any(map(str.isdigit, scale))
     }
 
 

@@ -12,15 +12,10 @@ from dimred.cli.kinds.answers import NO_ANSWER, answer_columns, levels_of, text_
 from dimred.cli.kinds.recognize import BAND, ITEMS, METAL, SHORT_LIST, Evidence
 from dimred.common.errors import UserError
 from dimred.common.text import count
-from dimred.numerics.arrays import Matrix, dense, is_sparse
+from dimred.numerics.arrays import Matrix, Vector, dense, is_sparse
 from dimred.preprocessing.dataset import NO_LABEL
 from dimred.preprocessing.encoding import answer_key
 from dimred.preprocessing.selection import mitochondrial_genes
-
-BATCH = re.compile(
-    r"(.*[ _.-])?(batch|donor|plate|lane|flow.?cell|run|orig.ident)([ _.-]?(id|no|number))?", re.IGNORECASE
-)
-"""Columns that usually record how samples were collected, and not what they are."""
 
 _COMPONENT = re.compile(r"(pca?|harmony)[ _.]?\d+", re.IGNORECASE)
 _VARIABLE_GENES = 2000
@@ -30,7 +25,7 @@ _COMMON_GENES = 0.05
 _LARGEST_LOG = 40
 """No logarithm of an expression value is larger."""
 _FOUR_DECADES = 10_000
-_FEW_READS = _LEAST_INTENSITY = 100
+_FEW_READS, _LEAST_INTENSITY = 100, 10
 _NO_STAIN = re.compile(
     r"time\b.*|.*(?<![a-z])(beads?|dna\d?|barcode|bc\d+|viability|live.?dead|cisplatin)(?![a-z]).*",
     re.IGNORECASE,
@@ -51,6 +46,16 @@ def _table(guess: Guess, seen: Evidence) -> None:
         guess.set("standardize", False, "principal components are already weighted by their variance")
     elif is_sparse(raw.X):
         _most_variable(guess, seen)
+    elif seen.non_negative and raw.X.shape[1] >= ITEMS and not raw.sample_rate:
+        before, after = _skewness(seen.rows), _skewness(np.log1p(seen.rows))
+        if np.quantile(before, 0.25) > 0.75 and np.median(np.abs(after)) < np.median(before) / 2:
+            guess.set("log1p", True, "most features are so skewed that a few large values would set the axes")
+
+
+def _skewness(values: Matrix) -> Vector:
+    centred = values - values.mean(axis=0)
+    spread = centred.std(axis=0)
+    return ((centred / np.where(spread > 0, spread, 1)) ** 3).mean(axis=0)
 
 
 def _single_cell(guess: Guess, seen: Evidence) -> None:
@@ -66,9 +71,7 @@ def _single_cell(guess: Guess, seen: Evidence) -> None:
         guess.set("normalize", True, "scale each cell to the median total")
         guess.set("log1p", True, "then take log(1 + x)")
     if seen.counts and genes > _VARIABLE_GENES:
-        guess.set(
-            "highly_variable", _VARIABLE_GENES, "the genes that vary most above the mean-variance trend"
-        )
+        guess.set("highly_variable", _VARIABLE_GENES, "those that vary most above the mean-variance trend")
     else:  # that trend is a model of counts, which logs and FPKM do not follow
         _most_variable(guess, seen)
     guess.set("clip", 10, "after standardizing, so that no rare gene dominates a cell")
@@ -84,9 +87,7 @@ def _filter_cells(guess: Guess, seen: Evidence) -> None:
     if len(genes := mitochondrial_genes(seen.raw)):
         shares = seen.rows[:, genes].sum(axis=1) / np.maximum(seen.totals, 1)
         if np.average(shares > _MAX_MITOCHONDRIAL, weights=seen.totals) < 0.25:  # not so in heart or kidney
-            guess.set(
-                "max_mitochondrial", _MAX_MITOCHONDRIAL, "drop damaged cells, by their share of MT- genes"
-            )
+            guess.set("max_mitochondrial", _MAX_MITOCHONDRIAL, "drop damaged cells, by their MT- genes")
 
 
 def _bulk_rna(guess: Guess, seen: Evidence) -> None:
@@ -112,12 +113,13 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
         else:
             guess.set("normalize", True, "too few genes are counted in every sample for size_factors")
         guess.set("vst", True, "DESeq2's variance-stabilizing transform")
-    guess.set("standardize", False, "on a log scale, a gene that varies more should count more")
+    if seen.non_negative or seen.largest <= _LARGEST_LOG:  # early microarrays have neither logs nor counts
+        guess.set("standardize", False, "on a log scale, a gene that varies more should count more")
 
 
 def _are_intensities(values: Matrix) -> bool:
-    """Every table of counts has small ones, while a mass spectrometer reports large numbers or nothing."""
-    return bool(values.any() and values[values > 0].min() > _LEAST_INTENSITY)
+    """Every table of counts has small ones, while an instrument reports large numbers or nothing."""
+    return bool(values.max() > _LARGEST_LOG and values[values > 0].min() > _LEAST_INTENSITY)
 
 
 def _microbiome(guess: Guess, seen: Evidence) -> None:
@@ -133,9 +135,7 @@ def _microbiome(guess: Guess, seen: Evidence) -> None:
         )
     guess.set("normalize", 1, "proportions")
     guess.set("standardize", False, "proportions share one scale")
-    guess.set(
-        "distance", "braycurtis", "or jaccard; for Aitchison's, replace this and normalize by clr: true"
-    )
+    guess.set("distance", "braycurtis", "or jaccard; for Aitchison's, use clr in place of this and normalize")
 
 
 def _embeddings(guess: Guess, seen: Evidence) -> None:
@@ -167,7 +167,7 @@ def _spectra(guess: Guess, seen: Evidence) -> None:
 
 def _survey(guess: Guess, seen: Evidence) -> None:
     raw, spec = seen.raw, guess.spec
-    numbering = hints.design_columns(raw) if raw.X.shape[1] else []
+    numbering = hints.design_columns(raw)
     guess.add("exclude", numbering, "no answer")
     ordered = {name: levels for name, levels in answer_columns(raw).items() if name != spec.label}
     others = [name for name in text_columns(raw) if name not in (*ordered, spec.label)]
@@ -176,7 +176,7 @@ def _survey(guess: Guess, seen: Evidence) -> None:
         guess.add("exclude", about, "describes the respondents")
     if ordered:
         guess.set("ordered", ordered, "the levels of each answer, from low to high")
-    categorical = tuple(name for name in others if not BATCH.fullmatch(name))
+    categorical = tuple(name for name in others if not hints.BATCH.fullmatch(name))
     if categorical and len(ordered) + raw.X.shape[1] - len(numbering) < max(ITEMS, 2 * len(others)):
         guess.set("categorical", categorical, "each category becomes a 0/1 feature")
 

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from dimred.cli.kinds.answers import answer_columns, text_columns
+from dimred.cli.hints import TAXON
+from dimred.cli.kinds.answers import MANY_ANSWERS, answer_columns, text_columns
 from dimred.io.doubts import lists_features
 from dimred.io.raw import Raw, text
 from dimred.methods.linalg.rows import spaced_rows
@@ -24,8 +25,7 @@ SHORT_LIST = 100
 ITEMS = 5
 """Beside this many ordered or numeric answers, a few other columns describe the respondents."""
 
-_TAXON = re.compile(r"(z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[dkpcofgs]__.*", re.IGNORECASE)
-_COMMON_TAXON = re.compile(r"[A-Z][a-z]*(bacter(ium|ia)?|coccus|bacillus|monas|vibrio|myces|aceae)([ _.].*)?")
+_MARKER = re.compile(r"(.*[ _-])?(CD\d+[a-zA-Z]{0,2}|HLA.?DR|Ig[MDG])\b.*")
 _BY_CONTENT = {
     "taxa": "microbiome",
     "cytometry": "cytometry",
@@ -41,6 +41,7 @@ _MOSTLY_ZERO = 0.7
 _SMOOTH = 0.02
 """The most that the steps along a spectrum vary, as a share of its variance. Images are far above it."""
 _MANY_CELLS, _MANY_GENES, _MANY_BANDS, _EMBEDDING_WIDTH = 100, 1000, 100, 128
+_MANY_EVENTS, _MANY_SPECIES, _MANY_SITES = 1000, 10, 2000
 
 
 @dataclass(frozen=True)
@@ -105,34 +106,49 @@ class Evidence:
 def recognize(seen: Evidence, spec: DatasetSpec) -> str:
     raw = seen.raw
     n, d = raw.X.shape
-    if spec.is_distance_matrix:
-        return "distances"
     if raw.holds in _BY_CONTENT:
         return _BY_CONTENT[raw.holds]
-    answers = len(answer_columns(raw))
-    if not d or (answers >= 2 and 4 * answers >= d):
+    answers, categories = len(answer_columns(raw)), len(text_columns(raw))
+    if not d or answers >= max(MANY_ANSWERS, d / 3):
         return "survey"
-    if seen.mostly_named(METAL):
+    if seen.mostly_named(METAL) or (seen.mostly_named(_MARKER) and n >= _MANY_EVENTS):
         return "cytometry"
-    if seen.non_negative and (seen.mostly_named(_TAXON) or len(seen.named(_COMMON_TAXON)) >= 4):
+    listed = lists_features("", text(raw.names))
+    if seen.non_negative and (listed == "taxa" or len(seen.named(TAXON)) >= 4):
         return "microbiome"
 
     mostly_zero = seen.zero_share > _MOSTLY_ZERO
-    genes = raw.holds in ("counts", "genes") or (
-        d > SHORT_LIST and lists_features("", text(raw.names)) == "genes"
-    )
-    wide_counts = seen.counts and raw.named and d >= _MANY_GENES and (mostly_zero or seen.largest > 1000)
+    genes = raw.holds in ("counts", "genes") or (d > SHORT_LIST and listed == "genes")
     if spec.file_format in ("h5ad", "10x", "h5") or (seen.counts and is_sparse(raw.X)):
         return "bulk-rna" if seen.counts and not mostly_zero and seen.largest > 10_000 else "single-cell"
-    if genes or wide_counts or (seen.counts and spec.transpose):
-        if mostly_zero and n >= _MANY_CELLS:
+    if seen.counts and seen.largest == 2:  # genotypes
+        return "table"
+    wide_counts = seen.counts and raw.named and (mostly_zero or seen.largest > 1000)
+    if genes or (d >= _MANY_GENES and (wide_counts or raw.is_transposed)):
+        if mostly_zero and (n >= _MANY_CELLS or (genes and seen.largest < 1000)):
             return "single-cell"
         return "microbiome" if mostly_zero and seen.counts and not genes else "bulk-rna"
-    if len(seen.ratings) >= max(ITEMS, 2 * d / 3) or len(text_columns(raw)) >= max(ITEMS, 2 * d):
+    if len(seen.ratings) >= max(ITEMS, 2 * d / 3) or categories >= max(ITEMS, d):
         return "survey"
     if _are_spectra(seen):
         return "spectra"
+    if _are_abundances(seen):
+        return "microbiome"
     return "embeddings" if _are_embeddings(seen) else "table"
+
+
+def _are_abundances(seen: Evidence) -> bool:
+    """Counts or cover of species at sites: most species are absent somewhere, and some are plentiful."""
+    raw, (n, d) = seen.raw, seen.raw.X.shape
+    stems = {re.sub(r"[\W\d_]", "", name).lower() for name in raw.names}
+    is_named = raw.is_transposed or len(stems) > d / 2 or stems <= {"sp", "spp", "species", "taxon"}
+    if d < _MANY_SPECIES or n > _MANY_SITES or not (is_named and seen.non_negative and seen.zero_share > 0.3):
+        return False
+    rows = dense(seen.rows)
+    highest, present = rows.max(axis=0), rows[rows > 0]
+    if np.mean((rows == 0).any(axis=0)) < 0.8 or np.mean(highest == 1) > 0.5 or not present.size:
+        return False
+    return bool(np.quantile(highest, 0.9) >= 5 if seen.counts else present.mean() > 2 * np.median(present))
 
 
 def _are_spectra(seen: Evidence) -> bool:
@@ -146,11 +162,13 @@ def _are_spectra(seen: Evidence) -> bool:
 
 def _are_embeddings(seen: Evidence) -> bool:
     """Vectors of unit length; or many signed columns that are only numbered, and share one scale."""
-    raw = seen.raw
-    if raw.X.shape[1] >= 16 and seen.unit_length:
+    raw, d = seen.raw, seen.raw.X.shape[1]
+    if d >= 16 and seen.unit_length:
         return True
     numbered = len({re.sub(r"\d+$", "", name) for name in raw.names}) == 1
-    if raw.X.shape[1] < _EMBEDDING_WIDTH or seen.non_negative or not numbered:
+    are_words = raw.headless and raw.ids is not None and d % 25 == 0
+    is_wide = d >= _EMBEDDING_WIDTH and (d <= _MANY_GENES or d % 32 == 0)  # unlike a number of genes
+    if not (is_wide or are_words) or seen.non_negative or not numbered:
         return False
     low, high = np.percentile(dense(seen.rows).std(axis=0), [5, 95])
     return bool(high < 3 * low)

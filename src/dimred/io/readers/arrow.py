@@ -1,6 +1,7 @@
-"""Tables with typed columns: Parquet, Feather and JSON Lines, and whatever else is read through Arrow."""
+"""Tables with typed columns: Parquet, Feather, JSON Lines, and whatever else is read through Arrow."""
 
 import json
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from dimred.common.text import free_name, listing
 from dimred.io.formats import members
 from dimred.io.raw import check_dense_size
+from dimred.io.readers.extras import needs_extra
 from dimred.io.tables.cells import clean, spell, to_words
 from dimred.io.tables.pieces import utf8_pieces
 from dimred.io.tables.roles import numeric_columns
@@ -61,6 +63,29 @@ def read_jsonl(path: Path, request: Request) -> Table:
             longest = max(piece.stop - piece.start for piece in pieces)
             stored = read_json(pieces[0].path, ReadOptions(use_threads=False, block_size=longest + 1))
     return from_arrow(stored, request)
+
+
+def read_labelled(path: Path, request: Request) -> Table:
+    """SPSS's and Stata's files. Codes with labels are categories, unless several columns share a scale."""
+    import pyarrow
+
+    with needs_extra("spss"):
+        import pyreadstat
+
+    with path.open("rb") as file:
+        read = pyreadstat.read_sav if file.read(3) == b"$FL" else pyreadstat.read_dta
+    columns, about = read(str(path), output_format="dict")
+    labels = about.variable_value_labels
+    scales = Counter(tuple(each.values()) for each in labels.values())
+
+    def typed(name: str, cells: list[Any]) -> Any:
+        words = labels.get(name, {})
+        is_rating = len(words) > 2 and scales[tuple(words.values())] > 2
+        if not words or is_rating or not set(cells) <= {None, *words}:
+            return pyarrow.array(cells, from_pandas=True)
+        return pyarrow.array(list(map(words.get, cells)), pyarrow.string()).dictionary_encode()
+
+    return from_arrow(pyarrow.table({name: typed(name, cells) for name, cells in columns.items()}), request)
 
 
 def from_arrow(stored: Any, request: Request) -> Table:

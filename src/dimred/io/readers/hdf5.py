@@ -1,4 +1,4 @@
-"""HDF5 files: AnnData's, Cell Ranger's, and plain arrays.
+"""HDF5 files: AnnData's, Cell Ranger's, BIOM, Loom, and plain arrays.
 
 AnnData's layout is read with h5py alone. Importing anndata takes longer than reading 100,000 cells, and it
 would load every layer and graph in the file.
@@ -15,7 +15,7 @@ import numpy as np
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import listing
 from dimred.io.declared import is_by_row, layers, members, shape_of
-from dimred.io.raw import Raw, as_column, as_words, check_dense_size, numbered
+from dimred.io.raw import Raw, as_column, as_words, check_dense_size, distinct, numbered
 from dimred.io.readers.extras import needs_extra
 from dimred.io.readers.matrices import choose_array, from_array, from_arrays
 from dimred.io.readers.sparse import compressed
@@ -67,6 +67,10 @@ def read_hdf5(path: Path, request: Request) -> Raw:
     with h5py.File(path, locking=False) as file:
         if "obs" in file and "var" in file:
             return _from_anndata(file, request)
+        if "observation/ids" in file:
+            return _from_biom(file)
+        if "col_attrs" in file:
+            return _from_loom(file)
         groups = {name: item for name, item in file.items() if isinstance(item, h5py.Group)}
         if counted := {name: group["data"].size for name, group in groups.items() if "barcodes" in group}:
             return from_cell_ranger(groups[choose_array(counted, counted, request)])
@@ -75,6 +79,26 @@ def read_hdf5(path: Path, request: Request) -> Raw:
             lambda name, item: shapes.update({name: item.shape} if getattr(item, "shape", None) else {})
         )
         return from_arrays(shapes, lambda name: file[name][()], request)
+
+
+def _from_biom(file: Any) -> Raw:
+    samples, taxa = (as_column(file[axis]["ids"][()]) for axis in ("sample", "observation"))
+    raw = from_array(compressed(True, file["sample/matrix"], (len(samples), len(taxa))))
+    metadata = _vectors(file.get("sample/metadata"), len(samples))
+    return replace(raw, columns=distinct(taxa), ids=samples, metadata=metadata, holds="taxa")
+
+
+def _from_loom(file: Any) -> Raw:
+    raw = from_array(_matrix(file["matrix"]).T)
+    metadata, genes = map(_vectors, (file["col_attrs"], file["row_attrs"]), raw.X.shape)
+    names, ids = genes.get("Gene", genes.get("var_names")), metadata.pop("CellID", metadata.get("obs_names"))
+    columns = None if names is None else distinct(as_words(names))
+    return replace(raw, columns=columns, ids=None if ids is None else as_words(ids), metadata=metadata)
+
+
+def _vectors(group: Any, length: int) -> dict[str, Array]:
+    items = members(group).items()
+    return {name: as_column(item[()]) for name, item in items if getattr(item, "shape", ()) == (length,)}
 
 
 def _from_anndata(file: Any, request: Request) -> Raw:

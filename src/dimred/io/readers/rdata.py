@@ -1,10 +1,11 @@
-"""R's `.rds` and `.rda` files: data frames, matrices (also sparse) and `dist` objects. No R code is run."""
+"""R's `.rds` and `.rda` files: data frames, matrices and `dist`, also inside objects. No R code is run."""
 
 import math
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,12 +17,16 @@ from dimred.io.readers.arrow import from_arrow
 from dimred.io.readers.extras import needs_extra
 from dimred.io.readers.matrices import choose_array, from_array
 from dimred.io.readers.sparse import compressed
+from dimred.io.tables.cells import spell, to_metadata
 from dimred.io.tables.table import Request, Table
+from dimred.numerics.arrays import Array
 
 _ROW_NAMES = "__index_level_0__"
+_DEEPEST = 6
+"""Environments may contain each other."""
 _NO_TABLE = (
-    "it holds no data frame or matrix that can be read without R. From a Seurat or Bioconductor object, "
-    "save the counts with saveRDS(), or convert it to .h5ad."
+    "it holds no data frame or matrix that can be read without R. Save the matrix alone, with the names of "
+    "its rows and columns, by saveRDS(), or convert a single-cell object to .h5ad."
 )
 
 
@@ -39,6 +44,9 @@ def read_r(path: Path, request: Request) -> Table | Raw:
 
     constructors = dict(rdata.conversion.DEFAULT_CLASS_MAP) | {
         "data.frame": _Frame,
+        "sample_data": _Frame,
+        "DFrame": lambda slots, _: _Frame(slots.listData, {"row.names": slots.rownames}),
+        "otu_table": _taxa,
         "dgCMatrix": _sparse,
         "dist": _distances,
         "Date": lambda days, _: _dates(days, "D"),
@@ -55,28 +63,57 @@ def read_r(path: Path, request: Request) -> Table | Raw:
             raise UserError(_NO_TABLE) from None
     objects = _flattened(content if is_workspace or isinstance(content, dict) else {"x": content})
     usable = {name: size for name, item in objects.items() if (size := _size(item))}
+    assays = [name for name in usable if "@" in name and isinstance(objects[name], Raw)]
+    usable = {name: size for name, size in usable.items() if name in assays or "@" not in name}
     if not usable:
         raise UserError(_NO_TABLE)
-    name = choose_array(usable, usable, request)
-    item = objects[name]
-    result = _from_frame(item, request) if isinstance(item, _Frame) else _from_matrix(item)
-    notes = (f"Read the object {name}, of {listing(usable)}.",) if len(usable) > 1 else ()
-    return replace(result, notes=result.notes + notes)
+    counts = {name: usable[name] for name in assays if name.endswith("counts")}
+    name = choose_array(counts or usable, usable, request)
+    notes = [f"Read the object {name}, of {listing(usable)}."] if len(usable) > 1 else []
+    if isinstance(item := objects[name], _Frame):
+        table = _from_frame(item, request)
+        return replace(table, notes=(*table.notes, *notes))
+    raw, frames = item.noting(*notes), [each for each in objects.values() if isinstance(each, _Frame)]
+
+    def describing(names: Any) -> dict[str, Any]:
+        fitting = (each for each in frames if np.array_equal(each.attributes["row.names"], names))
+        return {str(key): column for each in fitting for key, column in each.columns.items()}
+
+    # Bioconductor and Seurat keep their samples in columns.
+    in_columns = not raw.holds and (name in assays or (describing(raw.columns) and not describing(raw.ids)))
+    if (in_columns if request.spec.transpose is None else request.spec.transpose) and not raw.is_transposed:
+        raw = raw.transposed()
+    vectors = {key: each for key, each in describing(raw.ids).items() if getattr(each, "ndim", 0) == 1}
+    return replace(raw, metadata={key: _annotation(column) for key, column in vectors.items()})
+
+
+def _annotation(column: Any) -> Array:
+    import pyarrow
+
+    return to_metadata(text(map(spell, pyarrow.array(column, from_pandas=True).to_pylist())), ".")
 
 
 def _size(item: Any) -> int:
     """The number of values in a data frame or a matrix, and 0 for anything else."""
     if isinstance(item, _Frame):
         return sum(np.size(column) for column in item.columns.values())
-    matrix = item.X if isinstance(item, Raw) else item
-    return math.prod(matrix.shape) if getattr(matrix, "ndim", 0) == 2 else 0
+    return math.prod(item.X.shape) if isinstance(item, Raw) else 0
 
 
 def _flattened(objects: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """The members of lists go by the names that R would use, such as `study$counts`."""
+    """Members go by the names that R would use, such as `study$counts` and `cells@assays$RNA@counts`."""
     found: dict[str, Any] = {}
-    for name, item in objects.items():
-        found |= _flattened(item, f"{prefix}{name}$") if isinstance(item, dict) else {f"{prefix}{name}": item}
+    for key, item in objects.items():
+        name = f"{prefix}{key}"
+        if isinstance(item, SimpleNamespace):
+            found |= _flattened(vars(item), f"{name}@")
+        elif isinstance(item, Mapping) and name.count("$") < _DEEPEST:
+            found |= _flattened(item, f"{name}$")
+        else:
+            is_numbers = getattr(item, "ndim", 0) == 2 and item.dtype.kind in "biuf"
+            item = _from_matrix(item) if is_numbers else item
+            if not (isinstance(item, Raw) and "@" in name and not (item.named and item.ids is not None)):
+                found[name] = item  # without names, a matrix inside an object could be anything
     return found
 
 
@@ -103,12 +140,13 @@ def _unmasked(array: Any) -> Any:
 
 
 def _from_matrix(matrix: Any) -> Raw:
-    if isinstance(matrix, Raw):
-        return matrix
-    rows, columns = (
-        (matrix.coords.get(axis) for axis in matrix.dims) if hasattr(matrix, "coords") else (None, None)
-    )
-    return _named(from_array(_unmasked(matrix)), rows, columns)
+    names = [dict(matrix.coords).get(axis) for axis in getattr(matrix, "dims", ())]
+    return _named(from_array(_unmasked(matrix)), *(names or (None, None)))
+
+
+def _taxa(matrix: Any, attributes: Mapping[str, Any]) -> Raw:
+    raw = _from_matrix(matrix)
+    return replace(raw.transposed() if attributes["taxa_are_rows"][0] else raw, holds="taxa")
 
 
 def _named(raw: Raw, rows: Any, columns: Any) -> Raw:

@@ -9,7 +9,7 @@ import numpy as np
 from dimred.common.errors import UserError
 from dimred.common.text import listing
 from dimred.io.formats import TenxSample, sample_name, tenx_samples
-from dimred.io.raw import Raw, as_column, distinct, text
+from dimred.io.raw import Raw, as_column, concatenated, distinct, text
 from dimred.io.readers.matrices import from_array
 from dimred.io.readers.sparse import compressed, matrix_market
 from dimred.io.scratch import unpacked
@@ -25,24 +25,8 @@ _GENES = "gene expression"
 def read_10x(path: Path, request: Request) -> Raw:
     """One sample; or all of a folder's, whose names then become a column and a prefix of the barcodes."""
     samples = tenx_samples(path)
-    if len(samples) == 1:
-        return _read_sample(samples[0])
-    from scipy.sparse import vstack
-
-    names, parts = (
-        distinct(sample_name(sample.matrix) for sample in samples),
-        list(map(_read_sample, samples)),
-    )
-    for name, part in zip(names, parts, strict=True):
-        if part.columns != parts[0].columns:
-            raise UserError(
-                f"the samples {names[0]} and {name} list different genes. Give one matrix file as path, "
-                "or merge the samples into an .h5ad file."
-            )
-    sample = np.repeat(text(names), [part.X.shape[0] for part in parts])
-    ids = sample + "_" + np.concatenate([part.sample_names for part in parts])
-    X = vstack([part.X for part in parts], format="csr")
-    return replace(parts[0], X=X, ids=ids, metadata={"sample": sample}).noting(f"Samples: {listing(names)}.")
+    names, parts = [sample_name(sample.matrix) for sample in samples], list(map(_read_sample, samples))
+    return parts[0] if len(parts) == 1 else concatenated(names, parts, "sample")
 
 
 def _read_sample(sample: TenxSample) -> Raw:

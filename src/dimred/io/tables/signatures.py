@@ -26,8 +26,8 @@ class Signature:
     annotations: str = ""
     categorical: str = ""
     flags: str = ""
-    prefix: str = ""
-    """Removed from the names of columns, and of rows that describe the samples."""
+    affix: str = ""
+    """A pattern that is removed from the names of columns, and of rows that describe the samples."""
     erased: str = ""
     """Removed from cells. A cell that is left empty is missing."""
     comment: str = ""
@@ -89,7 +89,7 @@ SIGNATURES = (
     Signature(
         "a GEO series matrix",
         r"^(?P<about>(!Sample_.*\n)*)!series_matrix_table_begin\n(?P<header>.+)\n",
-        holds="genes", features_in_rows=True, id=".*", prefix="!Sample_", comment="!series_matrix_table_end",
+        holds="genes", features_in_rows=True, id=".*", affix="^!Sample_", comment="!series_matrix_table_end",
     ),
     Signature(
         "a GEO data set",
@@ -102,10 +102,16 @@ SIGNATURES = (
             f"MaxQuant output, by {quantity}",
             rf"^(?=(.*\t)?Protein IDs[\t\n])(?P<header>(.*\t)?{quantity} .+)\n",
             holds="genes", features_in_rows=True, id="Protein IDs", annotations=f"(?!{quantity} ).*",
-            flags="Reverse|(Potential )?contaminant|Only identified by site", prefix=f"{quantity} ",
+            flags="Reverse|(Potential )?contaminant|Only identified by site", affix=f"^{quantity} ",
             note="It writes 0 where a protein was not measured; missing_codes: [0] reads that as missing.",
         )
         for quantity in ("LFQ intensity", "Reporter intensity corrected", "Intensity")
+    ),
+    Signature(
+        "FragPipe output",
+        r"^(?P<header>Protein\t.*\t[^\t]+ MaxLFQ Intensity.*)\n",
+        holds="genes", features_in_rows=True, id="Protein", annotations="(?!.* MaxLFQ Intensity$).*",
+        affix=" MaxLFQ Intensity$",
     ),
     Signature(
         "PLINK genotypes",

@@ -122,9 +122,9 @@ def _declared_layout(
     roles = [line.split("\t") for line in groups.get("roles", "").splitlines()]
     declared = signature.declare(column_names(header, width), int(groups.get("columns", 0)), roles)
     if header:
-        header = [re.sub(f"(?i)^{signature.prefix}", "", name) for name in header]
+        header = [re.sub(f"(?i){signature.affix}", "", name) for name in header]
     about = _split_characteristics([line.split("\t") for line in groups.get("about", "").splitlines()], width)
-    about = [[name.removeprefix(signature.prefix), *cells] for name, *cells in about if len(set(cells)) > 1]
+    about = [[re.sub(signature.affix, "", name), *cells] for name, *cells in about if len(set(cells)) > 1]
     return Layout(
         dialect,
         header,
