@@ -28,7 +28,7 @@ def worst_match(S, Y):
 )
 def test_a_contrast_gives_the_first_two_derivatives_of_its_formula(name, G):
     y, h = np.random.default_rng(0).normal(size=(9, 3)), 1e-4
-    g, slopes = CONTRASTS[name](y)
+    g, slopes = CONTRASTS[name](y.copy())
     assert_allclose(g, (G(y + h) - G(y - h)) / (2 * h), atol=1e-6)
     assert_allclose(slopes, (G(y + h) - 2 * G(y) + G(y - h)).sum(axis=0) / h**2, atol=1e-5)
 

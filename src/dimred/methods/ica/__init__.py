@@ -78,8 +78,10 @@ def fit(
         if start.shape != (k, k):
             raise UserError(f"w_init has invalid shape {start.shape}. It should be {(k, k)}.")
         start = np.where(whitening.forward[:, 0] < 0, -start, start)
-    single = X.shape[0] * k > SINGLE_ENTRIES
-    white = project(X, whitening.mean, whitening.forward, np.float32 if single else np.float64)
+    dtype = np.float32 if X.shape[0] * k > SINGLE_ENTRIES else np.float64
+    # The iteration stops at an angle of about √tol, and cannot notice errors far below that.
+    harmless = whitening.single_error < 0.1 * settings.tol**0.5
+    white = project(X, whitening.mean, whitening.forward.astype(dtype if harmless else float), dtype)
     iteration = Iteration(white, contrast, settings.tol, settings.max_iter)
     rotation = rotate(iteration, settings.algorithm, seed, start)
     del white, iteration

@@ -10,12 +10,12 @@ import numpy as np
 from dimred.numerics.arrays import Matrix, Vector
 
 Contrast = Callable[[Matrix], tuple[Matrix, Vector]]
-"""y ↦ g(y), Σ g′(y), with a column per source."""
+"""y ↦ g(y), Σ g′(y), with a column per source. It may overwrite y."""
 
 
 def logcosh(y: Matrix) -> tuple[Matrix, Vector]:
     """G = log cosh y."""
-    g = np.tanh(y)
+    g = np.tanh(y, out=y)
     return g, len(y) - _dot(g, g)
 
 
@@ -36,9 +36,10 @@ def count_gaussian(contrast: Contrast, departures: Vector, n: int) -> int:
 
     The best of all directions in k dimensions lies about 2√k standard errors from zero by chance.
     """
-    y, weights = np.polynomial.hermite_e.hermegauss(60)
+    y = np.linspace(-9, 9, 91)
+    weights = np.exp(-y * y / 2)
     weights /= weights.sum()
-    g, slopes = contrast(y[None])
+    g, slopes = contrast(y[None].copy())
     terms = y * g[0] - slopes
     terms -= (weights @ (terms * y * y)) * (y * y - 1) / 2  # whitening fixes the sample's variance
     standard_error = np.sqrt(weights @ terms**2 / n)

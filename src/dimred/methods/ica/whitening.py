@@ -27,6 +27,13 @@ class Whitening:
     """d × k."""
     explained: float
 
+    @property
+    def single_error(self) -> float:
+        """A bound on the typical error of the white signals if they are worked out in float32."""
+        sizes = np.abs(self.mean) + np.linalg.norm(self.back, axis=1)
+        in_range = 1e-20 < sizes.max() < 1e20 and np.abs(self.forward).max() < 1e20
+        return 2.0**-24 * np.linalg.norm(self.forward * sizes, axis=1).max() if in_range else np.inf
+
 
 def whiten(X: Data, k: int | None) -> Whitening:
     """To k signals or, for None, to as many as stand out from the data's rounding noise."""

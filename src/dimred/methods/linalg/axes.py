@@ -18,6 +18,7 @@ from dimred.methods.linalg.eigen import (
     signs,
     top_eigenpairs,
 )
+from dimred.methods.linalg.products import column_products
 from dimred.methods.linalg.rows import (
     SPARSE_ROWS,
     block_rows,
@@ -149,16 +150,19 @@ def _scatter(X: Data, dtype: DTypeLike) -> tuple[Vector, Matrix]:
 
         mean = column_means(X)
         return mean, scatter_matrix(X, mean)
-    origin = column_means(X[spaced_rows(n, ORIGIN_ROWS)]).astype(dtype)
+    sample = dense(X[spaced_rows(n, ORIGIN_ROWS)])
+    origin = column_means(sample).astype(dtype)
+    centred = np.all(2 * np.abs(origin) <= np.abs(sample - origin).mean(axis=0))  # zero is as good an origin
 
     def term(rows: slice) -> Matrix:
-        shifted, moments = subtract(dense(X[rows]), origin), np.empty((d + 1, d))
-        moments[:d], moments[d] = shifted.T @ shifted, np.ones(len(shifted), shifted.dtype) @ shifted
+        block, moments = dense(X[rows]), np.empty((d + 1, d))
+        shifted = block.astype(np.result_type(block, dtype), copy=False) if centred else subtract(block, origin)
+        moments[:d], moments[d] = column_products(shifted), np.ones(len(shifted), shifted.dtype) @ shifted
         return moments
 
     moments = sum_blocks(term, n, max(DEPTH, block_rows(d)))
     rest = moments[d] / n
-    return origin + rest, moments[:d] - n * np.outer(rest, rest)
+    return rest if centred else origin + rest, moments[:d] - n * np.outer(rest, rest)
 
 
 def _gram(X: Data, dtype: DTypeLike) -> tuple[Vector, Matrix]:

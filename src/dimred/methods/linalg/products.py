@@ -12,6 +12,8 @@ SMALL_PRODUCT = 10**6
 """The most multiplications for which OpenBLAS takes that path."""
 KERNEL_ROWS = 48
 """A multiple of the rows that any BLAS kernel takes at once. Left-over rows would round differently."""
+NARROW = 64
+"""With more columns, halving the work by symmetry gains more than that path does."""
 
 
 def times(A: Matrix, B: Matrix, out: Matrix | None = None) -> Matrix:
@@ -27,6 +29,14 @@ def transposed_times(A: Matrix, B: Matrix) -> Matrix:
     size = A.shape[1] * B.shape[1]
     first, *rest = ((a.mT @ b).sum(axis=0) for a, b in zip(_stacks(A, size), _stacks(B, size), strict=True))
     return sum(rest, first)
+
+
+def column_products(A: Matrix) -> Matrix:
+    """Aᵀ A. NumPy would hand that to BLAS's symmetric product, which has no path for small matrices."""
+    if not 1 < A.shape[1] <= NARROW:
+        return A.T @ A
+    others = transposed_times(A[:, 1:], A)
+    return np.vstack([np.append(A[:, 0] @ A[:, 0], others[:, 0]), others])
 
 
 def _stacks(A: Matrix, work_per_row: int) -> list[Matrix]:

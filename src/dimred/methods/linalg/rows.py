@@ -104,7 +104,7 @@ def square_norms(X: Data, origin: Vector) -> Vector:
 
 
 def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None) -> Matrix:
-    """(X - mean) axesᵀ, worked out in the finer of the types of X and `axes`, by default stored like X."""
+    """(X - mean) axesᵀ as `dtype`, by default that of X. It is worked out in that of `axes` if that is finer."""
     if is_sparse(X) and X.dtype == axes.dtype == np.float32 and dtype is None:
         from dimred.methods.linalg.sparse_scatter import project_sparse
 
@@ -114,11 +114,11 @@ def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None)
         result = np.empty((X.shape[0], len(axes)), dtype or float_type(X))
         map_blocks(lambda part: np.copyto(result[part], X[part] @ weights - shift), X.shape[0], SPARSE_ROWS)
         return result
-    finer = np.result_type(X.dtype, axes.dtype)
+    finer = np.result_type(dtype or X.dtype, axes.dtype)
     origin, weights = mean.astype(finer), np.ascontiguousarray(axes.T, finer)
 
     def write(block: Matrix, out: Matrix) -> None:
-        times(subtract(block, origin), weights, out)
+        times(subtract(block.astype(finer, copy=False), origin), weights, out)
 
     return _fill_rows(write, X, len(axes), block_rows(X.shape[1]), dtype)
 
