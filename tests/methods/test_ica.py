@@ -128,3 +128,13 @@ def test_a_source_of_one_step_and_rare_flags_are_not_taken_for_rounding():
     X = np.rint(S @ np.linalg.qr(np.random.default_rng(0).normal(size=(4, 4))).Q)
     flags = np.random.default_rng(1).random((5000, 2)) < 0.02
     assert METHOD.run(np.hstack([X, flags]), {"max_iter": 1}).embedding.shape[1] == 6
+
+
+@pytest.mark.parametrize(("offset", "unit"), [(0, 1), (1e9, 1), (0, 1e-60), (0, 1e60)])
+def test_large_data_is_whitened_in_float32_only_where_that_costs_nothing(offset, unit):
+    rng = np.random.default_rng(0)
+    S = rng.laplace(size=(30_000, 4))
+    X = S @ rng.normal(size=(4, 4))
+    found = METHOD.run(unit * X + offset, {}).embedding
+    assert np.abs(np.corrcoef(S.T, found.T)[:4, 4:]).max(axis=1).min() > 0.999
+    np.testing.assert_allclose(np.cov(found.T, bias=True), np.eye(4), atol=1e-6)

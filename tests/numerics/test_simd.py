@@ -101,21 +101,31 @@ def test_byte_products_are_exact_up_to_the_largest_bytes(instructions):
         assert_array_equal(sums, np.arange(LANES) + unsigned.astype(int) @ row)
 
 
-def test_unaligned_loads_gathers_and_patches_touch_the_right_places():
+def test_unaligned_loads_gathers_and_sums_into_repeated_places_touch_the_right_places():
     @njit
     def compute(grid, rows, out, target):
         simd.prefetch(grid, 10**6)
-        left, right = simd.gather_pairs(grid, 7, 3, rows, 1)
-        patch = simd.load_patch(grid, 2 * 7 + 1, 7)
-        for row, result in enumerate((load(grid, 3), left, right, patch)):
+        quads = simd.gather_quads(grid, rows, 5)
+        for row, result in enumerate((load(grid, 3), *simd.gather_pairs(grid, 7, 3, rows, 1), *quads)):
             store(out, LANES * row, result)
-        simd.store_patch(target, 2 * 7 + 1, 7, patch)
+        simd.add_quads(target, rows, 5, quads)
 
     rows = RNG.integers(9, size=LANES + 1, dtype=np.uint32)
-    out, target, expected = np.empty((4, LANES), np.float32), np.zeros_like(GRID), np.zeros_like(GRID)
+    out, target, flat = np.empty((7, LANES), np.float32), np.zeros(GRID.size, np.float32), GRID.ravel()
     compute(GRID, rows, out, target)
-    expected[2:6, 1:5] = GRID[2:6, 1:5]
-    assert_array_equal(
-        out, [GRID.ravel()[3:19], GRID[rows[1:], 3], GRID[rows[1:], 4], GRID[2:6, 1:5].ravel()]
-    )
-    assert_array_equal(target, expected)
+    places = rows[:LANES] + 5 + np.arange(4)[:, None]
+    assert_array_equal(out, [flat[3:19], GRID[rows[1:], 3], GRID[rows[1:], 4], *flat[places]])
+    assert_allclose(target, flat * np.bincount(places.ravel(), minlength=GRID.size), rtol=1e-6)
+
+
+def test_exp_and_log_have_nearly_all_digits():
+    @njit
+    def compute(x, y, out):
+        for at in range(0, len(x), LANES):
+            store(out, at, simd.exp(load(x, at)))
+            store(out, len(x) + at, simd.log(load(y, at)))
+
+    x, out = np.linspace(-86, 86, 1600, dtype=np.float32), np.empty((2, 1600), np.float32)
+    compute(x, np.exp(x), out)
+    assert_allclose(out[0], np.exp(x, dtype=float), rtol=4e-7)
+    assert_allclose(out[1], x, rtol=2e-7, atol=3e-7)

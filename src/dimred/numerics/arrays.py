@@ -1,5 +1,6 @@
 """Array types, and questions about arrays that need no SciPy import. Samples are rows."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,6 +30,6 @@ def is_whole(column: Array) -> bool:
 
 def aligned_zeros(shape: tuple[int, ...]) -> Matrix:
     """float32 zeros that start on a cache line. A vector that straddles two lines takes two loads."""
-    size = int(np.prod(shape))
+    size = math.prod(shape)
     buffer = np.zeros(size + 16, np.float32)
     return buffer[-buffer.ctypes.data % 64 // 4 :][:size].reshape(shape)

@@ -13,6 +13,8 @@ from llvmlite import ir
 from numba import extending, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
+from dimred.numerics.compiled import kernel
+
 LANES = 16
 
 intrinsic: Any = extending.intrinsic  # its annotations do not know that callers omit the first argument
@@ -62,6 +64,13 @@ def _splat(builder: Any, value: Any) -> Any:
 
 def _address(builder: Any, data: Any, at: Any, kind: Any) -> Any:
     return builder.bitcast(builder.gep(data, [at]), kind.as_pointer())
+
+
+def _as_tuple(builder: Any, vectors: list[Any]) -> Any:
+    result = ir.ArrayType(_VECTOR, len(vectors))(None)
+    for place, vector in enumerate(vectors):
+        result = builder.insert_value(result, vector, place)
+    return result
 
 
 def _arithmetic(instruction: str, *operations: Any) -> None:
@@ -169,37 +178,54 @@ def gather_pairs(typing: Any, array: Any, width: Any, column: Any, rows: Any, at
             pair = _address(builder, data, builder.add(builder.mul(row, width), column), _LONG)
             packed = builder.insert_element(packed, builder.load(pair, align=4), _INT(lane))
         both = builder.bitcast(packed, ir.VectorType(_FLOAT, 2 * LANES))
-        columns = ir.ArrayType(_VECTOR, 2)(None)
-        for c in (0, 1):
-            columns = builder.insert_value(columns, _pick(builder, both, both, range(c, 2 * LANES, 2)), c)
-        return columns
+        return _as_tuple(builder, [_pick(builder, both, both, range(c, 2 * LANES, 2)) for c in (0, 1)])
 
     return _emit(types.UniTuple(_lanes, 2)(array, width, column, rows, at), build)
 
 
-def _patch_rows(builder: Any, data: Any, at: Any, stride: Any) -> list[Any]:
-    starts = (builder.add(at, builder.mul(stride, _LONG(row))) for row in range(4))
-    return [_address(builder, data, start, ir.VectorType(_FLOAT, 4)) for start in starts]
+def _quads(builder: Any, data: Any, places: Any, shift: Any) -> Iterator[Any]:
+    for lane in range(LANES):
+        place = builder.zext(builder.load(builder.gep(places, [_LONG(lane)])), _LONG)
+        yield _address(builder, builder.gep(data, [shift]), place, ir.VectorType(_FLOAT, 4))
+
+
+def _transposed(builder: Any, vectors: list[Any]) -> list[Any]:
+    """Four vectors with each 4 × 4 block transposed, in the steps that processors have instructions for."""
+    a, b, c, d = vectors
+
+    def mix(left: Any, right: Any, *pattern: int) -> Any:
+        return _pick(builder, left, right, (at + place for at in range(0, LANES, 4) for place in pattern))
+
+    halves = [[mix(*two, i, LANES + i, i + 1, LANES + i + 1) for two in ((a, b), (c, d))] for i in (0, 2)]
+    return [mix(*two, i, i + 1, LANES + i, LANES + i + 1) for two in halves for i in (0, 2)]
 
 
 @intrinsic
-def load_patch(typing: Any, array: Any, at: Any, stride: Any) -> Any:
-    """Four runs of four numbers, `stride` apart: a 4 × 4 patch of a grid."""
+def gather_quads(typing: Any, array: Any, places: Any, shift: Any) -> Any:
+    """`array[places + shift + c]` for c from 0 to 3, where `places` holds LANES numbers as uint32."""
 
-    def build(builder: Any, *place: Any) -> Any:
-        a, b, c, d = (builder.load(row, align=4) for row in _patch_rows(builder, *place))
-        return _pick(builder, _pick(builder, a, b, range(8)), _pick(builder, c, d, range(8)), range(LANES))
+    def build(builder: Any, *where: Any) -> Any:
+        parts = [builder.load(quad, align=4) for quad in _quads(builder, *where)]
+        for width in (8, 16):
+            parts = [
+                _pick(builder, parts[i], parts[i + 4], range(width)) for i in range(len(parts)) if i % 8 < 4
+            ]
+        return _as_tuple(builder, _transposed(builder, parts))
 
-    return _emit(_lanes(array, at, stride), build)
+    return _emit(types.UniTuple(_lanes, 4)(array, places, shift), build)
 
 
 @intrinsic
-def store_patch(typing: Any, array: Any, at: Any, stride: Any, value: Any) -> Any:
-    def build(builder: Any, data: Any, at: Any, stride: Any, value: Any) -> None:
-        for row, address in enumerate(_patch_rows(builder, data, at, stride)):
-            builder.store(_pick(builder, value, value, range(4 * row, 4 * row + 4)), address, align=4)
+def add_quads(typing: Any, array: Any, places: Any, shift: Any, values: Any) -> Any:
+    """Add four values to what `gather_quads` would read, lane after lane, so places may repeat."""
 
-    return _emit(types.void(array, at, stride, value), build)
+    def build(builder: Any, data: Any, places: Any, shift: Any, values: Any) -> None:
+        parts = _transposed(builder, [builder.extract_value(values, c) for c in range(4)])
+        for lane, quad in enumerate(_quads(builder, data, places, shift)):
+            term = _pick(builder, parts[lane % 4], parts[0], range(lane - lane % 4, lane - lane % 4 + 4))
+            builder.store(builder.fadd(builder.load(quad, align=4), term), quad, align=4)
+
+    return _emit(types.void(array, places, shift, values), build)
 
 
 def _below(builder: Any, value: Any, limit: Any) -> tuple[Any, Any]:
@@ -292,6 +318,24 @@ def from_bits(typing: Any, value: Any) -> Any:
     """The inverse of `to_bits`."""
     integers = ir.VectorType(_INT, LANES)
     return _emit(_lanes(value), lambda b, value: b.bitcast(b.fptosi(value, integers), _VECTOR))
+
+
+@kernel(forceinline=True, no_cpython_wrapper=True)
+def exp(x: Any) -> Any:
+    """For |x| < 87: a power of two, times Taylor's series for the rest."""
+    power = floor(x * 1.44269504 + 0.5)
+    r = x - power * 0.693359375 + power * 2.12194440e-4  # log 2 in two parts, of which the first is exact
+    series = 1 + r * (1 + r * (1 / 2 + r * (1 / 6 + r * (1 / 24 + r * (1 / 120 + r * (1 / 720))))))
+    return series * from_bits((power + 127) * 2.0**23)
+
+
+@kernel(forceinline=True, no_cpython_wrapper=True)
+def log(x: Any) -> Any:
+    """Likewise, by the series of 2 artanh. It is finite at zero."""
+    power = floor(to_bits(x) * 2.0**-23 - 126.5)
+    rest = x * from_bits((127 - power) * 2.0**23)
+    s = (rest - 1) / (rest + 1)
+    return power * 0.69314718 + s * (2 + s * s * (2 / 3 + s * s * (2 / 5 + s * s * (2 / 7))))
 
 
 @intrinsic

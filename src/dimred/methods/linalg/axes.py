@@ -156,7 +156,9 @@ def _scatter(X: Data, dtype: DTypeLike) -> tuple[Vector, Matrix]:
 
     def term(rows: slice) -> Matrix:
         block, moments = dense(X[rows]), np.empty((d + 1, d))
-        shifted = block.astype(np.result_type(block, dtype), copy=False) if centred else subtract(block, origin)
+        shifted = (
+            block.astype(np.result_type(block, dtype), copy=False) if centred else subtract(block, origin)
+        )
         moments[:d], moments[d] = column_products(shifted), np.ones(len(shifted), shifted.dtype) @ shifted
         return moments
 

@@ -104,7 +104,7 @@ def square_norms(X: Data, origin: Vector) -> Vector:
 
 
 def project(X: Data, mean: Vector, axes: Matrix, dtype: DTypeLike | None = None) -> Matrix:
-    """(X - mean) axesᵀ as `dtype`, by default that of X. It is worked out in that of `axes` if that is finer."""
+    """(X - mean) axesᵀ as `dtype`, by default that of X, and worked out in that of `axes` if it is finer."""
     if is_sparse(X) and X.dtype == axes.dtype == np.float32 and dtype is None:
         from dimred.methods.linalg.sparse_scatter import project_sparse
 

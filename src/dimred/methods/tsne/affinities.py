@@ -1,58 +1,29 @@
 """P: Gaussian conditionals over each point's neighbours, with a bandwidth that meets the perplexity."""
 
+import math
+
 import numpy as np
 
 from dimred.methods.edges import Edges, symmetrize
-from dimred.numerics.arrays import Indices, Matrix
+from dimred.numerics.arrays import Indices, Matrix, Vector
+from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import map_blocks
+from dimred.numerics.simd import LANES, clip, exp, first, load, splat, store, total
 
-BLOCK_ENTRIES = 1 << 16
-"""Distances calibrated at a time: enough to hide NumPy's call overhead, few enough to stay in cache."""
+BLOCK_ENTRIES = 1 << 17
 ENTROPY_TOLERANCE = 1e-5
 MAX_PASSES = 60
-MAX_LOG_BETA = 40
+MAX_LOG_BETA = 40.0
 """Where more neighbours tie for nearest than the perplexity allows, β stops here and they share equally."""
 
 
-def gaussians(distances: Matrix, perplexity: float) -> Matrix:
-    """Rows of exp(-β d²) that sum to 1 and have entropy log(perplexity). Each row of distances is sorted."""
-    # Taking out each row's nearest distance and its scale changes β, but not the result.
-    excess = np.square(distances, dtype=np.float64)
-    excess -= excess[:, :1].copy()
-    scale = excess[:, min(int(perplexity), excess.shape[1] - 1), None]
-    scale = np.maximum(scale, 1e-12 * excess[:, -1:] + 1e-300)
-    squares = (excess / scale).astype(np.float32)
-
-    result, rows = np.empty_like(squares), np.arange(len(squares))
-    log_beta = np.ones(len(rows), np.float32)
-    low, high = np.full_like(log_beta, -MAX_LOG_BETA), np.full_like(log_beta, MAX_LOG_BETA)
-    for passes_left in reversed(range(MAX_PASSES)):
-        energy = np.minimum(squares * np.exp(log_beta)[:, None], 60)  # subnormal numbers are slow
-        p = np.exp(-energy)
-        mass = np.einsum("ij->i", p)
-        mean = np.einsum("ij,ij->i", p, energy) / mass
-        variance = np.einsum("ij,ij->i", p * energy, energy) / mass - mean**2
-        surplus = np.log(mass / perplexity) + mean
-        done = (abs(surplus) < ENTROPY_TOLERANCE) | (high - low < 1e-5) | (passes_left == 0)
-        if done.any():
-            result[rows[done]] = p[done] / mass[done, None]
-        if done.all():
-            break
-        # Newton's method on log β, whose slope is minus the variance, inside a shrinking bracket.
-        low, high = np.where(surplus > 0, log_beta, low), np.where(surplus > 0, high, log_beta)
-        newton = log_beta + np.clip(surplus / np.maximum(variance, 1e-12), -2, 2)
-        log_beta = np.where((low < newton) & (newton < high), newton, (low + high) / 2)
-        if done.any():
-            rows, squares, log_beta, low, high = (a[~done] for a in (rows, squares, log_beta, low, high))
-    return result
-
-
 def conditionals(distances: Matrix, perplexities: tuple[float, ...]) -> Matrix:
-    """p(j|i), averaged over the perplexities."""
-    result = np.empty(distances.shape, np.float32)
+    """p(j|i), averaged over the perplexities. Each row of distances is sorted."""
+    result = np.zeros(distances.shape, np.float32)
 
     def calibrate(rows: slice) -> None:
-        result[rows] = sum(gaussians(distances[rows], scale) for scale in perplexities) / len(perplexities)
+        for perplexity in perplexities:
+            _add_gaussians(distances[rows], float(perplexity), 1 / len(perplexities), result[rows])
 
     map_blocks(calibrate, len(distances), max(1, BLOCK_ENTRIES // distances.shape[1]))
     return result
@@ -63,3 +34,44 @@ def joint(indices: Indices, conditional: Matrix, order: Indices | None = None) -
     P = symmetrize(indices, conditional, order=order)
     np.divide(P.weights, 2 * len(indices), out=P.weights)
     return P
+
+
+@kernel()
+def _add_gaussians(distances: Matrix, perplexity: float, share: float, result: Matrix) -> None:
+    """Add rows of exp(-β d²) that sum to `share` and have entropy log(perplexity)."""
+    n, k = distances.shape
+    squares, p = np.zeros(k + LANES, np.float32), np.empty(k + LANES, np.float32)
+    for i in range(n):
+        # Taking out the row's nearest distance and its scale changes β, but not the result.
+        row = distances[i]
+        least, most = np.float64(row[0]) ** 2, np.float64(row[-1]) ** 2
+        scale = max(
+            np.float64(row[min(int(perplexity), k - 1)]) ** 2 - least, 1e-12 * (most - least) + 1e-300
+        )
+        for j in range(k):
+            squares[j] = (np.float64(row[j]) - row[0]) * (np.float64(row[j]) + row[0]) * (1 / scale)
+        log_beta, low, high = 1.0, -MAX_LOG_BETA, MAX_LOG_BETA
+        for _ in range(MAX_PASSES):
+            mass, mean, variance = _moments(squares, k, math.exp(log_beta), p)
+            surplus = math.log(mass / perplexity) + mean
+            if abs(surplus) < ENTROPY_TOLERANCE or high - low < 1e-5:
+                break
+            # Newton's method on log β, whose slope is minus the variance, inside a shrinking bracket.
+            low, high = (log_beta, high) if surplus > 0 else (low, log_beta)
+            newton = log_beta + min(max(surplus / max(variance, 1e-12), -2), 2)
+            log_beta = newton if low < newton < high else (low + high) / 2
+        for j in range(k):
+            result[i, j] += p[j] * np.float32(share / mass)
+
+
+@kernel(forceinline=True, no_cpython_wrapper=True)
+def _moments(squares: Vector, k: int, beta: float, p: Vector) -> tuple[float, float, float]:
+    """Write p = exp(-β squares). Returns its sum, and the mean and the variance of β squares under it."""
+    mass = moment = second = splat(0)
+    for at in range(0, k, LANES):
+        energy = clip(load(squares, at) * beta, 0, 60)  # subnormal numbers are slow
+        weight = first(exp(0 - energy), k - at)
+        store(p, at, weight)
+        mass, moment, second = mass + weight, moment + weight * energy, second + weight * energy * energy
+    mean = total(moment) / total(mass)
+    return total(mass), mean, total(second) / total(mass) - mean * mean

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-import numpy as np
-
 from dimred.methods.edges import Edges
 from dimred.numerics.arrays import Indices, Matrix, Vector
 from dimred.numerics.compiled import kernel
 from dimred.numerics.parallel import map_blocks
-from dimred.numerics.simd import LANES, first, gather_pairs, load, prefetch, splat, store, total
+from dimred.numerics.simd import LANES, first, gather_pairs, load, log, prefetch, splat, total
 
 BLOCK_EDGES = 1 << 19
 """Edges in a block, on average: about 0.2 ms of work, against some 0.01 ms to hand it to a thread."""
@@ -29,11 +27,7 @@ def edge_cost(P: Edges, Y: Matrix) -> float:
     """Σ p_ij log(p_ij / w_ij), which is KL(P‖Q) less log Z."""
 
     def block(rows: slice) -> float:
-        starts = P.starts[rows.start : rows.stop + 1]
-        p = P.weights[starts[0] : starts[-1]]
-        ratios = np.empty(len(p) + LANES, np.float32)
-        _ratios(starts, P.columns, P.weights, Y[rows], Y, ratios)
-        return float(p @ np.log(ratios[: len(p)], out=ratios[: len(p)]))
+        return _cost(P.starts[rows.start : rows.stop + 1], P.columns, P.weights, Y[rows], Y)
 
     return sum(map_blocks(block, len(Y), block_rows(P)))
 
@@ -65,8 +59,12 @@ def _attract(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Ma
 
 
 @kernel()
-def _ratios(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Matrix, out: Vector) -> None:
+def _cost(starts: Indices, columns: Indices, p: Vector, Y: Matrix, others: Matrix) -> float:
+    cost = 0.0
     for i in range(len(Y)):
+        terms = splat(0)
         for edge in range(starts[i], starts[i + 1], LANES):
             weight, dx, dy, dz = _next_edges(columns, p, edge, Y, i, others)
-            store(out, edge - starts[0], weight * (1 + dx * dx + dy * dy + dz * dz))
+            terms += first(weight, starts[i + 1] - edge) * log(weight * (1 + dx * dx + dy * dy + dz * dz))
+        cost += total(terms)
+    return cost

@@ -22,7 +22,8 @@ SCALE_RATE = {2: 0.13, 3: 0.6}
 MIN_EXTENT = 1e-3  # a map that exaggeration shrinks below this is blown up again, before float32 loses it
 MAX_EXTENT, MIN_CROWDING = 1e7, 1e-6  # past this extent, or below this Z / n, float32 cannot follow the map
 SPLIT_STEPS = 25  # the split of the repulsion is chosen anew at least this often
-BLOCK_ROWS = 1 << 15
+BLOCK_ROWS = 1 << 17
+JOINED_ROWS = 64  # taken as one long row, which vector code can handle
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ def descend(P: Edges, start: Matrix, schedule: Schedule) -> Iterator[tuple[Matri
         _require_together(MIN_CROWDING * n < Z, step)
         yield Y, Z
         if step < len(schedule.rates):
-            box = _take_step(Y, velocity, gains, pull, push, Z, schedule, step)
+            _take_step(Y, velocity, gains, pull, push, Z, schedule, step)
+            box = bounding_box(Y)
             extent = (box[1] - box[0])[:k]
             _require_together(extent.max() < MAX_EXTENT, step + 1)
             if extent.min() < MIN_EXTENT:
@@ -81,19 +83,17 @@ def _take_step(
     Z: float,
     schedule: Schedule,
     step: int,
-) -> Matrix:
-    """Move the points, and return their new bounding box."""
+) -> None:
     exaggeration, rate = schedule.exaggerations[step], 4 * schedule.rates[step]
     # Plain descent spends most of its steps on slowly inflating the map, so the scale gets a step of its own.
     pressure = np.vdot(Y, push) / (Z * exaggeration) - np.vdot(Y, pull) if schedule.accelerate else 0
     growth = 1 + SCALE_RATE[Y.shape[1]] * max(pressure, 0)
     factors = np.array([rate * exaggeration, rate / Z, schedule.momentum, growth], np.float32)
 
-    def move(rows: slice) -> Matrix:
+    def move(rows: slice) -> None:
         _move(factors, schedule.accelerate, *(a[rows].ravel() for a in (Y, velocity, gains, pull, push)))
-        return bounding_box(Y[rows])
 
-    return bounding_box(np.concatenate(map_blocks(move, len(Y), BLOCK_ROWS), dtype=np.float32))
+    map_blocks(move, len(Y), BLOCK_ROWS)
 
 
 def with_two_columns(Y: Matrix) -> Matrix:
@@ -103,18 +103,17 @@ def with_two_columns(Y: Matrix) -> Matrix:
 
 def bounding_box(Y: Matrix) -> Matrix:
     """The lowest and the highest corner."""
-    box = np.empty((2, Y.shape[1]))
-    _extremes(Y, box)
-    return box
+    corners = np.repeat(Y[:1], 2 * JOINED_ROWS, axis=0).reshape(2, JOINED_ROWS, -1)
+    _extremes(Y.ravel(), corners[0].ravel(), corners[1].ravel())
+    return np.array([corners[0].min(axis=0), corners[1].max(axis=0)], float)
 
 
 @kernel(fastmath=True)
-def _extremes(Y: Matrix, box: Matrix) -> None:
-    for axis in range(Y.shape[1]):
-        low = high = Y[0, axis]
-        for i in range(len(Y)):
-            low, high = min(low, Y[i, axis]), max(high, Y[i, axis])
-        box[0, axis], box[1, axis] = low, high
+def _extremes(values: Vector, low: Vector, high: Vector) -> None:
+    for start in range(0, len(values), len(low)):
+        part = values[start : start + len(low)]
+        for i in range(len(part)):
+            low[i], high[i] = min(low[i], part[i]), max(high[i], part[i])
 
 
 @kernel()

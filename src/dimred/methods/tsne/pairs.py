@@ -46,8 +46,8 @@ def sort_into_cells(Y: Matrix, box: Matrix, cutoff: float) -> Cells:
     density = np.array([SLICES, 1, 1][:d]) / cutoff
     shape = np.ones(3, np.int64)
     shape[:d] = (box[1] - box[0]) * density + 1
-    starts, points = np.zeros(shape.prod() + 2, np.int64), np.zeros((3, n + LANES), np.float32)
-    unsorted, order, cell = np.empty((3, n), np.int64)
+    starts, points = np.zeros(shape.prod() + 2, np.uint32), np.zeros((3, n + LANES), np.float32)
+    unsorted, order, cell = np.empty((3, n), np.uint32)
     _counting_sort(Y, box[0], density, shape, unsorted, order, cell, starts, points)
     return Cells(cutoff, shape, order, cell, starts, points)
 
@@ -76,21 +76,23 @@ def _counting_sort(
     starts: Indices,
     points: Matrix,
 ) -> None:
-    n, d = Y.shape
+    n, deep, one = len(Y), Y.shape[1] == 3, np.uint32(1)
     for i in range(n):
-        place = 0
-        for axis in range(d - 1, -1, -1):
-            place = place * shape[axis] + int((Y[i, axis] - corner[axis]) * density[axis])
-        unsorted[i] = place
-        starts[place + 2] += 1
-    for place in range(2, len(starts)):
-        starts[place] += starts[place - 1]
+        x, y = int((Y[i, 0] - corner[0]) * density[0]), int((Y[i, 1] - corner[1]) * density[1])
+        z = int((Y[i, 2] - corner[2]) * density[2]) if deep else 0
+        unsorted[i] = (z * shape[1] + y) * shape[0] + x
+    for place in unsorted:
+        starts[place + one + one] += 1
+    before = 0
+    for place in range(len(starts)):
+        starts[place] = before = before + starts[place]
     for i in range(n):
-        at = starts[unsorted[i] + 1]
-        starts[unsorted[i] + 1] += 1
-        order[at], cell[at] = i, unsorted[i]
-        for axis in range(d):
-            points[axis, at] = Y[i, axis]
+        place = unsorted[i]
+        at = starts[place + one]
+        starts[place + one], order[at], cell[at] = at + 1, i, place
+        points[0, at], points[1, at] = Y[i, 0], Y[i, 1]
+        if deep:
+            points[2, at] = Y[i, 2]
 
 
 @kernel()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.methods.tsne.mesh import MARGIN, Mesh, build_mesh, potential_grid, read_grid
+from dimred.methods.tsne.mesh import Mesh, build_mesh, mesh_shape, potential_grid, read_grid
 from dimred.methods.tsne.pairs import Cells, add_pairs, sort_into_cells
 from dimred.numerics.arrays import Array, Matrix, Vector
 
@@ -21,8 +21,8 @@ MAX_NODES = 1 << 22  # bounds the mesh's memory, at about 100 bytes a node
 HEADROOM = 1.08  # room for the map to grow: fewer new spectra, against larger transforms
 
 # Nanoseconds per pair, sorted point and node (by dimension): fixed and not timed, so that results repeat.
-PAIR_COST, POINT_COST, NODE_COST = 0.1, 25, {2: 17, 3: 36}
-MESH_COST = 500_000  # of using a mesh at all, which includes a step's share of importing SciPy
+PAIR_COST, POINT_COST, NODE_COST = 0.1, 20, {2: 10, 3: 18}
+MESH_COST = 500_000  # of using a mesh at all: generous, so that small maps stay exact
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,10 @@ def choose_split(Y: Matrix, box: Matrix) -> Split:
     finest = min(fine, 2.0 ** math.floor(math.log2(extent.max() / MIN_NODES)))
     spacings = np.append(finest, FINE_SPACING * 2 ** (np.arange(2, 120) / 4))
     cutoffs = np.append(0, CUTOFF_SPACINGS * spacings[1:])
-    nodes = (extent / spacings[:, None] + MARGIN + 2).prod(axis=1)
-    pairs = _pairs_within(Y, 1.5 * cutoffs)  # three strips, each a cutoff wide
-    costs = NODE_COST[d] * nodes + (cutoffs > 0) * POINT_COST * n + PAIR_COST * pairs
+    nodes = mesh_shape(extent, spacings[:, None]).prod(axis=1)
+    costs = NODE_COST[d] * nodes + (cutoffs > 0) * POINT_COST * n
+    if costs.argmin() or nodes[0] > MAX_NODES:  # else the plain mesh wins, however few the pairs
+        costs += PAIR_COST * _pairs_within(Y, 1.5 * cutoffs)  # three strips, each a cutoff wide
     best = np.where(nodes <= MAX_NODES, costs, np.inf).argmin()
     if all_pairs < costs[best]:
         return ALL_PAIRS
