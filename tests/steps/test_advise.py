@@ -96,9 +96,22 @@ def test_the_winner_is_named_with_every_parameter_that_is_not_the_default(study)
     assert study.advise()[0].headline == "d in 2 dimensions: use t-SNE (perplexity 7, init random), seed 0."
 
 
+@pytest.mark.parametrize(("rank_by", "perplexity"), [(None, 15), ("rnx_auc", 3)])
+def test_a_setting_that_is_worse_locally_and_globally_is_passed_over_by_default(study, rank_by, perplexity):
+    study.fit(study.data(noise(60), rank_by=rank_by), {"method": "tsne", "perplexity": [3, 7, 15]})
+    for each, scores in {3: (0.7, 0.90, 0.5), 7: (0.5, 0.99, 0.4), 15: (0.6, 0.95, 0.7)}.items():
+        names = ("rnx_auc", "trustworthiness", "distance_correlation")
+        study.stage(dict(zip(names, scores, strict=True)), perplexity=each)
+    (found,) = study.advise()
+    assert found.best.parameters["perplexity"] == perplexity and not found.best.ties
+    assert found.best.passed_over == ("t-SNE (perplexity 3)",) * (rank_by is None)
+    (first,) = (row for row in study.table("summary.csv") if row["rank"] == "1")
+    assert first["perplexity"] == str(perplexity) and "recommended" in first["best_for"]
+
+
 def test_a_display_name_replaces_the_methods(study):
     study.fit(study.data(noise(60)), PCA, {"method": "kernel_pca", "sigma": 3, "name": "Ours"})
-    study.stage({"rnx_auc": 0.9}, method="kernel_pca")
+    study.stage({"rnx_auc": 0.9, "trustworthiness": 0.99}, method="kernel_pca")
     assert study.advise()[0].headline == "d in 2 dimensions: use Ours."
     assert {row["setting"] for row in study.table("summary.csv")} == {"PCA", "Ours"}
 

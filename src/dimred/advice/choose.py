@@ -52,6 +52,14 @@ def spread(first: Setting, second: Setting, score: str) -> float:
     return hypot(first.spread(score), second.spread(score))
 
 
+def dominates(first: Setting, second: Setting) -> bool:
+    """Whether the first is better on both the local and the global score."""
+    return all(
+        first.has(score) and second.has(score) and lead(first, second, score) > NEGLIGIBLE
+        for score in (LOCAL, GLOBAL)
+    )
+
+
 def pareto_front(settings: list[Setting]) -> list[Setting]:
     """The settings that no other matches on both the local and the global score and beats on one."""
     kept: list[Setting] = []

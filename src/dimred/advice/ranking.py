@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from dimred.advice.choose import LOCAL, OVERALL, rank, ranking_key
+from dimred.advice.choose import LOCAL, OVERALL, dominates, rank, ranking_key
 from dimred.advice.controls import Controls, reconciled
 from dimred.advice.inspection import Inspector
 from dimred.advice.record import Check
@@ -36,8 +37,25 @@ class Ranking:
         return next((score for score in preferred if any(each.has(score) for each in self.settings)), OVERALL)
 
     @cached_property
+    def passed_over(self) -> list[Setting]:
+        """The leaders by the default score that another setting dominates. The user's score is obeyed.
+
+        R_NX weighs the very nearest neighbours so much that it favours maps torn into small islands.
+        """
+        if self.score != OVERALL or self.wanted == OVERALL:
+            return []
+        by_score = rank(self.settings, OVERALL)
+        return list(takewhile(lambda each: any(dominates(other, each) for other in by_score), by_score))
+
+    @cached_property
     def ranked(self) -> list[Setting]:
-        return rank(self.settings, self.score)
+        """The recommended setting, and then the others by their score."""
+        by_score = rank(self.settings, self.score)
+        return [by_score.pop(len(self.passed_over)), *by_score]
+
+    def contenders(self, score: str) -> list[Setting]:
+        """Best first by any score, without those that the ranking passes over."""
+        return rank(self.settings, score)[len(self.passed_over) * (score == self.score) :]
 
     @cached_property
     def titles(self) -> dict[Setting, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dimred.advice import doubts, wording
-from dimred.advice.choose import GLOBAL, LOCAL, NEGLIGIBLE, lead, pareto_front, rank, ranking_key, ties
+from dimred.advice.choose import GLOBAL, LOCAL, dominates, pareto_front, ranking_key, ties
 from dimred.advice.grouping import can_test, describe
 from dimred.advice.ranking import Ranking
 from dimred.advice.record import Choice, DatasetAdvice, ParetoPoint, Recommendation, load_components
@@ -56,9 +56,7 @@ def recommend(ranking: Ranking, file: str) -> Recommendation:
         reasons += [wording.control(check) for check in checks.values() if check.verdict != "no_better"]
     if best_global and not ranking.no_choice:
         reasons += wording.trade_off(best_local, best_global, points)
-        better = [
-            each for each in front if min(lead(each, winner, LOCAL), lead(each, winner, GLOBAL)) > NEGLIGIBLE
-        ]
+        better = [each for each in front if dominates(each, winner)]
         reasons += [wording.off_front(ranking.titles[each], ranking.score) for each in better[:1]]
     dataset, k, distance = ranking_key(winner)
     by = "" if distance in ("euclidean", "precomputed") else f", by {distance} distance"
@@ -87,7 +85,7 @@ def recommend(ranking: Ranking, file: str) -> Recommendation:
 
 def _choose(ranking: Ranking, score: str) -> Choice:
     """Whatever the score, a setting is shown by the same run: its typical one under the ranking score."""
-    ranked = rank(ranking.settings, score)
+    ranked = ranking.contenders(score)
     best, run = ranked[0], ranked[0].representative(ranking.score)
     return Choice(
         title=ranking.titles[best],
@@ -99,6 +97,7 @@ def _choose(ranking: Ranking, score: str) -> Choice:
         mean=best.mean(score),
         sd=best.sd(score),
         ties=tuple(ranking.titles[each] for each in ties(ranked, score)),
+        passed_over=tuple(ranking.titles[each] for each in ranking.passed_over if score == ranking.score),
     )
 
 
@@ -119,16 +118,15 @@ def _conclusion(ranking: Ranking, best: Choice, verdict: str | None) -> str:
 
 def _standing(ranking: Ranking, best: Choice) -> Iterator[str]:
     """The first sentence says why this map is shown."""
-    winner, *others = ranking.ranked
-    if not others:
+    winner, *others = contenders = ranking.contenders(ranking.score)
+    if len(ranking.ranked) == 1:
         yield f"It is the only setting, and has {wording.measured(best)}."
     elif ranking.no_choice:
         yield f"It has {wording.measured(best)}, but a mere rotation of the data would score perfectly."
     else:
-        merit = wording.merit(ranking.score)
-        yield f"Of {len(ranking.ranked)} settings, it {merit} ({wording.measured(best)})."
+        yield from wording.standing(best, len(ranking.ranked))
         if best.ties:
-            yield wording.tie(winner, ties(ranking.ranked, ranking.score), best)
-        else:
+            yield wording.tie(winner, ties(contenders, ranking.score), best)
+        elif others:
             yield f"Next is {ranking.titles[others[0]]}, with {others[0].mean(ranking.score):.3f}."
     yield from wording.typical(best.seed, len(winner.seeds))

@@ -35,6 +35,8 @@ class Choice:
     """Over the seeds; None for a single run."""
     ties: tuple[str, ...]
     """The titles of the settings that trail by no more than their spread, or negligibly."""
+    passed_over: tuple[str, ...] = ()
+    """Those with a higher default score that another setting beats on both local and global structure."""
 
 
 @dataclass(frozen=True)

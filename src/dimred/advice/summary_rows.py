@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, pareto_front, rank, ties
+from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, pareto_front, ties
 from dimred.advice.ranking import Ranking
 from dimred.advice.setting import Setting
 from dimred.advice.stability import STABLE
@@ -52,9 +52,9 @@ def summary(settings: list[Setting], rankings: list[Ranking], scores: Iterable[s
 
 def _standings(ranking: Ranking) -> Iterator[tuple[Setting, Row]]:
     score, places = ranking.score, {setting: place for place, setting in enumerate(ranking.ranked, start=1)}
-    tied, on_front = set(ties(ranking.ranked, score)), set(pareto_front(ranking.settings))
+    tied, on_front = set(ties(ranking.contenders(score), score)), set(pareto_front(ranking.settings))
     roles = {} if ranking.no_choice else {"recommended": score, "local": LOCAL, "global": GLOBAL}
-    winners = {role: rank(ranking.settings, by)[:1] for role, by in roles.items()}
+    winners = {role: ranking.contenders(by)[:1] for role, by in roles.items()}
     for setting in ranking.settings:
         row: Row = {
             "setting": ranking.titles[setting],

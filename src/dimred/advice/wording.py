@@ -54,9 +54,17 @@ def measured(choice: Choice) -> str:
     return f"{noun(choice.score)} {choice.mean:.3f}{spread}"
 
 
-def merit(score: str) -> str:
-    """What the best setting by this score does, after "it"."""
-    return _MERITS.get(score, "scores best")
+def standing(best: Choice, settings: int) -> Iterator[str]:
+    merit = f"it {_MERITS.get(best.score, 'scores best')} ({measured(best)})"
+    if not best.passed_over:
+        yield f"Of {settings} settings, {merit}."
+        return
+    yield f"Of the settings that no other beats on both local and global structure, {merit}."
+    yield (
+        f"That score is higher for {listing(best.passed_over, LISTED)}, since it gives the very nearest "
+        "neighbours much weight. But another setting has both higher trustworthiness and higher distance "
+        f"correlation. Set rank_by: {best.score} to go by that score alone."
+    )
 
 
 def tie(winner: Setting, tied: list[Setting], best: Choice) -> str:
@@ -99,10 +107,9 @@ def trade_off(local: Choice, overall: Choice, front: Sequence[ParetoPoint]) -> I
 
 
 def off_front(better: str, score: str) -> str:
-    why = ", which gives the very nearest neighbours much weight" if score == "rnx_auc" else ""
     return (
         f"{better} has both higher trustworthiness and higher distance correlation. "
-        f"This one leads by {noun(score)}{why}; set rank_by to choose otherwise."
+        f"This one leads by {noun(score)}; set rank_by to choose otherwise."
     )
 
 

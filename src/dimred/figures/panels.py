@@ -141,7 +141,7 @@ def _recommended(study: Study, panel: Panel, allowed: Sequence[Run]) -> Run:
         raise UserError(f"no run of {study.name} has k = {k}. Choose from: {listing(sorted(set(ks)))}.")
     ranking = study.rankings[ks.index(k)]
     score = {"local": LOCAL, "global": GLOBAL}.get(str(panel.spec.recommended), ranking.score)
-    best = (rank(ranking.settings, score) or ranking.ranked)[0]
+    best = (ranking.contenders(score) or ranking.ranked)[0]
     return replace(best, runs=[run for run in best.runs if run in allowed] or best.runs).representative(
         ranking.score
     )

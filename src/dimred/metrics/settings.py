@@ -42,7 +42,8 @@ class ScoreSettings:
     rank_by: str | None = parameter(
         None,
         "The score that picks the recommended run. Unset, it is `source_recovery` where the true sources "
-        "are known, and otherwise `rnx_auc`, which weighs neighbourhoods of all sizes.",
+        "are known, and otherwise `rnx_auc`, which weighs neighbourhoods of all sizes, among the "
+        "settings that no other beats on both `trustworthiness` and `distance_correlation`.",
     )
     custom: tuple[str, ...] = parameter(
         (),

@@ -232,6 +232,8 @@ def _choice(advice: Recommendation, runs: list[Run]) -> str:
     spread = "" if best.sd is None else f" ± {best.sd:.3f}, mean ± s.d. over seeds"
     measured = f"{noun(best.score)} {best.mean:.3f}{spread}"
     outcome = "was the only setting" if advice.settings == 1 else "ranked first"
+    if best.passed_over:
+        outcome += " among the settings that no other beat on both trustworthiness and distance correlation"
     ties = f", with no clear lead over {count(len(best.ties), 'other setting')}" if best.ties else ""
     doubt = ", but was no better than its shuffled control" if advice.verdict == "no_better" else ""
     seeds = {"seed": run.seed, "data seed": run.variant.get("seed")}
