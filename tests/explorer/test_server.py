@@ -24,6 +24,8 @@ from tests.report.made import SECOND, samples_table
 
 pytestmark = pytest.mark.browser
 
+ENDLESS = "20000000"
+"""Epochs that take minutes, so that the fit cannot end before a test stops it."""
 MINE = {
     "path": "samples.csv",
     "id": "id",
@@ -101,7 +103,8 @@ def test_map_is_coloured_searched_and_selected_as_in_the_report(page):
     assert page.locator(".key button span").all_text_contents() == sorted(LABELS)
     assert near(pixels(page.locator(".sheet").screenshot()), DISTINCT[2]).sum() > 300
     top = lasso(page, SECOND).locator(".features tbody tr").first
-    assert top.inner_text().split()[:2] == ["a", f"{samples_table().a[32:64].mean():.0f}"]
+    here, there = samples_table().a[32:64], samples_table().a.drop(range(32, 64)).dropna()
+    assert top.inner_text().split()[:3] == ["a", f"{here.mean():.0f}", f"{there.mean():.3g}"]
     top.get_by_role("button").click()
     expect(page.locator(".key b")).to_have_text("a")
     enter(page, "Find samples", "s40")
@@ -177,7 +180,7 @@ def test_extreme_value_gives_an_error_at_its_field_and_no_map(page):
 def test_slow_fit_shows_progress_and_no_old_results_and_ends_when_the_setting_changes(page, served):
     page.get_by_label("Method").select_option("UMAP")
     showing(page, "umap").get_by_text("More parameters").click()
-    enter(page, "epochs", "2000000")
+    enter(page, "epochs", ENDLESS)
     expect(page.locator(".stage")).to_contain_text("Computing UMAP")
     expect(page.locator("#metrics")).to_contain_text("Computing UMAP")
     expect(page.locator("#scores, pre, .scores")).to_have_count(0)
@@ -186,7 +189,7 @@ def test_slow_fit_shows_progress_and_no_old_results_and_ends_when_the_setting_ch
     enter(page, "epochs", "200")
     showing(page, "epochs: 200,")
     until(lambda: not slow & fits(served))
-    enter(page, "epochs", "2000000")
+    enter(page, "epochs", ENDLESS)
     expect(page.locator(".stage")).to_contain_text("Computing UMAP")
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator(".cover")).to_have_text("The fit was cancelled.")

@@ -7,7 +7,6 @@ from threading import Thread
 import numpy as np
 import pytest
 import yaml
-from scipy.sparse import csr_array
 from sklearn.datasets import load_wine
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import KernelCenterer, scale
@@ -15,7 +14,6 @@ from sklearn.preprocessing import KernelCenterer, scale
 from dimred.cli.init import init
 from dimred.common.errors import UserError
 from dimred.config.load import load_config
-from dimred.explorer.api import column_moments
 from dimred.explorer.controls import describe_methods, read_trial
 from dimred.explorer.library import Library
 from dimred.explorer.processes import run_apart
@@ -94,12 +92,6 @@ def test_features_that_the_config_does_not_keep_can_still_be_shown(library):
     workspace = library.open(library.offer("few"))
     assert workspace.data.X.shape == (178, 3)
     np.testing.assert_array_equal(workspace.features.X, load_wine().data)
-
-
-@pytest.mark.parametrize("form", [np.asarray, csr_array])
-def test_moments_are_those_of_numpy(form):
-    X, rows = np.random.default_rng(0).poisson(0.5, (300, 4)).astype("f4"), np.arange(5, 200, 3)
-    np.testing.assert_allclose(column_moments(form(X), rows), [X[rows].mean(0), X[rows].var(0)], rtol=1e-5)
 
 
 def test_eigenvalues_and_kernel_corner_are_those_of_the_textbook(library):

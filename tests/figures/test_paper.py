@@ -84,7 +84,7 @@ def test_the_table_has_measured_scores(runs):
 
 def test_cells_stay_text_in_latex_and_markdown():
     rows = [["name", r"$5_a 100% \x"], ["a|b", "</script>"]]
-    assert r"\$5\_a 100\% \textbackslash{}x & \textless{}/script\textgreater{} \\" in as_latex(rows, "")
+    assert r"\$5\_a 100\% \textbackslash{}x & \ensuremath{<}/script\ensuremath{>} \\" in as_latex(rows, "")
     assert r"| a\|b | \</script\> |" in as_markdown(rows, "")
 
 

@@ -43,6 +43,11 @@ def test_means_over_data_sets_use_only_those_where_every_setting_ran():
         points(runs[3:], "method")
 
 
+def test_a_method_is_one_line_over_data_sets_that_each_have_their_own_distance():
+    runs = [run(1, metric="euclidean"), run(3, "b", metric="cosine")]
+    assert points(runs, "fit_seconds") == [("t-SNE", 1, 2, 0)]
+
+
 def test_values_that_are_no_finite_numbers_are_categories():
     runs = [run(1, p=value) for value in ({"w": 1}, None, float("inf"), 0.5, (5, 30))]
     assert [x for _, x, _, _ in points(runs, "p")] == ["{'w': 1}", "null", "inf", "0.5", "5+30"]

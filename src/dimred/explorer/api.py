@@ -14,9 +14,8 @@ from dimred.explorer.processes import run_apart
 from dimred.explorer.snippets import config_snippets
 from dimred.explorer.trial import Event
 from dimred.explorer.workspace import Workspace
-from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
-from dimred.numerics.parallel import blocks
-from dimred.preprocessing.blocks import block_rows
+from dimred.numerics.arrays import Indices, dense
+from dimred.preprocessing.blocks import Rows
 from dimred.preprocessing.dataset import Prepared
 from dimred.report.features import NO_FEATURES, about_features, no_features
 from dimred.report.neighbors import neighbors_of, shown_points
@@ -61,8 +60,8 @@ class Api:
 
     def moments(self, request: Request) -> Events:
         features, rows = self._features(request)
-        means, variances = column_moments(features.X, np.sort(rows[request["rows"]]))
-        yield {"moments": pack({"means": means, "variances": variances})}
+        means, deviations = Rows(features.X, np.sort(rows[request["rows"]])).moments()
+        yield {"moments": pack({"means": means, "variances": deviations**2})}
 
     def neighbors(self, request: Request) -> Events:
         workspace = self._workspace(request)
@@ -88,15 +87,3 @@ class Api:
         if workspace.features is None:
             raise UserError(NO_FEATURES)
         return workspace.features, workspace.rows
-
-
-def column_moments(X: Data, rows: Indices) -> tuple[Vector, Vector]:
-    """The mean and the variance of each column over these rows."""
-    # Dense values may lie far from 0, where their squares would cancel.
-    origin = 0 if is_sparse(X) else X[rows[0]].astype(np.float64)
-    sums = np.zeros((2, X.shape[1]))
-    for part in blocks(len(rows), block_rows(X)):
-        block = X[rows[part]].astype(np.float64) - origin
-        sums += block.sum(axis=0), (block * block).sum(axis=0)
-    means, squares = sums / len(rows)
-    return origin + means, np.maximum(squares - means**2, 0)

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any
 
+from dimred.advice.titles import spelled
 from dimred.common.errors import UserError
 from dimred.common.parameters import Parameter, alternatives, declared, resolve
 from dimred.config.grid import MAX_SEED
@@ -15,7 +16,6 @@ from dimred.methods import MODULES, get_method
 from dimred.methods.base import Method
 from dimred.preprocessing.arguments import DISTANCES
 from dimred.report.samples import AXES
-from dimred.report.words import value_text
 
 _REACH = 30
 """A logarithmic slider reaches from the default over this to the default times this."""
@@ -54,9 +54,9 @@ def _control(name: str, parameter: Parameter) -> dict[str, Any]:
     return {
         "name": name,
         "meaning": parameter.meaning,
-        "default": "" if parameter.default is None else value_text(parameter.default),
-        "choices": None if int in kinds or float in kinds else [value_text(choice) for choice in choices],
-        "when": {other: value_text(value) for other, value in parameter.when.items()},
+        "default": "" if parameter.default is None else spelled(parameter.default),
+        "choices": None if int in kinds or float in kinds else [spelled(choice) for choice in choices],
+        "when": {other: spelled(value) for other, value in parameter.when.items()},
     }
 
 

@@ -37,6 +37,7 @@ class Choice:
     study: Study
     """That of the first run."""
     runs: list[Run]
+    color: str | None
 
     @property
     def spec(self) -> PanelSpec:
@@ -46,7 +47,7 @@ class Choice:
     def data(self) -> Prepared:
         """The samples of a map. The held-out ones are among them if the panel tells them from the others."""
         data, spec = self.study.results.all_features(self.runs[0]), self.spec
-        columns = [spec.color, spec.shape, *(spec.highlight if isinstance(spec.highlight, Mapping) else ())]
+        columns = [self.color, spec.shape, *(spec.highlight if isinstance(spec.highlight, Mapping) else ())]
         return with_held_out(data) if HOLDOUT in columns else data
 
     @property
@@ -80,9 +81,10 @@ def make_charts(
     choices, colorings, charts, line_colors = [], {}, [], LineColors(own=own)
     for number, panel in enumerate(panels):
         with _blaming(figure, number):
-            choices.append(choice := _choose(results, studies, panel))
+            name = panel.spec.color or color
+            choices.append(choice := _choose(results, studies, panel, name))
             if panel.spec.plot == "map":
-                data, name = choice.data, panel.spec.color or color
+                data = choice.data
                 colorings[number] = coloring_of(data, choice.runs[0], name) if name else by_label(data)
     colorings = dict(zip(colorings, _under_shared_keys(list(colorings.values())), strict=True))
     is_one_dataset = len({choice.data_title for choice in choices if choice.data_title}) < 2
@@ -118,7 +120,7 @@ def _blaming(figure: str, number: int) -> Iterator[None]:
         raise UserError(f"{figure}.panels[{number}]: {error}" if figure else str(error)) from None
 
 
-def _choose(results: Results, studies: Mapping[str, Study], panel: Panel) -> Choice:
+def _choose(results: Results, studies: Mapping[str, Study], panel: Panel, color: str | None) -> Choice:
     runs = panel.runs(results.runs)
     finished = [run for run in runs if run.status == "ok"]
     if not finished and not panel.is_recommended:
@@ -130,7 +132,7 @@ def _choose(results: Results, studies: Mapping[str, Study], panel: Panel) -> Cho
         setting = replace(study.setting_of(finished[0]), runs=finished)
         ranked_by = (each.score for each in study.rankings if each.settings[0].first.k == setting.first.k)
         finished = [setting.representative(next(ranked_by, study.score))]
-    return Choice(panel, study, finished)
+    return Choice(panel, study, finished, color)
 
 
 def _recommended(study: Study, panel: Panel, allowed: Sequence[Run]) -> Run:
@@ -242,17 +244,11 @@ def _critical_difference(results: Results, panel: Panel) -> Chart:
 
 def _with_dataset(chart: Chart, runs: Sequence[Run]) -> Chart:
     """Its source data begins with the data set's name, if it shows only one."""
-    names = (
-        {run.dataset for run in runs}
-        if len({run.dataset for run in runs}) == 1
-        else {keys_of(r)["dataset"] for r in runs}
-    )
+    variants, entries = {run.dataset for run in runs}, {keys_of(run)["dataset"] for run in runs}
+    name = next((min(names) for names in (variants, entries) if len(names) == 1), "")
 
     def source_data() -> Columns:
         columns = chart.source_data()
-        return {
-            "dataset": np.full(len(columns["x"]), min(names) if len(names) == 1 else "", object),
-            **columns,
-        }
+        return {"dataset": np.full(len(columns["x"]), name, object), **columns}
 
     return replace(chart, source_data=source_data)

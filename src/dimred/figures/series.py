@@ -90,15 +90,16 @@ def _having(runs: Sequence[Run], column: str) -> list[Run]:
 
 
 def _places(runs: Sequence[Run], x: str, is_measured: bool) -> list[tuple[str, str, Any]]:
-    """Per run: its line, its tag and its x. Whatever else differs among the runs goes into the names."""
+    """Per run: its line, its tag and its x. Whatever else varies within a data set goes into the names."""
     keys, titles = [keys_of(run) for run in runs], list(map(family, runs))
-    seen: dict[tuple[str, str], set[str]] = defaultdict(set)
+    seen: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for title, own in zip(titles, keys, strict=True):
-        for key in own.keys() - {x, "dataset", "name", *SEEDS}:
-            seen["" if key.startswith("data_") else title, key].add(value_text(own[key]))
+        for key in own.keys() - {x, "name", *SEEDS}:
+            seen[own["dataset"], "" if key.startswith("data_") else title, key].add(value_text(own[key]))
+    varied = {(among, key) for (_, among, key), values in seen.items() if len(values) > 1}
 
     def differing(own: dict[str, Any], among: str) -> list[str]:
-        return [f"{_plain_key(key)} {value_text(own[key])}" for key in own if len(seen[among, key]) > 1]
+        return [f"{_plain_key(key)} {value_text(own[key])}" for key in own if (among, key) in varied]
 
     places: list[tuple[str, str, Any]] = []
     for title, own in zip(titles, keys, strict=True):

@@ -18,7 +18,7 @@ POINT = 25.4 / 72
 LETTER, TITLE, LABEL, SMALL = 8.5, 7.0, 6.5, 5.5
 LINE_SPACING = 1.25
 INK, MUTED, RULE, FAINT = "#1a1a1a", "#666666", "#b0b0b0", "#e6e6e6"
-ACCENT, CONTRAST = "#0072b2", "#d55e00"
+CONTRAST = "#d55e00"
 
 _BUNDLED_FONT = "DejaVu Sans"
 _EAST_ASIAN_FONTS = ("Noto Sans CJK JP", "WenQuanYi Micro Hei", "Droid Sans Fallback", "Arial Unicode MS")

@@ -1,8 +1,8 @@
 """The table of methods with their measured scores, as Markdown and LaTeX."""
 
-import re
 from collections.abc import Sequence
 
+from dimred.advice.comparison.escaping import latex_text, markdown_text
 from dimred.advice.setting import Setting
 from dimred.methods import get_method
 from dimred.metrics.catalogue import SCORES
@@ -27,11 +27,6 @@ _CAPTION = (
     "uniform sources, and the other scores on the handwritten digits. Higher is better. Random methods "
     "have the mean over {seeds} seeds, ± the standard deviation where it shows in three decimals."
 )
-_LATEX = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    **{"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\\": r"\textbackslash{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"},
-}
 
 
 def method_table(results: Results) -> tuple[list[list[str]], str]:
@@ -53,25 +48,18 @@ def _measured(setting: Setting, score: str) -> str:
 
 
 def as_markdown(rows: Sequence[Sequence[str]], caption: str) -> str:
-    def escaped(text: str) -> str:
-        return re.sub(r"([\\`*_$<>|\[\]&~])", r"\\\1", text)
-
-    head, *body = (f"| {' | '.join(map(escaped, row))} |" for row in rows)
-    return "\n".join([head, "|" + "---|" * len(rows[0]), *body, "", escaped(caption), ""])
+    head, *body = (f"| {' | '.join(map(markdown_text, row))} |" for row in rows)
+    return "\n".join([head, "|" + "---|" * len(rows[0]), *body, "", markdown_text(caption), ""])
 
 
 def as_latex(rows: Sequence[Sequence[str]], caption: str) -> str:
     """With a column per method, since a page is too narrow for the table as it stands."""
-
-    def escaped(text: str) -> str:
-        return text.translate(str.maketrans(_LATEX))
-
-    head, *body = (" & ".join(map(escaped, column)) + r" \\" for column in zip(*rows, strict=True))
+    head, *body = (" & ".join(map(latex_text, column)) + r" \\" for column in zip(*rows, strict=True))
     wrapped = r">{\raggedright\arraybackslash}X"
     lines = [
         r"% Needs \usepackage{booktabs,tabularx}",
         r"\begin{table*}",
-        rf"\caption{{{escaped(caption)}}}",
+        rf"\caption{{{latex_text(caption)}}}",
         r"\smallskip\scriptsize\setlength{\tabcolsep}{2pt}\renewcommand{\arraystretch}{1.3}",
         rf"\begin{{tabularx}}{{\linewidth}}{{@{{}}l*{{{len(rows) - 1}}}{{{wrapped}}}@{{}}}}",
         *(r"\toprule", head, r"\midrule", *body, r"\bottomrule"),

@@ -66,8 +66,8 @@ def pack_features(
     allowed, unknown = _allowed(names, wanted)
     if not allowed.size:
         return no_features(f"This page holds no feature values. {_unmatched(unknown)}")
-    later = [[names[i] not in first for i in allowed] for first in (set(fitted.feature_names), set(markers))]
-    order = allowed[np.lexsort((-_share_along_map(data, rows, allowed, Y), *later))]
+    later = [~np.isin(names, list(first))[allowed] for first in (fitted.feature_names, markers)]
+    order = allowed[np.lexsort([-_share_along_map(data, rows, allowed, Y), *later])]
     order = order[: budget.values // len(rows)]
     bits = 16 if len(rows) * len(order) <= _PRECISE_VALUES else 8
 

@@ -8,14 +8,14 @@ from importlib.metadata import packages_distributions
 from typing import Any
 
 from dimred.advice.record import Recommendation
-from dimred.advice.titles import family
+from dimred.advice.titles import family, spelled
 from dimred.advice.wording import noun
 from dimred.common.text import count
 from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
 from dimred.preprocessing.dataset import Prepared
 from dimred.report.grids import exact_grids, grids_text
-from dimred.report.words import declarations, distance_name, series, value_text
+from dimred.report.words import declarations, distance_name, series
 from dimred.store.results import Results
 from dimred.store.runs import Run
 
@@ -144,16 +144,16 @@ def _settings(runs: list[Run]) -> Iterator[dict[str, str]]:
         for name, value in run.parameters.items():
             fitted = run.k if name == "k" else run.scores.get(f"fitted_{name}")
             if isinstance(fitted, int | float) and fitted != value:
-                chosen.setdefault((name, value_text(value)), set()).add(fitted)
+                chosen.setdefault((name, spelled(value)), set()).add(fitted)
     for run in runs:
         known, stated = declarations(run.method), {}
         for name, value in ({"k": run.k} | run.parameters).items():
-            if numbers := chosen.get((name, value_text(value))):
+            if numbers := chosen.get((name, spelled(value))):
                 stated[name] = _chosen_text(name, value, numbers)
-            elif value_text(value) and (
+            elif spelled(value) and (
                 value is not None or (name in known and known[name].default is not None)
             ):
-                stated[name] = value_text(value)
+                stated[name] = spelled(value)
         seeds = {"data seed": run.variant.get("seed"), "seed": run.seed}
         yield stated | {name: str(seed) for name, seed in seeds.items() if seed is not None}
 
@@ -210,7 +210,7 @@ def _scored_elsewhere(runs: list[Run], axes: dict[str, Any] | None) -> Iterator[
 
 
 def _assignments(values: Mapping[str, Any]) -> str:
-    return series(f"{name} = {value_text(value)}" for name, value in values.items())
+    return series(f"{name} = {spelled(value)}" for name, value in values.items())
 
 
 def _controls(runs: list[Run]) -> Iterator[str]:

@@ -8,10 +8,11 @@ from math import inf
 from typing import Any
 
 from dimred.advice.record import Recommendation
+from dimred.advice.titles import spelled
 from dimred.common.hashing import key_of
 from dimred.metrics.catalogue import Score
 from dimred.report.samples import name_axes
-from dimred.report.words import run_title, score_text, telling, value_text
+from dimred.report.words import run_title, score_text, telling
 from dimred.store.runs import Run
 
 LEADING_SCORES = (
@@ -51,7 +52,7 @@ class Entry:
     @property
     def axes(self) -> dict[str, str]:
         """The values of the data's axes, by their column."""
-        return {key: value_text(value) for key, value in self.run.data_columns.items() if key != "dataset"}
+        return {key: spelled(value) for key, value in self.run.data_columns.items() if key != "dataset"}
 
     @property
     def keys(self) -> dict[str, str]:
@@ -99,7 +100,7 @@ def list_entries(
     return [
         Entry(
             run,
-            {name: value_text(run.parameters[name]) for name in names[run.method] if name in run.parameters},
+            {name: spelled(run.parameters[name]) for name in names[run.method] if name in run.parameters},
             badges[run.path],
             best_in[run.path],
         )

@@ -1,6 +1,5 @@
 """How the pages name methods, settings and numbers."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -11,7 +10,7 @@ from dimred.methods import MODULES, get_method
 from dimred.methods.naming import method_title
 from dimred.metrics.catalogue import Score
 from dimred.store.results import varying
-from dimred.store.runs import Run, show
+from dimred.store.runs import Run
 
 _DISTANCES = {
     "euclidean": "Euclidean",
@@ -44,11 +43,6 @@ def telling(runs: list[Run]) -> dict[str, list[str]]:
             name for name in dict.fromkeys(n for run in kin for n in run.parameters) if name in shown
         ]
     return names
-
-
-def value_text(value: Any) -> str:
-    """A parameter's value as the config would have it."""
-    return json.dumps(value) if value is None or isinstance(value, bool) else str(show(value))
 
 
 def score_text(value: Any) -> str:
