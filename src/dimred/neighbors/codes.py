@@ -37,7 +37,8 @@ def verify(
 ) -> tuple[Indices, Matrix, Array]:
     """The k nearest of each query's candidates, their true distances, and whether the codes can be trusted.
 
-    `rough` are the codes' distances, in order. A missing candidate is -1, at infinite distance.
+    `rough` are the codes' distances, in order. A missing candidate is -1, at infinite distance, and
+    means that no point was left out.
     """
     squares = np.full(candidates.shape, np.inf, np.float32)
     _paired_squares(queries, points, candidates, squares)
@@ -48,7 +49,7 @@ def verify(
         :, :k
     ]
     distances = np.sqrt((keys >> 32).astype(np.uint32).view(np.float32))
-    return keys.astype(np.int32), distances, trusted | (distances[:, -1] == 0)
+    return keys.astype(np.int32), distances, trusted | (distances[:, -1] == 0) | (candidates[:, -1] < 0)
 
 
 @kernel(fastmath={"reassoc"})

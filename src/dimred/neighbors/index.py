@@ -14,6 +14,7 @@ from dimred.numerics.parallel import iter_blocks, thread_count
 
 EXACT_FEATURES = 4  # up to here, cells can prove cheaply that they missed nothing
 BLOCK = 768  # queries that go through the cells together: more share more, until they outgrow the cache
+MORE_CANDIDATES = 4  # times as many, for a query whose first lie too close together for the codes
 
 
 @dataclass(frozen=True)
@@ -149,10 +150,14 @@ class _Search:
         if self.panels.norm == self.index.norm:
             self.indices[rows], self.distances[rows] = nearest(block, self.panels, k, visited, own)
             return
-        found = nearest(_block(self.rough_queries, rows), self.panels, k + spare_candidates(k), visited, own)
-        self.indices[rows], self.distances[rows], self.trusted[rows] = verify(
-            block, self.index.points, *found, k
-        )
+        usual = k + spare_candidates(k)
+        for count in (usual, MORE_CANDIDATES * usual):  # a search without codes must first copy all points
+            found = nearest(_block(self.rough_queries, rows), self.panels, count, visited, own)
+            self.indices[rows], self.distances[rows], trusted = verify(block, self.index.points, *found, k)
+            self.trusted[rows] = trusted
+            if trusted.all():
+                break
+            rows, block, visited, own = (a if a is None else a[~trusted] for a in (rows, block, visited, own))
 
 
 def _block(points: Matrix, rows: Indices) -> Array:

@@ -102,9 +102,9 @@ def nearest(
 @kernel()
 def _transpose(points: Matrix, ids: Indices, values: Matrix) -> None:
     for panel in range(len(ids)):
-        for feature in range(points.shape[1]):
-            for lane in range(WIDTH):
-                row = ids[panel, lane]
+        for lane in range(WIDTH):
+            row = ids[panel, lane]
+            for feature in range(points.shape[1]):
                 values[panel, feature, lane] = points[np.uint32(row), feature] if row >= 0 else np.inf
 
 

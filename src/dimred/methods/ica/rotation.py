@@ -8,7 +8,7 @@ import numpy as np
 
 from dimred.common.progress import advance
 from dimred.methods.ica.contrasts import Contrast
-from dimred.methods.linalg.products import times, transposed_times
+from dimred.methods.linalg.products import column_products, times, transposed_times
 from dimred.numerics.arrays import Matrix, Vector
 from dimred.numerics.parallel import blocks, sum_blocks
 
@@ -88,7 +88,7 @@ def rotate(iteration: Iteration, algorithm: str, seed: int, start: Matrix | None
         runs = n // SAMPLE_SHARE
         rows = SAMPLE_SHARE * np.arange(runs) + rng.integers(SAMPLE_SHARE, size=runs)
         sample = iteration.white.take(rows, axis=0)
-        values, vectors = np.linalg.eigh(sample.T @ sample / len(sample))
+        values, vectors = np.linalg.eigh(column_products(sample) / len(sample))
         if values[0] > 0.25:  # else a source lives in a few rows, which the sample has missed
             white = times(sample, (vectors / np.sqrt(values)) @ vectors.T)
             start = solve(replace(iteration, white=white, tolerance=1e-3, max_iter=50), start).matrix

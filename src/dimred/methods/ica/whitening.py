@@ -80,7 +80,7 @@ def _steps(X: Data) -> Vector:
     """
     if is_sparse(X) or X.shape[0] < 10:
         return np.zeros(X.shape[1])
-    sample = np.sort(X[spaced_rows(X.shape[0], STEP_ROWS)].T).astype(float)
+    sample = np.sort(np.ascontiguousarray(X[spaced_rows(X.shape[0], STEP_ROWS)].T, float))
     differences = np.diff(sample)
     differences[differences == 0] = np.nan
     steps = np.partition(differences, 2)[:, 2]  # an imputed value may make the two smallest differences
