@@ -12,6 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from benchmarks.cells import write_cells
 from dimred.cli.kinds import configure
 from dimred.cli.kinds.answers import answer_columns
+from dimred.cli.kinds.grid import first_grid
 from dimred.cli.main import main
 from dimred.config.load import load_config
 from dimred.io.raw import Raw, text
@@ -248,3 +249,8 @@ def test_two_flags_do_not_make_a_survey(init):
     table = pd.DataFrame(RNG.normal(size=(40, 6)), columns=list("abcdef"))
     table.assign(urban=["No", "Yes"] * 20, abroad=["Yes", "No"] * 20).to_csv("shops.csv", index=False)
     assert init("table", "shops.csv")[1].X.shape == (40, 6)
+
+
+@pytest.mark.parametrize(("n", "perplexities"), [(50, [5, 16]), (101, [5, 30]), (200, [5, 30, 66])])
+def test_a_capped_perplexity_is_not_tried_beside_a_similar_one(n, perplexities):
+    assert first_grid("table", "euclidean", n, 5, False)[-2]["perplexity"] == perplexities

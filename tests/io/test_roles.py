@@ -192,6 +192,25 @@ HINTS = {
         {"transpose": True, "id": "Wavelength"},
         (30, 12),
     ),
+    "spectra beside an axis without a name": (
+        pd.DataFrame(np.sin(np.arange(400.5, 520)[:, None] / [20, 21, 22]), np.arange(400.5, 520))
+        .add_prefix("s")
+        .reset_index(names=""),
+        {"transpose": True, "id": "x1"},
+        (3, 120),
+    ),
+    "a row of labels": (
+        pd.concat(
+            [pd.DataFrame([list("uuvv")], ["Label"], list("abcd")), FRAME.rename("m{}".format)]
+        ).reset_index(),
+        {"transpose": True, "label": "Label"},
+        (4, 30),
+    ),
+    "taxonomy beside counts": (
+        pd.DataFrame(COUNTS * (X > 5)).add_prefix("s").rename("q{}".format).assign(Genus=WORDS).reset_index(),
+        {"transpose": True},
+        (4, 30),
+    ),
     "mostly empty": (FRAME.assign(d=FRAME.d[:9]), {"max_missing": 0.5}, (30, 3)),
     "total": (TOTALS.reset_index(names="land"), {"exclude_samples": ("Everywhere",)}, (30, 4)),
     "a word for missing": (

@@ -153,7 +153,8 @@ def _with_sample_rows(guess: Guess) -> Parsed | None:
     with suppress(UserError):
         parsed = parse(spec)
         raw = arrange(replace(parsed, sheet=None), spec)
-        if doubts.lists_features(next(iter(raw.ignored), ""), text(raw.names)):
+        is_labelled = any(pattern.fullmatch(name) for name in raw.metadata for pattern in hints.LABELS)
+        if is_labelled or doubts.lists_features(next(iter(raw.ignored), ""), text(raw.names)):
             guess.set("transpose", True, "the rows are features, and rows of text describe the samples")
             return parsed
     return None

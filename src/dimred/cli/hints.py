@@ -10,14 +10,14 @@ from dimred.cli.kinds.answers import MANY_ANSWERS, answer_columns
 from dimred.io.raw import Raw, as_words
 from dimred.io.tables.cells import is_missing, is_number
 from dimred.io.tables.table import CATEGORIES
-from dimred.numerics.arrays import Array, is_sparse, is_whole
+from dimred.numerics.arrays import Array, dense, is_sparse, is_whole
 
 
 def _names(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-_LABELS = (
+LABELS = (
     _names(r"labels?|class(es)?|target|y|gnd"),
     _names(
         r"(.*[ _.])?cell[ _.]?types?|species|diagnosis|condition|(.*[ _.])?(labels?|class)|sample[ _.]?type"
@@ -39,7 +39,7 @@ _NO_LABEL = _names(rf"{BATCH.pattern}|({_BATCHES}|library|folder|url|link|commen
 _DESIGN = _names(
     rf"({_BATCHES}|year|yr|quarter|mon(th)?|day|week|hour|site|station|plot"
     r"|row|col|column|well|trt|treatment|visit|session|trial|wave|cohort|respondent|record|serial|case"
-    rf"|obs|observation|animal|individual|zip|zip ?code|fips|region|district|county){_NUMBERING}"
+    rf"|obs|observation|animal|individual|zip|zip ?code|fips|region|district|county|sex|gender){_NUMBERING}"
     r"|no\.?|nr\.?|number|rownames?|.*[ _.](code|nbr)|channel|(class|label|target)[ _.]?\d+"
 )
 _COORDINATE = _names(r"(decimal)?(lat|latitude|lon|long|lng|longitude)|easting|northing")
@@ -56,6 +56,7 @@ _SAMPLE_NAME = re.compile(
     r"[SED]R[RXS]\d{6,}.*|GSM\d{4,}.*|TCGA[-.].*|GTEX-.*|.*[ACGT]{12,}.*|.*\.([bs]am|CEL|raw|mzX?ML|d)\b.*"
 )
 TAXON = re.compile(r".*([A-Z][a-z]*(bacter(ium|ia)?|coccus|bacillus|monas|vibrio|myces|aceae)|cutes)\b.*")
+_RANK = _names(r"kingdom|domain|phylum|order|family|genus|taxonomy|taxon|lineage")
 _METABOLITE = re.compile(r".*(acid|[a-z]{2}(ine|ose|ate|ol))\b.*|HMDB\d+|C\d{5}|M\d+T\d+|.*\d\d:\d\b[^:]*")
 _DATE = re.compile(r"\D{0,2}(19|20)\d\d(\D.*)?|X?\d+[/.-]\d+[/.-]\d+.*|[\d.]+")
 _FEATURE_AXIS = _names(
@@ -74,13 +75,15 @@ MISSING_WORD = _names(
 )
 _MAX_CLASSES, _MAX_CODES = 50, 10
 _MIN_BANDS = 10
+SMOOTH = 0.02
+"""The most that the steps along a spectrum vary, as a share of its variance. Images are far above it."""
 _ROWS_JUDGED = 100_000
 
 
 def label_column(raw: Raw) -> str | None:
     """A column called a label; else classes at an end of the table; else the first text that repeats."""
-    codes = {name: column for name, column in _whole_features(raw, *_LABELS).items() if name.lower() != "y"}
-    for rank, pattern in enumerate(_LABELS):
+    codes = {name: column for name, column in _whole_features(raw, *LABELS).items() if name.lower() != "y"}
+    for rank, pattern in enumerate(LABELS):
         for name, column in (raw.metadata | codes).items():
             field = name if raw.named else re.split("[./]", name)[-1]  # of a struct or an HDF5 group
             if pattern.fullmatch(field) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
@@ -140,7 +143,7 @@ def _whole_features(raw: Raw, *patterns: re.Pattern[str]) -> dict[str, Array]:
 
 def design_columns(raw: Raw) -> list[str]:
     """Numbers that say where, when and on whom a sample was measured, or that count the rows."""
-    found = list(_whole_features(raw, _DESIGN, *_LABELS[2:]))
+    found = list(_whole_features(raw, _DESIGN, *LABELS[2:]))
     place = list(filter(_COORDINATE.fullmatch, raw.names))
     found += place if len(place) == 2 and len(raw.names) > len(found) + 3 else []
     if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8 and raw.X.shape[1]:
@@ -199,10 +202,17 @@ def beside_spectrum(raw: Raw) -> list[str] | None:
 
 
 def spectral_axis(raw: Raw) -> str | None:
-    """A first column of wavelengths, beside a spectrum per column."""
-    if not raw.named or is_sparse(raw.X) or raw.X.shape[1] < 3 or not _SPECTRAL_AXIS.fullmatch(raw.names[0]):
+    """A first column of wavelengths, beside a spectrum per column. Without a name, its values must tell."""
+    if (
+        is_sparse(raw.X)
+        or raw.X.shape[1] < 3
+        or len(set(np.sign(np.diff(axis := raw.X[:, 0].astype(float))))) != 1
+    ):
         return None
-    return raw.names[0] if len(set(np.sign(np.diff(raw.X[:, 0])))) == 1 else None
+    if raw.names[0] == "x1" and len(axis) >= 100 and 100 < axis.min() < 1700 and axis.max() < 15_000:
+        curves = raw.X[:, 1:].astype(float)
+        return "x1" if (np.diff(curves, axis=0).var(axis=0) < SMOOTH * curves.var(axis=0)).all() else None
+    return raw.names[0] if _SPECTRAL_AXIS.fullmatch(raw.names[0]) else None
 
 
 def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | None:
@@ -220,6 +230,10 @@ def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | N
         if in_rows > 0.5:
             return None
     if raw.named and raw.ids is not None:
+        head = dense(raw.X[:1000])
+        names_taxa = _count(_RANK, raw.metadata) or re.fullmatch(r"[0-9a-f]{32}", raw.ids[0])
+        if names_taxa and n > d >= 4 and np.mean(head == 0) > 0.4 and len(np.unique(head)) > 20:
+            return "the rows have a taxonomy or a sequence's hash, and many zeros, as in a table of taxa"
         if 2 * _count(_SAMPLE_NAME, names) > d and not _SAMPLE_NAME.fullmatch(raw.ids[0]):
             return "the columns are named like samples"
         if n > d and (_FEATURE_AXIS.fullmatch(raw.id_name) or kind in ("bulk-rna", "microbiome")):
@@ -266,9 +280,9 @@ def _are_profiles(raw: Raw) -> bool:
         return False
     if n < max(1000, 10 * d):
         return bool(ids and d >= 10 and magnitudes)
-    return bool(
-        (d >= 10 or magnitudes or are_replicates) if ids else d >= 10 and raw.ids is None and not raw.named
-    )
+    if ids:
+        return bool(d >= 10 or magnitudes or are_replicates)
+    return d >= 10 and not raw.named if raw.ids is None else bool(magnitudes and X.min() == 0)
 
 
 def total_row(raw: Raw) -> str | None:

@@ -33,6 +33,11 @@ _OFFERS_OF_KIND = {
     "single-cell": {"filter": 'filter: ["doublet == false"]  # conditions on the metadata'},
     "cytometry": {"subsample": "subsample: 50000  # for a quick first look"},
 }
+_ALSO = {
+    "bulk-rna": " It includes microarrays and mass spectrometry.",
+    "microbiome": " It includes other tables of species.",
+    "survey": " It includes other tables of mixed types.",
+}
 _AUDIO_OFFERS = {
     "sources": "sources: voices.wav  # the true sources, if you have them, to score the recovery"
 }
@@ -68,7 +73,9 @@ def _config_for(file: Path, kind: str | None, metadata: Path | None, label: str 
 
     found = configure(file, kind, metadata, label)
     spec, n = found.guess.spec, found.samples
-    chosen = f"Kind: {found.kind}." + ("" if kind else " If that is wrong, start again with --kind.")
+    chosen = f"Kind: {found.kind}.{_ALSO.get(found.kind, '')}" + (
+        "" if kind else " If that is wrong, start again with --kind."
+    )
     print(chosen, *found.summary, *(f"Warning: {warning}" for warning in found.guess.warnings), sep="\n")
     lines = [
         "# Run this with `dimred run`, or with `snakemake --cores 8`.",

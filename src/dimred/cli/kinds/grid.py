@@ -6,6 +6,8 @@ from dimred.neighbors.metric import EUCLIDEAN
 
 FEW = 30
 """With fewer samples there are no neighbourhoods to speak of, and only the linear map is drawn."""
+FEW_OF_KIND = {"bulk-rna": 60, "microbiome": 60}
+"""These fields read studies of that size from PCA and PCoA, whose axes and distances have a meaning."""
 MANY, LARGE, HUGE = 1000, 20_000, 200_000
 """From each of these numbers of samples on, the grid is narrower, so that it still takes minutes."""
 
@@ -19,7 +21,7 @@ def first_grid(kind: str, distance: str, n: int, d: int, sound: bool) -> list[di
     grid: list[dict[str, Any]] = [{"method": "pca" if distance in EUCLIDEAN else "pcoa", "k": dimensions}]
     if kind == "survey":  # for its loadings, which say what the axes mean
         grid.append({"method": "pca", "k": dimensions})
-    if n < FEW:
+    if n < FEW_OF_KIND.get(kind, FEW):
         return grid
     if kind in _WITH_KERNEL_PCA and distance in EUCLIDEAN:
         grid.append({"method": "kernel_pca", "kernel": "rbf"})
@@ -28,6 +30,12 @@ def first_grid(kind: str, distance: str, n: int, d: int, sound: bool) -> list[di
     neighbours = [15, 50] if n < HUGE else [15]
     return [
         *grid,
-        {"method": "tsne", "perplexity": sorted({min(p, (n - 1) // 3) for p in perplexities if p < n})},
-        {"method": "umap", "n_neighbors": sorted({min(each, n // 2) for each in neighbours})},
+        {"method": "tsne", "perplexity": _capped(perplexities, (n - 1) // 3)},
+        {"method": "umap", "n_neighbors": _capped(neighbours, n // 2)},
     ]
+
+
+def _capped(values: list[int], limit: int) -> list[int]:
+    """The limit stands in for larger values, unless it is close to one that fits."""
+    fitting = [value for value in values if value <= limit]
+    return [*fitting, limit] if fitting != values and limit >= 1.5 * max(fitting, default=0) else fitting

@@ -9,7 +9,7 @@ import numpy as np
 from dimred.cli import hints
 from dimred.cli.guess import Guess
 from dimred.cli.kinds.answers import NO_ANSWER, answer_columns, levels_of, text_columns
-from dimred.cli.kinds.recognize import BAND, ITEMS, METAL, SHORT_LIST, Evidence
+from dimred.cli.kinds.recognize import ITEMS, METAL, SHORT_LIST, Evidence
 from dimred.common.errors import UserError
 from dimred.common.text import count
 from dimred.numerics.arrays import Matrix, Vector, dense, is_sparse
@@ -24,6 +24,8 @@ _COMMON_GENES = 0.05
 """Size factors are used if at least this share of the genes is counted in every sample."""
 _LARGEST_LOG = 40
 """No logarithm of an expression value is larger."""
+_TOP_SCALE = 11
+"""Answers from 0 to 10 are the longest usual scale."""
 _FOUR_DECADES = 10_000
 _FEW_READS, _LEAST_INTENSITY = 100, 10
 _NO_STAIN = re.compile(
@@ -32,7 +34,8 @@ _NO_STAIN = re.compile(
 )
 """Channels for calibration and gating."""
 _ABOUT_RESPONDENTS = re.compile(
-    r"age|gender|sex|educ(ation)?|income|race|ethnicity|region|country|(.*[ _.])?(weight|wt)|duration.*",
+    r"(.* your )?(age|gender|sex|educ(ation)?|income|race|ethnicity|region|country)\W*|how old.*"
+    r"|(.*[ _.])?(weight|wt)|duration.*",
     re.IGNORECASE,
 )
 
@@ -158,9 +161,8 @@ def _cytometry(guess: Guess, seen: Evidence) -> None:
 
 
 def _spectra(guess: Guess, seen: Evidence) -> None:
-    if seen.mostly_named(BAND):
-        others = [name for name in seen.raw.names if not BAND.fullmatch(name)]
-        guess.add("exclude", others, "no part of the spectrum")
+    if seen.raw.named and 2 * len(seen.series) > len(seen.raw.names):
+        guess.add("exclude", np.delete(seen.raw.names, seen.series).tolist(), "no part of the spectrum")
     guess.set("snv", True, "removes the offset and gain of each spectrum, as from scattering")
     guess.set("standardize", False, "scaling would amplify the noise between the bands")
 
@@ -173,6 +175,11 @@ def _survey(guess: Guess, seen: Evidence) -> None:
     others = [name for name in text_columns(raw) if name not in (*ordered, spec.label)]
     if len(ordered) + len(seen.ratings) >= ITEMS:
         about = [name for name in seen.named(_ABOUT_RESPONDENTS) if name != spec.label]
+        scores = [
+            name for name, x in zip(raw.names, dense(seen.rows).T, strict=True) if len(set(x)) > _TOP_SCALE
+        ]
+        if 5 * len(scores) < len(ordered) + len(seen.ratings):  # such as sums of the items, or times
+            about += [name for name in scores if name not in about]
         guess.add("exclude", about, "describes the respondents")
     if ordered:
         guess.set("ordered", ordered, "the levels of each answer, from low to high")
@@ -190,7 +197,7 @@ def _survey(guess: Guess, seen: Evidence) -> None:
     drops_unlisted = spec.metadata and spec.missing == "drop"
     if (declined or empty) and not drops_unlisted:
         guess.set("missing", "median", "some answers are missing; choose drop, mean or median")
-    guess.set("distance", "gower", "gives each question the same weight, whatever its type")
+    guess.set("distance", "gower", "gives each variable the same weight, whatever its type")
 
 
 def _most_variable(guess: Guess, seen: Evidence) -> None:

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import mode
 
 import numpy as np
 
-from dimred.cli.hints import TAXON
+from dimred.cli.hints import SMOOTH, TAXON
 from dimred.cli.kinds.answers import MANY_ANSWERS, answer_columns, text_columns
 from dimred.io.doubts import lists_features
 from dimred.io.raw import Raw, text
@@ -18,8 +19,6 @@ from dimred.preprocessing.settings import DatasetSpec
 SAMPLE_VALUES = 500_000
 METAL = re.compile(r".*([A-Z][a-z]?\d{2,3}\)?D[id]|\b1[0-9]{2}(?:Nd|Sm|Eu|Gd|Dy|Er|Yb)).*")
 """A channel of a mass cytometer, such as Nd142Di or 142Nd_CD19."""
-BAND = re.compile(r"\D{0,12}\d[\d.,]*\D{0,3}(-1)?")
-"""A column named by its number or wavelength."""
 SHORT_LIST = 100
 """So few genes were chosen on purpose, and are not filtered."""
 ITEMS = 5
@@ -38,8 +37,6 @@ _BY_CONTENT = {
 _TOP_RATINGS = (4, 5, 6, 7)
 _MOSTLY_ZERO = 0.7
 """Single cells and microbiomes have a larger share of zeros than this, and bulk RNA-seq a smaller one."""
-_SMOOTH = 0.02
-"""The most that the steps along a spectrum vary, as a share of its variance. Images are far above it."""
 _MANY_CELLS, _MANY_GENES, _MANY_BANDS, _EMBEDDING_WIDTH = 100, 1000, 100, 128
 _MANY_EVENTS, _MANY_SPECIES, _MANY_SITES = 1000, 10, 2000
 
@@ -96,6 +93,13 @@ class Evidence:
         rated &= (self.rows >= 0).all(axis=0) & ((self.rows > 0).mean(axis=0) > 0.75)
         return [name for name, is_rated in zip(self.raw.names, rated, strict=True) if is_rated]
 
+    @cached_property
+    def series(self) -> list[int]:
+        """The most columns whose names differ only in a number, such as a wavelength."""
+        stems = [re.sub(r"\d[\d.,]*", "0", name) for name in self.raw.names]
+        usual = mode(stems or [""])
+        return [j for j, stem in enumerate(stems) if stem == usual and "0" in stem]
+
     def named(self, pattern: re.Pattern[str]) -> list[str]:
         return [name for name in self.raw.names if pattern.fullmatch(name)]
 
@@ -106,6 +110,8 @@ class Evidence:
 def recognize(seen: Evidence, spec: DatasetSpec) -> str:
     raw = seen.raw
     n, d = raw.X.shape
+    if raw.holds == "vectors" and _are_spectra(seen):  # as R keeps them, in one column of a data frame
+        return "spectra"
     if raw.holds in _BY_CONTENT:
         return _BY_CONTENT[raw.holds]
     answers, categories = len(answer_columns(raw)), len(text_columns(raw))
@@ -124,7 +130,8 @@ def recognize(seen: Evidence, spec: DatasetSpec) -> str:
     if seen.counts and seen.largest == 2:  # genotypes
         return "table"
     wide_counts = seen.counts and raw.named and (mostly_zero or seen.largest > 1000)
-    if genes or (d >= _MANY_GENES and (wide_counts or raw.is_transposed)):
+    intensities = raw.is_transposed and d > SHORT_LIST and not seen.counts and seen.largest > 100_000
+    if genes or intensities or (d >= _MANY_GENES and (wide_counts or raw.is_transposed)):
         if mostly_zero and (n >= _MANY_CELLS or (genes and seen.largest < 1000)):
             return "single-cell"
         return "microbiome" if mostly_zero and seen.counts and not genes else "bulk-rna"
@@ -153,11 +160,10 @@ def _are_abundances(seen: Evidence) -> bool:
 
 def _are_spectra(seen: Evidence) -> bool:
     """Many numbered columns, along which every row is a smooth curve."""
-    bands = [j for j, name in enumerate(seen.raw.names) if BAND.fullmatch(name)]
-    if len(bands) < max(_MANY_BANDS, 0.9 * len(seen.raw.names)) or is_sparse(seen.rows):
+    if len(seen.series) < max(_MANY_BANDS, 0.9 * len(seen.raw.names)) or is_sparse(seen.rows):
         return False
-    curves = seen.rows[:, bands]
-    return bool(np.mean(np.diff(curves).var(axis=1) < _SMOOTH * curves.var(axis=1)) > 0.9)
+    curves = seen.rows[:, seen.series]
+    return bool(np.mean(np.diff(curves).var(axis=1) < SMOOTH * curves.var(axis=1)) > 0.9)
 
 
 def _are_embeddings(seen: Evidence) -> bool:
@@ -165,10 +171,9 @@ def _are_embeddings(seen: Evidence) -> bool:
     raw, d = seen.raw, seen.raw.X.shape[1]
     if d >= 16 and seen.unit_length:
         return True
-    numbered = len({re.sub(r"\d+$", "", name) for name in raw.names}) == 1
     are_words = raw.headless and raw.ids is not None and d % 25 == 0
     is_wide = d >= _EMBEDDING_WIDTH and (d <= _MANY_GENES or d % 32 == 0)  # unlike a number of genes
-    if not (is_wide or are_words) or seen.non_negative or not numbered:
+    if not (is_wide or are_words) or seen.non_negative or len(seen.series) < d:
         return False
     low, high = np.percentile(dense(seen.rows).std(axis=0), [5, 95])
     return bool(high < 3 * low)

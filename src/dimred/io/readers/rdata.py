@@ -1,6 +1,7 @@
 """R's `.rds` and `.rda` files: data frames, matrices and `dist`, also inside objects. No R code is run."""
 
 import math
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ from dimred.io.tables.table import Request, Table
 from dimred.numerics.arrays import Array
 
 _ROW_NAMES = "__index_level_0__"
+_ASSAY = re.compile(r".*@(.*\$|.*@)?(otu_table|\w*counts|exprs|data)")
 _DEEPEST = 6
 """Environments may contain each other."""
 _NO_TABLE = (
@@ -63,7 +65,7 @@ def read_r(path: Path, request: Request) -> Table | Raw:
             raise UserError(_NO_TABLE) from None
     objects = _flattened(content if is_workspace or isinstance(content, dict) else {"x": content})
     usable = {name: size for name, item in objects.items() if (size := _size(item))}
-    assays = [name for name in usable if "@" in name and isinstance(objects[name], Raw)]
+    assays = [name for name in usable if _ASSAY.fullmatch(name) and getattr(objects[name], "named", False)]
     usable = {name: size for name, size in usable.items() if name in assays or "@" not in name}
     if not usable:
         raise UserError(_NO_TABLE)
@@ -111,9 +113,7 @@ def _flattened(objects: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
             found |= _flattened(item, f"{name}$")
         else:
             is_numbers = getattr(item, "ndim", 0) == 2 and item.dtype.kind in "biuf"
-            item = _from_matrix(item) if is_numbers else item
-            if not (isinstance(item, Raw) and "@" in name and not (item.named and item.ids is not None)):
-                found[name] = item  # without names, a matrix inside an object could be anything
+            found[name] = _from_matrix(item) if is_numbers else item
     return found
 
 
