@@ -13,7 +13,7 @@ from dimred.metrics import supported_groups
 
 SHAPES = TUNED | UNSEEN
 MAPS = [("tsne", {"perplexity": 30}), ("umap", {}), ("tsne", {"perplexity": 5})]
-SIZES = {100: 3, 300: 3, 1000: 3, 3000: 2, 10_000: 1, 100_000: 1}
+SIZES = {100: 3, 300: 3, 500: 3, 1000: 3, 3000: 2, 10_000: 1, 100_000: 1}
 """With the number of maps of each shape. The shapes take turns at which of `MAPS` they begin with."""
 AT_THE_LARGEST = (
     *("correlated Gaussian", "Swiss roll", "a group of 2%"),

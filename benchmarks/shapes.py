@@ -181,6 +181,7 @@ TUNED |= {
     "six topics": topics,
     "three communities": communities,
     "four populations": populations,
+    "noisy Swiss roll": lambda rng, n: one(datasets.make_swiss_roll(n, noise=0.5, random_state=seed(rng))[0]),
 }
 """The shapes on which the design and the constants of `dimred.metrics.groups` were chosen."""
 
@@ -251,6 +252,60 @@ def waveforms(rng, n):
     return jittered(rng, np.sin(phases), 0.4), labels
 
 
+def cone(rng, n):
+    height = np.sqrt(rng.uniform(size=(n, 1)))
+    return one(jittered(rng, np.c_[height * turns(rng, n), 2 * height], 0.03))
+
+
+def growth_curves(rng, n):
+    rate, middle = rng.uniform(0.5, 2, (n, 1)), rng.normal(0, 1, (n, 1))
+    return one(jittered(rng, 1 / (1 + np.exp(-rate * (np.linspace(-5, 5, 30) - middle))), 0.03))
+
+
+def body_sizes(rng, n):
+    return one(np.exp(jittered(rng, 0.3 * rng.normal(size=(n, 1)) * np.linspace(0.5, 2, 8), 0.1)))
+
+
+def admixture(rng, n):
+    return one(rng.binomial(2, rng.dirichlet([2, 2, 2], n) @ rng.beta(1, 1, (3, 120))).astype(float))
+
+
+def cell_cycle(rng, n):
+    return one(np.log1p(rng.poisson(np.exp(1 + 0.6 * turns(rng, n) @ rng.normal(size=(2, 60))))))
+
+
+def mixed_spectra(rng, n):
+    pure = np.exp(-200 * (np.linspace(0, 1, 80) - rng.uniform(size=(4, 1))) ** 2)
+    return one(jittered(rng, rng.dirichlet(np.ones(4), n) @ pure, 0.01))
+
+
+def linked_rings(rng, n):
+    first, second = padded(turns(rng, n), 3), padded(turns(rng, n), 3)[:, [0, 2, 1]] + [1, 0, 0]
+    return two_kinds(jittered(rng, first, 0.12), jittered(rng, second, 0.12))
+
+
+def species(rng, n):
+    labels = np.arange(n) % 3
+    sizes = 0.1 * rng.normal(size=(n, 1))
+    return np.exp(jittered(rng, simplex(3, 0.5, 6)[labels] + sizes, 0.06)), labels
+
+
+def gated_cells(rng, n):
+    X, labels = mixture(rng, n, np.zeros((4, 8)), [45, 30, 15, 10])
+    positive = np.eye(4).repeat(2, axis=1)[labels]
+    return np.arcsinh(np.where(positive, np.exp(3 + 0.4 * X), X)), labels
+
+
+def word_counts(rng, n):
+    labels = np.arange(n) % 4
+    return np.sqrt(rng.multinomial(80, rng.dirichlet(np.full(100, 0.2), 4)[labels])), labels
+
+
+def voters(rng, n):
+    X, labels = mixture(rng, n, np.zeros((2, 20)), [3, 2])
+    return np.clip((X + 1.2 * (2 * labels[:, None] - 1) * rng.choice([-1, 1], 20)).round(), -2, 2), labels
+
+
 UNSEEN = {
     "Student's t": lambda rng, n: one(rng.standard_t(3, (n, 6))),
     "exponential": lambda rng, n: one(rng.exponential(size=(n, 3))),
@@ -284,6 +339,27 @@ UNSEEN = {
     "five cell types": cell_types,
     "symptom profiles": symptom_profiles,
     "waveforms": waveforms,
+    "cone": cone,
+    "growth curves": growth_curves,
+    "body sizes": body_sizes,
+    "admixture": admixture,
+    "cell cycle": cell_cycle,
+    "mixed spectra": mixed_spectra,
+    "cylinder": lambda rng, n: one(np.c_[turns(rng, n), rng.uniform(0, 4, n)]),
+    "Gaussian in 2 dimensions": lambda rng, n: one(rng.normal(size=(n, 2)) * [3, 1]),
+    "beta": lambda rng, n: one(rng.beta(2, 5, (n, 8))),
+    "sphere in 20 dimensions": lambda rng, n: one(sphere(rng, n, 20)),
+    "compositions": lambda rng, n: one(rng.dirichlet(np.full(12, 1.5), n)),
+    "linked rings": linked_rings,
+    "three species": species,
+    "gated cells": gated_cells,
+    "word counts": word_counts,
+    "two parties": voters,
+    "four squares": lambda rng, n: around(1.6 * np.indices((2, 2)).reshape(2, 4).T, rng.uniform(size=(n, 2))),
+    "three balls": lambda rng, n: around(simplex(3, 2.6, 4), sphere(rng, n, 6)[:, :4]),
+    "eight clusters, 7 SD apart": lambda rng, n: mixture(rng, n, simplex(8, 7, 20)),
+    "two Laplace clusters": lambda rng, n: around(simplex(2, 10, 3), rng.laplace(size=(n, 3))),
+    "three sizes and spreads": lambda rng, n: mixture(rng, n, simplex(3, 11, 6), [6, 3, 1], [1.5, 1, 0.5]),
 }
 """Written after the constants were fixed, so these give the error rates to expect on new data.
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import cdist
-from sklearn.datasets import make_circles, make_moons
+from sklearn.datasets import make_circles, make_moons, make_swiss_roll
 from sklearn.metrics import adjusted_rand_score
 
 from dimred.common.errors import UserError
@@ -35,6 +35,12 @@ def test_a_gap_that_only_the_map_has_gives_islands_but_no_group():
 def test_one_gaussian_that_the_map_cuts_in_four_is_one_group(dimensions):
     X = np.random.default_rng(0).normal(size=(400, dimensions))
     assert not supported_groups(X, X[:, :2] + 5 * np.sign(X[:, :2])).any()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_layers_of_a_sparse_swiss_roll_are_one_group(seed):
+    X, along = make_swiss_roll(600, random_state=seed)
+    assert not supported_groups(X, np.c_[along**2 / 2, X[:, 1]]).any()
 
 
 def test_nested_rings_are_two_groups():

@@ -43,6 +43,10 @@ VOTERS, VOTES = 0.3, 3
 EVIDENCE, PER_PLACE, PER_PLACE_AND_DIMENSION = 2.0, 0.3, 3.0
 """The log-likelihood ratio that a gap needs: the first number, plus the log of the number of places for
 a set of this size, times the second and the third over the dimension. Curves have the most chance gaps."""
+THIN, SEAM_NEIGHBORS, SEAM_LINKS, SEAM_DENSITY = 0.3, 11, 3, 0.5
+"""The layers of a rolled sheet have a gap between them, but are joined elsewhere. So where one over the
+dimension is at least the first number, sets are one if among so many neighbours so many links cross, and the
+density at their ends is this share of the sparser set's."""
 LARGER = 3
 """Of the larger set, only the nearest part is tested for a dip: so many times the smaller set."""
 
@@ -78,15 +82,17 @@ class DataGraph:
         border = self._borders.setdefault((smaller.tobytes(), larger.tobytes()), border).smoothed
         if min(len(border.smaller), len(border.larger)) < LEAST_SIZE:
             return False
+        # The maximum-likelihood estimate of one over the intrinsic dimension (Levina and Bickel).
+        nearest = np.log(self.lengths[smaller, :LEAST_SIZE])
+        thinness = np.mean(nearest[:, -1:] - nearest[:, :-1])
+        if thinness >= THIN and border.has_seam(thinness):
+            return False
         if border.is_cut(k) or (border.across < border.width / 2 and border.is_cut(round(FINER * k))):
             return True
         # How wide the border is, in the terms of the constants that limit it.
         wideness = (border.across / (leniency * max(border.width, 1e-9)) - NARROW) / border.compactness
         if wideness > WIDEST:
             return False
-        # The maximum-likelihood estimate of one over the intrinsic dimension (Levina and Bickel).
-        nearest = np.log(self.lengths[smaller, :LEAST_SIZE])
-        thinness = np.mean(nearest[:, -1:] - nearest[:, :-1])
         log_places = np.log(len(self.neighbors) / len(smaller))
         needed = EVIDENCE + (PER_PLACE + PER_PLACE_AND_DIMENSION * thinness) * log_places
         excess = separation(*border.line) / (HALVES + HALVES_PER_DIMENSION * thinness)
@@ -121,6 +127,20 @@ class Border:
 
     def _across(self, k: int) -> int:
         return int(np.count_nonzero(self._linked(self.smaller, self.larger, k) >= 0))
+
+    def has_seam(self, thinness: float) -> bool:
+        """Whether the sets meet at about the density that they have elsewhere."""
+        k = min(self.k, SEAM_NEIGHBORS)
+        starts, places = np.nonzero(self._linked(self.smaller, self.larger, k) >= 0)
+        if len(starts) < SEAM_LINKS:
+            return False
+
+        def radii(rows: Indices) -> Vector:
+            return self.graph.lengths[rows, :k].mean(axis=1)
+
+        ends = self.smaller[starts], self.graph.neighbors[self.smaller[starts], places]
+        inside = max(np.median(radii(self.smaller)), np.median(radii(self.larger)))
+        return bool(np.median(np.maximum(*map(radii, ends))) * SEAM_DENSITY**thinness < inside)
 
     def is_cut(self, k: int) -> bool:
         """Whether hardly any links among k neighbours cross the border."""
