@@ -14,9 +14,16 @@ from dimred.common.errors import Impossible
 from dimred.common.parameters import parameter
 from dimred.methods.base import Cost, Fit, Method, metric_needs_origin
 from dimred.methods.linalg.axes import check_samples, check_variance
-from dimred.methods.linalg.eigen import inverse_root, signs, top_eigenpairs
-from dimred.methods.linalg.rows import block_rows, check_dense, float_type, map_rows, spaced_rows
-from dimred.neighbors.distance_tables import targets
+from dimred.methods.linalg.eigen import centred, centred_eigenpairs, inverse_root
+from dimred.methods.linalg.rows import (
+    BLOCK_ENTRIES,
+    block_rows,
+    check_dense,
+    float_type,
+    map_rows,
+    spaced_rows,
+)
+from dimred.neighbors.distance_tables import from_shared, targets
 from dimred.neighbors.metric import (
     EUCLIDEAN,
     Metric,
@@ -34,7 +41,6 @@ SPECTRUM = 10  # at least this many eigenvalues are found, for scree plots
 NEGATIVE_ROWS = 2000  # the negative eigenvalues need the whole spectrum: 0.5 s here, and growing as the cube
 ROUNDING = 1e-10  # smaller eigenvalues, as a share of the largest, are zero
 ASYMMETRY = 1e-4  # of the largest squared distance: more is not the rounding of a symmetric matrix
-BLOCK_ENTRIES = 2**18
 
 
 @dataclass(frozen=True)
@@ -91,10 +97,7 @@ def _squares_to(X: Data, landmarks: Indices, metric: Metric) -> Callable[[Data],
 
     def squares(rows: Data) -> Matrix:
         left = directions(rows, metric) - center
-        table = left @ right.T
-        table *= -2
-        table += norms
-        table += np.vecdot(left, left)[:, None]
+        table = from_shared(left @ right.T, np.vecdot(left, left), norms)
         return table if metric == "euclidean" else np.square(table / 2)
 
     return squares
@@ -129,9 +132,12 @@ def fit_landmarks(X: Data, landmarks: Indices, metric: Metric, k: int) -> Fit[Mo
     trace = check_variance(float(means.sum() / 2))
     sample = spaced_rows(m, NEGATIVE_ROWS)
     negative = _negative_eigenvalues(squares[np.ix_(sample, sample)], metric)
-    values, vectors = _leading(squares, max(k, min(SPECTRUM, m)), -2 * trace * negative.min(initial=0))
+    squares *= -0.5
+    values, vectors = centred_eigenpairs(
+        squares, max(k, min(SPECTRUM, m)), -2 * trace * negative.min(initial=0)
+    )
+    values, vectors = np.where(values > ROUNDING * values[0], values, 0), vectors[:k]
 
-    vectors = vectors[:k] * signs(vectors[:k])[:, None]
     coefficients = -0.5 * vectors * inverse_root(values[:k])[:, None]
     model = Model(metric, d, landmarks, coefficients, coefficients @ means, values[:k] * n / m)
     model = with_data(model, X)
@@ -155,28 +161,8 @@ def _negative_eigenvalues(squares: Matrix, metric: Metric) -> Vector:
         return np.zeros(0)
     if metric == "precomputed" and np.abs(squares - squares.T).max() > ASYMMETRY * squares.max():
         raise Impossible("PCoA needs a symmetric distance matrix. Average the matrix with its transpose.")
-    values = np.linalg.eigvalsh(-0.5 * _centre(_centre(squares).T))
+    values = np.linalg.eigvalsh(-0.5 * centred(centred(squares).T))
     return values[values < -ROUNDING * values[-1]] / values.sum()
-
-
-def _leading(squares: Matrix, k: int, shift: float) -> tuple[Vector, Matrix]:
-    """The k largest eigenpairs of B, with negative eigenvalues set to zero.
-
-    The solver is for matrices without negative eigenvalues, so it gets B + shift · I.
-    """
-
-    def apply(V: Matrix) -> Matrix:
-        centred = _centre(V)
-        image = np.hstack(map_blocks(lambda part: centred @ squares[part].T, len(squares), 512))
-        return shift * V - 0.5 * _centre(image)
-
-    values, vectors = top_eigenpairs(apply, len(squares), k)
-    values = values - shift
-    return np.where(values > ROUNDING * values[0], values, 0), _centre(vectors)
-
-
-def _centre(V: Matrix) -> Matrix:
-    return V - V.mean(axis=1, keepdims=True)
 
 
 def with_data(model: Model, X: Data, *unused: object) -> Model:

@@ -6,7 +6,7 @@ import numpy as np
 
 from dimred.common.errors import Impossible
 from dimred.methods.base import Fit
-from dimred.methods.linalg.eigen import centred, inverse_root, matrix_operator, signs, top_eigenpairs
+from dimred.methods.linalg.eigen import centred_eigenpairs, inverse_root
 from dimred.methods.linalg.rows import column_means, project, spaced_rows
 from dimred.numerics.arrays import Matrix, Vector
 
@@ -27,18 +27,15 @@ class Model:
 
 def fit(K: Matrix, k: int) -> Fit[Model]:
     _check(K)
-    n, dtype = len(K), K.dtype
-    K = K.astype(float, copy=False)
-    # Adding the norm to the diagonal makes every eigenvalue positive, and changes no eigenvector.
-    shift, times_kernel = float(np.linalg.norm(K)), matrix_operator(K)
-    values, vectors = top_eigenpairs(lambda V: centred(times_kernel(centred(V))) + shift * V, n, k)
-    values -= shift
+    dtype, K = K.dtype, K.astype(float, copy=False)
+    shift = float(np.linalg.norm(K))
+    values, vectors = centred_eigenpairs(K, k, shift)
     values[values <= ROUNDING * np.finfo(dtype).eps * shift] = 0
     if values[0] == 0:
         raise Impossible(
             "The centred kernel has no positive eigenvalue. It must hold similarities that vary."
         )
-    alphas = centred(vectors) * (signs(vectors) * inverse_root(values))[:, None]
+    alphas = vectors * inverse_root(values)[:, None]
     embedding = np.ascontiguousarray(alphas.T * values, dtype)
     return Fit(embedding, Model(column_means(K), alphas, values), {"solver": "exact"})
 

@@ -89,6 +89,13 @@ def top_eigenpairs(
     return values, vectors
 
 
+def centred_eigenpairs(A: Matrix, k: int, shift: float) -> tuple[Vector, Matrix]:
+    """Of a matrix with its row and column means taken out, none of whose eigenvalues is far below -shift."""
+    product = matrix_operator(A)
+    values, vectors = top_eigenpairs(lambda V: centred(product(centred(V))) + shift * V, len(A), k)
+    return values - shift, centred(vectors) * signs(centred(vectors))[:, None]
+
+
 def _lanczos(
     apply: Operator, k: int, tolerance: Vector, size: int, width: int, start: Matrix | None = None
 ) -> tuple[Vector, Matrix]:
