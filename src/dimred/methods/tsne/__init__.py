@@ -20,6 +20,7 @@ NEIGHBORS_PER_PERPLEXITY = 3
 MAX_ALL_PAIRS = 20_000  # rows for `neighbors: all`, which then takes about 11 GB
 MAX_FRAME_VALUES = 1_000_000_000  # 4 GB
 EDGE_BYTES = 28  # per neighbour at the peak: the graph, the conditional, and both directions of the edge
+ROW_BYTES = {1: 200, 2: 200, 3: 1500}  # by k: the map, its forces and a share of the mesh
 START_SPREAD = 0.01
 AUTO_STEPS = {1: 250, 2: 250, 3: 600}
 """By k: as many as it takes to keep neighbours as well as other programs do."""
@@ -210,7 +211,7 @@ def cost(settings: Settings, n: int, d: int) -> Cost:
     edges, depth = n * min(graph_request(settings).n_neighbors, n), max(settings.k - 1, 1)
     per_row = (
         4 * searched_width(graph_request(settings), n, d)
-        + 100 * (1 + depth)
+        + ROW_BYTES[settings.k]
         + 8 * settings.k * len(settings.frames)
     )
     return Cost(

@@ -21,8 +21,7 @@ BLOCK_VALUES = 1 << 18
 
 
 def quick_shape(least: Array) -> Array:
-    """The next shapes that suit the transform, one per row, with sides of 4 to 7 times a power of two."""
-    least = np.maximum(least, LINES if least.shape[-1] == 2 else 8)
+    """The next sides that suit the transform: multiples of 4 that are a power of two times 1, 3, 5 or 7."""
     unit = np.maximum(4, 2 ** np.floor(np.log2(least) - 2))
     return unit * np.ceil(least / unit)
 
@@ -38,14 +37,18 @@ def hartley(values: Array, sizes: tuple[int, ...], kept: tuple[int, ...]) -> Arr
 
 
 def _last_axis_to_front(values: Array, size: int, kept: int) -> Array:
-    lines, result = values.reshape(-1, values.shape[-1]), np.empty((kept, *values.shape[:-1]), np.float32)
+    lines = values.reshape(-1, values.shape[-1])
+    count = len(lines)
+    if count < LINES:
+        lines = np.resize(lines, (LINES, lines.shape[1]))
+    result = np.empty((kept, len(lines)), np.float32)
     starts = np.minimum(np.arange(0, len(lines), LINES), len(lines) - LINES)  # the last two may overlap
 
     def transform(part: slice) -> None:
         _transform(lines, starts[part], *_tables(size), aligned_zeros((size, LINES)), result)
 
     map_blocks(transform, len(starts), 1 + BLOCK_VALUES // (LINES * size))
-    return result
+    return np.ascontiguousarray(result[:, :count]).reshape(kept, *values.shape[:-1])
 
 
 @lru_cache(maxsize=8)

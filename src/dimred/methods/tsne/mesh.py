@@ -67,8 +67,8 @@ def _mesh(shape: tuple[int, ...], spacing: float, cutoff: float) -> Mesh:
     near = (slice(int(cutoff / spacing) + 1),) * len(shape)
     potential[near] -= short_range(squares[near], cutoff)
     level, sizes = potential.mean(), tuple(2 * m for m in shape)
-    mirrored = np.pad((potential - level).astype(np.float32), [(0, m - 1) for m in shape], "reflect")
-    spectrum = hartley(mirrored, sizes, sizes)
+    potential, mirror = (potential - level).astype(np.float32), [(0, m - 1) for m in shape]
+    spectrum = hartley(np.pad(potential, mirror, "reflect"), sizes, sizes)
     for axis, size in enumerate(sizes):
         blur = np.sinc(np.fft.fftfreq(size)) ** 8
         spectrum /= (size * blur).astype(np.float32).reshape(-1, *[1] * (len(sizes) - 1 - axis))

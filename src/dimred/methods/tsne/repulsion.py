@@ -17,7 +17,7 @@ FINE_SPACING = 0.5  # a mesh this fine resolves w without help from pairs; it se
 LINE_SPACING = 0.25  # the same for a 1-D map, whose forces cancel more and whose mesh is cheap
 CUTOFF_SPACINGS = 2.5  # the cutoff of a coarser mesh, which keeps its error below that
 MIN_NODES = 16  # across a map that is still small
-MAX_NODES = 1 << 22  # bounds the mesh's memory, at about 100 bytes a node
+MAX_NODES = 1 << 22  # bounds the mesh's memory, at up to 120 bytes a node
 HEADROOM = 1.08  # room for the map to grow: fewer new spectra, against larger transforms
 
 # Nanoseconds per pair, sorted point and node (by dimension): fixed and not timed, so that results repeat.
