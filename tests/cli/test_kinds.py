@@ -254,3 +254,13 @@ def test_two_flags_do_not_make_a_survey(init):
 @pytest.mark.parametrize(("n", "perplexities"), [(50, [5, 16]), (101, [5, 30]), (200, [5, 30, 66])])
 def test_a_capped_perplexity_is_not_tried_beside_a_similar_one(n, perplexities):
     assert first_grid("table", "euclidean", n, 5, False)[-2]["perplexity"] == perplexities
+
+
+def test_zeros_are_filled_in_where_few_proteins_have_none(init):
+    rng = np.random.default_rng(0)
+    values = np.exp(rng.normal(17, 2, (150, 1)) + rng.normal(0, 0.3, (150, 20))) * (
+        rng.random((150, 20)) < 0.8
+    )
+    pd.DataFrame(values, [f"P{10000 + j}" for j in range(150)]).add_prefix("s").to_csv("plasma.csv")
+    data = init("bulk-rna", "plasma.csv")[1]
+    assert data.X.shape == (20, 150) and data.X.std(axis=0).max() < 0.5

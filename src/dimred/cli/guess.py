@@ -268,6 +268,8 @@ def _guess_missing(reading: _Reading) -> None:
             guess.add("missing_codes", sorted(set().union(*found.values())), reason)
         else:
             guess.set("missing_codes", found, reason)
+    if hints.zeros_are_missing(reading.raw) and not isinstance(guess.spec.missing_codes, dict):
+        guess.add("missing_codes", [0], "no intensity was measured")
     X = reading.raw.X
     values = X.data if is_sparse(X) else X
     if values.dtype.kind != "f" or np.isfinite(values.sum()):

@@ -75,6 +75,8 @@ MISSING_WORD = _names(
 )
 _MAX_CLASSES, _MAX_CODES = 50, 10
 _MIN_BANDS = 10
+SHORT_LIST = 100
+"""So few genes were chosen on purpose, and are not filtered."""
 SMOOTH = 0.02
 """The most that the steps along a spectrum vary, as a share of its variance. Images are far above it."""
 _ROWS_JUDGED = 100_000
@@ -283,6 +285,20 @@ def _are_profiles(raw: Raw) -> bool:
     if ids:
         return bool(d >= 10 or magnitudes or are_replicates)
     return d >= 10 and not raw.named if raw.ids is None else bool(magnitudes and X.min() == 0)
+
+
+def zeros_are_missing(raw: Raw) -> bool:
+    """Intensities far above 0, with too few complete features to use only those."""
+    if not raw.is_transposed or is_sparse(raw.X) or raw.holds == "taxa" or raw.X.shape[1] < _MIN_BANDS:
+        return False
+    is_zero = raw.X == 0
+    return 0 < is_zero.mean() < 0.6 and np.sum(~is_zero.any(axis=0)) <= SHORT_LIST and are_intensities(raw.X)
+
+
+def are_intensities(values: Array) -> bool:
+    """Every table of counts has small ones, while an instrument reports large numbers or nothing."""
+    positive = values[values > 0]
+    return bool(positive.max(initial=0) > 1000 and positive.min() > 10)
 
 
 def total_row(raw: Raw) -> str | None:

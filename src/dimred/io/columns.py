@@ -1,6 +1,6 @@
 """Apply the keys that name columns, samples and missing values, whatever the format."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,19 +20,20 @@ def with_roles(raw: Raw, spec: Source) -> Raw:
     """Move the id, the label and the excluded columns out of the features."""
     named = spec.named_columns
     raw = _to_metadata(raw, {j: EXCLUDED for j, name in enumerate(raw.names) if name in named})
-    if spec.id and spec.id in raw.metadata:
-        metadata, not_features = (
-            dict(raw.metadata),
-            {name: why for name, why in raw.not_features.items() if name != spec.id},
-        )
-        raw = replace(
-            raw,
-            ids=as_words(metadata.pop(spec.id)),
-            id_name=spec.id,
-            metadata=metadata,
-            not_features=not_features,
-        )
-    return raw
+    if not spec.id or spec.id not in raw.metadata:
+        return raw
+    metadata, reasons = dict(raw.metadata), dict(raw.not_features)
+    reasons.pop(spec.id, None)
+    ids = as_words(metadata.pop(spec.id))
+    return replace(raw, ids=ids, id_name=spec.id, metadata=metadata, not_features=reasons)
+
+
+def as_metadata(raw: Raw, names: Collection[str], key: str) -> Raw:
+    """Make sure that the columns which `key` names are metadata, even if they were read as features."""
+    known = [*raw.metadata, *raw.names] if names else []
+    if absent := [name for name in names if name not in known]:
+        raise UserError(f"{key}: there is no column {absent[0]!r}. {suggest(absent[0], known)}")
+    return _to_metadata(raw, {raw.names.index(name): EXCLUDED for name in names if name not in raw.metadata})
 
 
 def _to_metadata(raw: Raw, reasons: dict[int, str]) -> Raw:
@@ -60,31 +61,26 @@ def with_chosen_features(raw: Raw, spec: Source) -> Raw:
 def check_names(raw: Raw, spec: Source) -> None:
     """Every column and sample that the config names must exist."""
     present = {*raw.metadata} if raw.ids is None else {raw.id_name, *raw.metadata}
-    for key, name in [("id", spec.id), ("label", spec.label), *(("exclude", name) for name in spec.exclude)]:
-        if name is not None and name not in present and (key == "label" or name not in raw.ignored):
-            raise UserError(
-                f"{key}: there is no column {name!r}. {suggest(name, [*raw.metadata, *raw.names])}"
-            )
     known = {*raw.names, *spec.named_columns}
+
+    def require(key: str, names: Iterable[str | None], among: Collection[str], what: str = "column") -> None:
+        for name in filter(None, names):
+            if name not in among:
+                others = raw.sample_names if what == "sample" else [*raw.metadata, *raw.names]
+                raise UserError(f"{key}: there is no {what} {name!r}. {suggest(name, others)}")
+
+    require("id", [spec.id], present.union(raw.ignored))
+    require("label", [spec.label], present)
+    require("exclude", spec.exclude, present.union(raw.ignored))
     for pattern in spec.features:
         if pattern not in known and not any(matches(name, [pattern, f"{pattern}_1"]) for name in known):
             if pattern in present:
-                raise UserError(
-                    f"features: the column {pattern!r} holds no numbers. Remove it from features."
-                )
-            raise UserError(
-                f"features: no numeric column matches {pattern!r}. {suggest(pattern, [*present, *known])}"
-            )
-    for name in spec.missing_codes if isinstance(spec.missing_codes, dict) else ():
-        if name not in known and name not in present:
-            raise UserError(
-                f"missing_codes: there is no column {name!r}. {suggest(name, [*present, *known])}"
-            )
-    for name in spec.exclude_samples:
-        if name not in raw.dropped:
-            raise UserError(
-                f"exclude_samples: there is no sample {name!r}. {suggest(name, raw.sample_names)}"
-            )
+                raise UserError(f"features: the column {pattern!r} holds no numbers. Remove it.")
+            hint = suggest(pattern, [*present, *known])
+            raise UserError(f"features: no numeric column matches {pattern!r}. {hint}")
+    if isinstance(spec.missing_codes, dict):
+        require("missing_codes", spec.missing_codes, known | present)
+    require("exclude_samples", spec.exclude_samples, raw.dropped, "sample")
 
 
 def with_label(raw: Raw, spec: Source) -> Raw:

@@ -110,9 +110,8 @@ def is_distance_matrix(raw: Raw) -> bool:
         return False
     rounding = 1e-3 * corner.max()
     symmetric = np.allclose(corner, corner.T, rtol=0, atol=rounding)
-    return bool(
-        rounding > 0 and symmetric and corner.min() >= -rounding and np.abs(X.diagonal()).max() <= rounding
-    )
+    slack = max(-corner.min(), np.abs(X.diagonal()).max())
+    return bool(rounding > 0 and symmetric and np.isfinite(X.diagonal()).all() and slack <= rounding)
 
 
 def features_in_rows(raw: Raw) -> tuple[str, Content] | None:
@@ -141,7 +140,8 @@ def lists_features(name: str, column: Array) -> Content | None:
             return what
         if 2 * sum(bool(re.fullmatch(pattern, cell)) for cell in spread) > len(spread):
             return what
-    familiar = {found[1] or found[2] for found in map(_FAMILIAR_GENES.fullmatch, different) if found}
+    symbols = different if len(column) <= _ROWS_JUDGED else ()  # no genome has more
+    familiar = {found[1] or found[2] for found in map(_FAMILIAR_GENES.fullmatch, symbols) if found}
     return "genes" if len(familiar) >= 4 or not different.isdisjoint(SUMMARY_ROWS) else None
 
 
@@ -238,10 +238,6 @@ def applies_everywhere(raw: Raw, found: dict[str, tuple[float, ...]]) -> bool:
     codes = [code for each in found.values() for code in each]
     if max(codes) <= -99 or len(found) > _COLUMNS_JUDGED // 2:
         return True
-    elsewhere = np.any(np.isin(raw.X, codes), axis=0).tolist()
-    in_metadata = any(
-        np.isin(column, codes).any() for column in raw.metadata.values() if column.dtype != object
-    )
-    return not in_metadata and all(
-        name in found for name, has in zip(raw.names, elsewhere, strict=True) if has
-    )
+    others = [column for column in raw.metadata.values() if column.dtype != object]
+    with_code = np.array(raw.names, object)[np.isin(raw.X, codes).any(axis=0)]
+    return set(with_code) <= set(found) and not np.isin(others, codes).any()

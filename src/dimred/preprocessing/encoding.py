@@ -5,34 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from dimred.common.errors import UserError, suggest
+from dimred.common.errors import UserError
 from dimred.common.text import listing, natural_order
-from dimred.io.raw import Raw, as_column, as_words, check_dense_size, distinct
-from dimred.io.tables.table import EXCLUDED
+from dimred.io.raw import Raw, as_words, check_dense_size, distinct
 from dimred.numerics.arrays import Array, Indices, dense
 from dimred.preprocessing.dataset import NO_LABEL
 from dimred.preprocessing.log import Log
 from dimred.preprocessing.settings import DatasetSpec
 
 MAX_CATEGORIES = 1000
-
-
-def as_metadata(raw: Raw, names: Iterable[str], key: str) -> Raw:
-    """Make sure that the columns which `key` names are metadata, even if they were read as features."""
-    for name in names:
-        if name in raw.metadata:
-            continue
-        if name not in raw.names:
-            hint = suggest(name, [*raw.metadata, *raw.names])
-            raise UserError(f"{key}: there is no column {name!r}. {hint}")
-        column = as_column(dense(raw.X[:, [raw.names.index(name)]])[:, 0])
-        others = [j for j, other in enumerate(raw.names) if other != name]
-        raw = replace(
-            raw.take_columns(others),
-            metadata=raw.metadata | {name: column},
-            not_features=raw.not_features | {name: EXCLUDED},
-        )
-    return raw
 
 
 def answer_key(answer: str) -> str:

@@ -7,13 +7,14 @@ import numpy as np
 
 from dimred.common.errors import UserError, suggest
 from dimred.common.text import count, listing
+from dimred.io.columns import as_metadata
 from dimred.io.raw import Raw
 from dimred.io.readers.hdf5 import expression_layers
 from dimred.io.reading import about, read_dataset
 from dimred.numerics.arrays import is_sparse
 from dimred.preprocessing.blocks import Rows
 from dimred.preprocessing.dataset import Prepared
-from dimred.preprocessing.encoding import as_metadata, with_indicators, with_ordered
+from dimred.preprocessing.encoding import with_indicators, with_ordered
 from dimred.preprocessing.log import Log
 from dimred.preprocessing.prepare import prepared_rows
 from dimred.preprocessing.recipe import Preparation

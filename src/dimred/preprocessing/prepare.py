@@ -1,6 +1,5 @@
 """From a data set's entry in the config to the matrix that the methods see."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ import numpy as np
 
 from dimred.common.errors import UserError
 from dimred.common.text import count, listing
+from dimred.io.columns import as_metadata
 from dimred.io.raw import Raw
 from dimred.io.reading import about, read_dataset, title
 from dimred.io.source import READING_KEYS
@@ -40,7 +40,7 @@ def prepare_raw(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -> Prepare
     """Prepare what was read. With `overwrite`, the memory of its values may be reused."""
     log = Log()
     with about(title(spec)):
-        raw = encoding.as_metadata(raw, [spec.batch] if spec.batch else [], "batch")
+        raw = as_metadata(raw, [spec.batch] if spec.batch else [], "batch")
         raw = as_distance_matrix(raw) if spec.is_distance_matrix else _with_answers(raw, spec, log)
         chosen, held = hold_out(select_rows(raw, spec, log), spec, log)
         if len(chosen) < 2:
@@ -77,8 +77,8 @@ def prepare_all_features(raw: Raw, spec: DatasetSpec, overwrite: bool = False) -
 
 def _with_answers(raw: Raw, spec: DatasetSpec, log: Log) -> Raw:
     """Ordered answers as features, and categorical columns as metadata until their categories are known."""
-    raw = encoding.as_metadata(raw, spec.categorical, "categorical")
-    raw = encoding.as_metadata(raw, spec.ordered or (), "ordered")
+    raw = as_metadata(raw, spec.categorical, "categorical")
+    raw = as_metadata(raw, spec.ordered or (), "ordered")
     return encoding.with_ordered(raw, spec, log)
 
 
@@ -110,10 +110,8 @@ def _duplicate_rows(X: Data) -> int:
 
 def describe_raw(raw: Raw, spec: DatasetSpec) -> tuple[str, ...]:
     """The summary of what was read, before any preparation."""
-    unprepared = Prepared(
-        raw.X, np.empty(0), raw.id_name, Preparation(tuple(raw.names)), raw.metadata, raw.label
-    )
-    return tuple(_describe(unprepared, raw, spec))
+    steps = Preparation(tuple(raw.names))
+    return tuple(_describe(Prepared(raw.X, np.empty(0), "", steps, raw.metadata, raw.label), raw, spec))
 
 
 def _describe(prepared: Prepared, raw: Raw, spec: DatasetSpec) -> Iterator[str]:
@@ -129,14 +127,9 @@ def _describe(prepared: Prepared, raw: Raw, spec: DatasetSpec) -> Iterator[str]:
         kind = f"{len(classes.names):,} classes" if classes else "a quantity"
         unlabelled = np.count_nonzero(classes.codes < 0) if classes else 0
         yield f"Label: {prepared.label} ({kind}{f'; missing for {unlabelled:,}' if unlabelled else ''})."
-    if others := [
-        name for name in prepared.metadata if name != prepared.label and name not in raw.not_features
-    ]:
-        yield f"Metadata: {listing(others, 20)}."
-    reasons = defaultdict(list)
-    for name, reason in raw.not_features.items():
-        if name != prepared.label:
-            reasons[reason].append(name)
-    for reason, names in reasons.items():
-        yield f"Not features ({reason}): {listing(names, 20)}."
+    roles = {name: "Metadata" for name in prepared.metadata if name not in raw.not_features}
+    roles |= {name: f"Not features ({reason})" for name, reason in raw.not_features.items()}
+    roles.pop(prepared.label or "", None)
+    for role in dict.fromkeys(roles.values()):
+        yield f"{role}: {listing([name for name in roles if roles[name] == role], 20)}."
     yield from raw.notes

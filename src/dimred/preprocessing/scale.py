@@ -7,7 +7,7 @@ import numpy as np
 from dimred.numerics.arrays import is_whole
 from dimred.preprocessing.blocks import Rows, stored
 
-_JUDGED_VALUES, _LEAST_ROWS = 2_000_000, 50
+_JUDGED_VALUES, _LEAST_ROWS = 500_000, 50
 
 
 @dataclass(frozen=True)

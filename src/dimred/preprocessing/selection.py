@@ -51,7 +51,7 @@ def select_rows(raw: Raw, spec: DatasetSpec, log: Log) -> Indices:
             f"Missing values in {rows} were replaced by the feature's {spec.missing}.",
             f"Filled in the {spec.missing} for {rows} with missing values: {listing(ids[incomplete])}.",
         )
-    if spec.count_keys and (negative := keep & _negative_rows(raw.X)).any():
+    if spec.count_keys and (negative := keep & _rows_with(raw.X, _negative)).any():
         raise UserError(
             f"there is a negative value at {_first(raw, negative, _negative)}, but counts are needed by "
             f"{listing(spec.count_keys)}. Remove these keys if the data is already transformed."
@@ -86,12 +86,8 @@ def _quality_checks(raw: Raw, spec: DatasetSpec) -> Iterator[tuple[Array, str]]:
     rows = Rows.all(raw.X)
     if spec.min_features:
         detected = rows.per_row(Block.row_nonzeros)
-        few = (
-            "no detected feature"
-            if spec.min_features == 1
-            else f"fewer than {spec.min_features:,} detected features"
-        )
-        yield detected < spec.min_features, few
+        few = f"fewer than {spec.min_features:,} detected features"
+        yield detected < spec.min_features, "no detected feature" if spec.min_features == 1 else few
     if spec.min_total or spec.max_mitochondrial:
         totals = rows.per_row(Block.row_sums)
     if spec.min_total:
@@ -157,21 +153,7 @@ def condition_column(raw: Raw, name: str) -> Array | None:
 
 
 def incomplete_rows(X: Data) -> Array:
-    if X.dtype.kind != "f" or _holds_throughout(X, lambda values: np.isfinite(values).all()):
-        return np.zeros(X.shape[0], bool)
-    return _rows_with(X, _not_finite)
-
-
-def _negative_rows(X: Data) -> Array:
-    if _holds_throughout(X, lambda values: values.min(initial=0) >= 0):
-        return np.zeros(X.shape[0], bool)
-    return _rows_with(X, _negative)
-
-
-def _holds_throughout(X: Data, test: Callable[[Array], np.bool]) -> bool:
-    values = stored(X)
-    size = SPARSE_BLOCK if is_sparse(X) else block_rows(X)
-    return all(map_blocks(lambda part: test(values[part]), len(values), size))
+    return _rows_with(X, _not_finite) if X.dtype.kind == "f" else np.zeros(X.shape[0], bool)
 
 
 def _not_finite(values: Array) -> Array:
@@ -179,14 +161,19 @@ def _not_finite(values: Array) -> Array:
 
 
 def _negative(values: Array) -> Array:
-    return (values < 0) & np.isfinite(values)
+    return negative & np.isfinite(values) if (negative := values < 0).any() else negative
 
 
 def _rows_with(X: Data, fault: Callable[[Array], Array]) -> Array:
-    if is_sparse(X):
-        rows = np.searchsorted(X.indptr, np.flatnonzero(fault(X.data)), side="right") - 1
-        return np.bincount(rows, minlength=X.shape[0]) > 0
-    return Rows.all(X).per_row(lambda block: np.asarray(fault(X[block.rows]).any(axis=1)))
+    values, found = stored(X), np.zeros(X.shape[0], bool)
+
+    def mark(part: slice) -> None:
+        if (faults := fault(values[part])).any():
+            places = part.start + np.nonzero(faults)[0]
+            found[np.searchsorted(X.indptr, places, side="right") - 1 if is_sparse(X) else places] = True
+
+    map_blocks(mark, len(values), SPARSE_BLOCK if is_sparse(X) else block_rows(X))
+    return found
 
 
 def _first(raw: Raw, rows: Array, fault: Callable[[Array], Array]) -> str:

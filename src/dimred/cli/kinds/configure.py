@@ -8,8 +8,8 @@ from dimred.cli.hints import BATCH
 from dimred.cli.kinds.keys import set_keys
 from dimred.cli.kinds.recognize import Evidence, recognize
 from dimred.common.errors import UserError
+from dimred.io.columns import as_metadata
 from dimred.preprocessing.blocks import stored
-from dimred.preprocessing.encoding import as_metadata
 from dimred.preprocessing.prepare import describe_raw, prepare_raw
 
 _TRIED_VALUES = 3_000_000

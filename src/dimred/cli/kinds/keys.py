@@ -8,8 +8,9 @@ import numpy as np
 
 from dimred.cli import hints
 from dimred.cli.guess import Guess
+from dimred.cli.hints import SHORT_LIST
 from dimred.cli.kinds.answers import NO_ANSWER, answer_columns, levels_of, text_columns
-from dimred.cli.kinds.recognize import ITEMS, METAL, SHORT_LIST, Evidence
+from dimred.cli.kinds.recognize import ITEMS, METAL, Evidence
 from dimred.common.errors import UserError
 from dimred.common.text import count
 from dimred.numerics.arrays import Matrix, Vector, dense, is_sparse
@@ -27,7 +28,7 @@ _LARGEST_LOG = 40
 _TOP_SCALE = 11
 """Answers from 0 to 10 are the longest usual scale."""
 _FOUR_DECADES = 10_000
-_FEW_READS, _LEAST_INTENSITY = 100, 10
+_FEW_READS = 100
 _NO_STAIN = re.compile(
     r"time\b.*|.*(?<![a-z])(beads?|dna\d?|barcode|bc\d+|viability|live.?dead|cisplatin)(?![a-z]).*",
     re.IGNORECASE,
@@ -98,10 +99,10 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
     scaled_to_one_total = not seen.counts and np.ptp(seen.totals) < 0.01 * seen.totals.max()
     if seen.non_negative and scaled_to_one_total and seen.largest > _LARGEST_LOG:
         guess.set("log1p", True, "the samples are already scaled to one total, as TPM are")
-    elif seen.non_negative and _are_intensities(dense(seen.rows)):
-        complete = np.count_nonzero(dense(seen.rows).all(axis=0)) > SHORT_LIST
-        guess.set("min_samples", n if complete else (n + 1) // 2, "0 means that nothing was measured")
-        if complete:
+    elif seen.non_negative and hints.are_intensities(dense(seen.rows)):
+        if np.count_nonzero(dense(seen.rows).all(axis=0)) > SHORT_LIST:
+            guess.set("min_samples", n, "keep what was measured in every sample")
+        if seen.raw.X.shape[1] > SHORT_LIST and (guess.spec.min_samples or not (seen.raw.X == 0).any()):
             guess.set("size_factors", True, "correct for the amount loaded, by the median of ratios")
         guess.set("log1p", True, "the values are intensities, not counts")
     elif seen.counts or (seen.non_negative and seen.largest > _LARGEST_LOG):
@@ -118,11 +119,6 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
         guess.set("vst", True, "DESeq2's variance-stabilizing transform")
     if seen.non_negative or seen.largest <= _LARGEST_LOG:  # early microarrays have neither logs nor counts
         guess.set("standardize", False, "on a log scale, a gene that varies more should count more")
-
-
-def _are_intensities(values: Matrix) -> bool:
-    """Every table of counts has small ones, while an instrument reports large numbers or nothing."""
-    return bool(values.max() > _LARGEST_LOG and values[values > 0].min() > _LEAST_INTENSITY)
 
 
 def _microbiome(guess: Guess, seen: Evidence) -> None:

@@ -7,7 +7,7 @@ from statistics import mode
 
 import numpy as np
 
-from dimred.cli.hints import SMOOTH, TAXON
+from dimred.cli.hints import SHORT_LIST, SMOOTH, TAXON
 from dimred.cli.kinds.answers import MANY_ANSWERS, answer_columns, text_columns
 from dimred.io.doubts import lists_features
 from dimred.io.raw import Raw, text
@@ -19,8 +19,6 @@ from dimred.preprocessing.settings import DatasetSpec
 SAMPLE_VALUES = 500_000
 METAL = re.compile(r".*([A-Z][a-z]?\d{2,3}\)?D[id]|\b1[0-9]{2}(?:Nd|Sm|Eu|Gd|Dy|Er|Yb)).*")
 """A channel of a mass cytometer, such as Nd142Di or 142Nd_CD19."""
-SHORT_LIST = 100
-"""So few genes were chosen on purpose, and are not filtered."""
 ITEMS = 5
 """Beside this many ordered or numeric answers, a few other columns describe the respondents."""
 

@@ -44,19 +44,15 @@ def _layout(lines: Iterable[str], spec: Source) -> Layout:
     dialect = Dialect(",", '"' if double > single else "'", escape="\\", comment="%")
     if len(header) > 1 and "," not in text:
         dialect = replace(dialect, delimiter=find_dialect(text).delimiter)
-    categorical = [
-        name for name, kind in zip(names, kinds, strict=True) if kind not in (*_QUANTITIES, "string")
-    ]
-    nominal = [name for name, kind in zip(names, kinds, strict=True) if kind == "{"]
-    classes = [name for name in nominal if name.lower() == "class"] or [
-        name for name in nominal if name == names[-1]
-    ]
-    strings = [name for name, kind in zip(names, kinds, strict=True) if kind == "string"]
+    kind_of = dict(zip(names, kinds, strict=True))
+    categorical = [name for name in names if kind_of[name] not in (*_QUANTITIES, "string")]
+    nominal, strings = ([name for name in names if kind_of[name] == kind] for kind in ("{", "string"))
+    classes = (name for name in nominal if name.lower() == "class" or name == names[-1])
     return Layout(
         dialect,
         header,
         clean_rows(dialect, text, above + 1),
         len(header),
         padded=f", {dialect.quote}" in text,
-        declared=Declared(label=next(iter(classes), None), annotations=strings, categorical=categorical),
+        declared=Declared(label=next(classes, None), annotations=strings, categorical=categorical),
     )

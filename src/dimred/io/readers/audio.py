@@ -7,7 +7,7 @@ import numpy as np
 
 from dimred.common.errors import UserError
 from dimred.common.text import listing
-from dimred.io.raw import Raw
+from dimred.io.raw import Raw, numbered
 from dimred.io.readers.extras import needs_extra
 from dimred.io.tables.table import Request
 
@@ -26,7 +26,7 @@ def read_wav(path: Path, request: Request) -> Raw:
         if announced and int(announced[2]) < int(announced[1]) < _STREAMED_BYTES:
             raise ValueError("it is shorter than its header says")
         X, rate = file.read(always_2d=True), file.samplerate
-    return Raw(X, [f"channel{number + 1}" for number in range(X.shape[1])], sample_rate=rate)
+    return Raw(X, numbered(X.shape[1], "channel"), sample_rate=rate)
 
 
 def side_by_side(recordings: dict[Path, Raw]) -> Raw:
@@ -36,11 +36,8 @@ def side_by_side(recordings: dict[Path, Raw]) -> Raw:
         each = listing(f"{path.name} {raw.sample_rate} Hz" for path, raw in recordings.items())
         raise UserError(f"the sample rates differ ({each}). Resample the files to one rate.")
     lengths = [len(raw.X) for raw in recordings.values()]
-    channels = [
-        f"channel{number + 1}" for number in range(sum(raw.X.shape[1] for raw in recordings.values()))
-    ]
     X = np.hstack([raw.X[: min(lengths)] for raw in recordings.values()])
     notes = [f"Channels, in order: {listing(path.name for path in recordings)}."]
     if min(lengths) < max(lengths):
         notes.append(f"Cut to the shortest file: {min(lengths):,} of up to {max(lengths):,} frames.")
-    return Raw(X, channels, sample_rate=rates.pop()).noting(*notes)
+    return Raw(X, numbered(X.shape[1], "channel"), sample_rate=rates.pop()).noting(*notes)

@@ -53,10 +53,8 @@ def read_npz(path: Path, request: Request) -> Raw:
 def _npy_shape(archive: Any, name: str) -> Shape:
     """NumPy reserves what a header declares before it reads a value, so the header is checked first."""
     with archive.open(name) as file:
-        is_first_version = np.lib.format.read_magic(file) == (1, 0)
-        read = (
-            np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
-        )
+        npy = np.lib.format
+        read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
         shape, _, dtype = read(file)
     _check_size(shape)
     if not dtype.hasobject and math.prod(shape) * dtype.itemsize > archive.getinfo(name).file_size:
@@ -72,16 +70,9 @@ def read_mat(path: Path, request: Request) -> Raw:
         with needs_extra("h5ad"):
             import h5py
         with h5py.File(path) as file:
-            arrays = {
-                name: item
-                for name, item in file.items()
-                if isinstance(item, h5py.Dataset) and item.dtype.kind in "biuf"
-            }
-            return from_arrays(
-                {name: item.shape[::-1] for name, item in arrays.items()},
-                lambda name: arrays[name][()].T,
-                request,
-            )
+            items = {name: item for name, item in file.items() if isinstance(item, h5py.Dataset)}
+            shapes = {name: item.shape[::-1] for name, item in items.items() if item.dtype.kind in "biuf"}
+            return from_arrays(shapes, lambda name: items[name][()].T, request)
 
     def load(name: str) -> Any:
         options = {"appendmat": False, "simplify_cells": True, "spmatrix": False}

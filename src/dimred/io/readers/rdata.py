@@ -73,8 +73,7 @@ def read_r(path: Path, request: Request) -> Table | Raw:
     name = choose_array(counts or usable, usable, request)
     notes = [f"Read the object {name}, of {listing(usable)}."] if len(usable) > 1 else []
     if isinstance(item := objects[name], _Frame):
-        table = _from_frame(item, request)
-        return replace(table, notes=(*table.notes, *notes))
+        return _from_frame(item, request).noting(*notes)
     raw, frames = item.noting(*notes), [each for each in objects.values() if isinstance(each, _Frame)]
 
     def describing(names: Any) -> dict[str, Any]:

@@ -37,11 +37,8 @@ def read_excel(path: Path, request: Request) -> Table:
             )
         spec = replace(request.spec, format="text", sheet=None, encoding="utf-8", decimal=decimal)
         table = read_text(copy, replace(request, spec=spec))
-    if len(book.sheet_names) > 1:
-        return replace(
-            table, notes=(*table.notes, f"Read the sheet {sheet.name}, of {listing(book.sheet_names)}.")
-        )
-    return table
+    note = f"Read the sheet {sheet.name}, of {listing(book.sheet_names)}."
+    return table.noting(note) if len(book.sheet_names) > 1 else table
 
 
 def _choose_sheet(book: Any, name: str | None) -> Any:

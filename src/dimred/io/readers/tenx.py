@@ -45,11 +45,7 @@ def _tab_separated(path: Path) -> list[list[str]]:
 def from_cell_ranger(group: Any) -> Raw:
     """The HDF5 group with the barcodes. Version 2 has one per genome, and no feature types."""
     symbols = group["features/name"] if "features" in group else group["gene_names"]
-    kinds = (
-        as_column(group["features/feature_type"][()])
-        if "features" in group
-        else text([_GENES] * len(symbols))
-    )
+    kinds = as_column(group["features/feature_type"][()]) if "features" in group else text([])
     matrix = compressed(True, group, group["shape"][()][::-1])
     return _counts(matrix, as_column(symbols[()]).tolist(), kinds, as_column(group["barcodes"][()]))
 

@@ -54,7 +54,7 @@ def is_missing(cell: str) -> bool:
 
 def is_number(cell: str, marks: str = ".,") -> bool:
     """Whether a clean cell is a number with one of these decimal marks."""
-    return any(_NUMBER[mark].fullmatch(cell) for mark in marks)
+    return bool(_NUMBER[marks[0]].fullmatch(cell) or (marks[1:] and _NUMBER[marks[1]].fullmatch(cell)))
 
 
 def is_word(cell: str, marks: str = ".,") -> bool:
@@ -89,7 +89,10 @@ def to_words(cells: Sequence[str]) -> Array:
     """Clean text, in which equal cells share their memory."""
     joined = "".join(cells)
     tidy = str.strip if joined.isascii() and "\0" not in joined else clean
-    word_of = {cell: tidy(cell) for cell in set(cells)}
+    different = set(cells)
+    if len(different) == len(cells):
+        return text(map(tidy, cells))
+    word_of = dict(zip(different, map(tidy, different), strict=True))
     return text(map(word_of.__getitem__, cells))
 
 

@@ -140,7 +140,7 @@ def _parse_regular(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part | 
             csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
             csv.ParseOptions(
                 delimiter=dialect.delimiter,
-                quote_char=dialect.quote or False,
+                quote_char=dialect.quote if dialect.quote and dialect.quote.encode() in data else False,
                 escape_char=dialect.escape or False,
             ),
             csv.ConvertOptions(
@@ -175,12 +175,7 @@ def _parse_any(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part:
         elif plan.transposed and not holds_numbers(map(clean, cells)):
             sample_rows.append(list(map(clean, row.cells)))
         else:
-            stray = (
-                j
-                for j, cell in zip(plan.numeric, cells, strict=True)
-                if is_word(clean(cell), plan.layout.decimal)
-            )
-            j = next(stray)
+            j = plan.numeric[[is_word(clean(cell), plan.layout.decimal) for cell in cells].index(True)]
             name = column_names(plan.layout.header, plan.layout.width)[j]
             refuse_stray(clean(row.cells[j]), f"line {row.line}", name, plan.layout.decimal)
     return _Part(np.array(kept, int), list(map(to_words, words)), sample_rows)
@@ -189,14 +184,10 @@ def _parse_any(data: bytes, line: int, plan: _Plan, out: Matrix) -> _Part:
 def _check_quotes(row: Row, layout: Layout) -> None:
     """Two stray quote marks on different lines would swallow the rows between them."""
     for cell in row.cells if layout.width > 2 and "\n" in "".join(row.cells) else ():
-        *lines, _ = cell.split("\n")
-        delimiters = {line.count(layout.dialect.delimiter) for line in lines[1:]}
-        if delimiters == {layout.width - 1} and is_number(
-            lines[1].split(layout.dialect.delimiter)[-1].strip()
-        ):
-            raise UserError(
-                f"line {row.line} opens a quote that runs over {len(lines)} rows. Remove or double it."
-            )
+        lines, mark = cell.split("\n")[:-1], layout.dialect.delimiter
+        delimiters = {line.count(mark) for line in lines[1:]}
+        if delimiters == {layout.width - 1} and is_number(lines[1].split(mark)[-1].strip()):
+            raise UserError(f"line {row.line} opens a quote that runs over {len(lines)} rows. Close it.")
 
 
 def _check_width(row: Row, width: int) -> None:

@@ -166,6 +166,8 @@ def _by_evidence(rows: list[Row], dialect: Dialect, has_header: bool | None) -> 
 
 def _find_decimal(head: list[list[str]], delimiter: str) -> tuple[str, tuple[str, ...]]:
     """The mark, and a note if it is in doubt. Most numbers can be read in one way only, but 1,234 in two."""
+    if delimiter == "," and not any("," in "".join(column) for column in head):
+        return ".", ()
     votes: Counter[str] = Counter()
     doubtful = []
     for column in head:

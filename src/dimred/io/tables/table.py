@@ -55,6 +55,9 @@ class Table:
     def names(self) -> list[str]:
         return column_names(self.header, len(self.numeric) + len(self.words))
 
+    def noting(self, *lines: str) -> "Table":
+        return replace(self, notes=(*self.notes, *lines))
+
     def row(self, index: int) -> str:
         return f"row {index + 1}" if self.lines is None else f"line {self.lines[index]}"
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dimred.common.errors import UserError
-from dimred.common.text import count
+from dimred.common.text import listing
 from dimred.io.raw import check_dense_size, distinct, numbered
 from dimred.io.tables.cells import VECTOR
 from dimred.io.tables.table import Request, Table, matches
@@ -21,16 +21,12 @@ def with_spelled_vectors(table: Table, request: Request) -> Table:
     for j, cells in table.words.items():
         if names[j] in request.spec.named_columns or not VECTOR.fullmatch(next(filter(None, cells), "")):
             continue
-        rows = [cell.strip("[]").replace(",", " ").split() for cell in cells[:100]]
-        if len(widths := {len(row) for row in rows if row}) != 1:
+        if len(widths := {len(_components(cell)) for cell in cells[:100] if cell}) != 1:
             continue
         matrix = np.full((len(cells), widths.pop()), np.nan)
-        for row, cell in enumerate(cells):
+        for row in np.flatnonzero(cells != "").tolist():
             try:
-                if cell:
-                    matrix[row] = np.array(cell.strip("[]").replace(",", " ").split(), float).reshape(
-                        matrix.shape[1]
-                    )
+                matrix[row] = np.array(_components(cells[row]), float).reshape(matrix.shape[1])
             except ValueError:
                 raise UserError(
                     f"{table.row(row)}, column {names[j]}: this is no vector of {matrix.shape[1]} numbers. "
@@ -51,26 +47,25 @@ def with_spelled_vectors(table: Table, request: Request) -> Table:
     return with_vectors(rest, vectors, request)
 
 
+def _components(cell: str) -> list[str]:
+    return cell.strip("[]").replace(",", " ").split()
+
+
 def with_vectors(table: Table, vectors: dict[str, Matrix], request: Request) -> Table:
     """Add a feature per component.
 
     Unless `features` chooses, a vector that is longer than the table is wide stands for the sample alone.
     """
     spec, names = request.spec, table.names
-    chosen = [name for name in vectors if name not in spec.named_columns]
-    if spec.features:
-        chosen = [
-            name for name in chosen if matches(name, spec.features) or matches(f"{name}_1", spec.features)
-        ]
+    free, wanted = [name for name in vectors if name not in spec.named_columns], spec.features or ("*",)
+    chosen = [name for name in free if matches(name, wanted) or matches(f"{name}_1", wanted)]
     alone = not spec.features and any(vectors[name].shape[1] > len(table.numeric) for name in chosen)
     if alone:
         chosen = [max(chosen, key=lambda name: (bool(_USUAL_NAME.search(name)), vectors[name].shape[1]))]
     notes = [f"Features from the vectors in column {name}." for name in chosen]
     if unused := [name for name in vectors if name not in chosen]:
-        notes.append(
-            f"Not read: {count(len(unused), 'column')} of vectors ({', '.join(unused)}); see features."
-        )
-    table = replace(table, notes=(*table.notes, *notes))
+        notes.append(f"Columns of vectors that were not read: {listing(unused)}; see features.")
+    table = table.noting(*notes)
     if not chosen:
         return table
 
