@@ -290,6 +290,15 @@ def test_a_finer_version_of_the_label_is_no_batch_effect_but_an_unrelated_column
     assert "detail explains" in warning
 
 
+def test_a_body_site_and_an_excluded_measurement_are_no_batch_effects(study):
+    side = np.arange(80) % 2
+    X = noise(80, 3) * [1, 3, 1] + np.outer(side, [12, 0, 0])
+    frame = table(X, BodySite=np.array(["gut", "tongue"])[side], width=X[:, 1])
+    (found,) = study.fit(study.data(frame, label="BodySite", exclude="width"), PCA).advise()
+    assert "BodySite explains" in found.associations and "width explains" in found.associations
+    assert not found.warnings
+
+
 def test_a_column_that_only_goes_with_the_label_is_no_batch_effect(study):
     species = np.arange(200) % 2
     island = np.where(np.arange(200) < 40, 1 - species, species)
@@ -333,8 +342,8 @@ def test_a_small_experiment_is_told_what_its_components_follow_and_gets_no_group
     metadata = {"dose": np.array([*"ab"])[dose], "line": np.array([*"cd"])[line]}
     (found,) = study.fit(study.data(table(X, **metadata), label="dose"), PCA).advise()
     assert "dose explains 100% of PC1, line explains 100% of PC2" in found.associations
-    assert (study.results.root / found.associations.split()[-1].rstrip(".")).is_file()
-    assert f"  {found.associations}" in closing_lines(study.advice)
+    (line,) = (line for line in closing_lines(study.advice) if found.associations in line)
+    assert (study.results.root / line.split()[-1].rstrip(".")).is_file()
     assert "clumps" not in found.caution
     assert found.grouping is None and "8 samples are too few to test for groups." in found.reasons
     assert {row["supported_group"] + row["map_island"] for row in study.table(found.file)} == {""}

@@ -7,8 +7,11 @@ import numpy as np
 
 from dimred.advice.associations import Association, Covariate
 from dimred.advice.inspection import Inspector
+from dimred.advice.wording import LISTED, share_explained
+from dimred.common.parameters import resolve
 from dimred.common.text import listing
 from dimred.numerics.arrays import Matrix
+from dimred.preprocessing.settings import SpaceSettings
 from dimred.store.runs import Run
 
 STRONG = 0.25
@@ -16,7 +19,7 @@ STRONG = 0.25
 NESTED = 0.8
 """A column refines the label, or the label the column, if it removes this share of the errors of a guess."""
 _TECHNICAL = re.compile(
-    r"\b(batch(es)?|plate|lane|run|flow ?cell|chip|slide|well|lot|site|cent(er|re)|lab|instrument|machine"
+    r"\b(batch(es)?|plate|lane|run|flow ?cell|chip|slide|well|lot|cent(er|re)|lab|instrument|machine"
     r"|scanner|operator|protocol|chemistry|library|date|donor|replicate|orig ident)\b"
 )
 _SUBJECT = re.compile(
@@ -38,6 +41,7 @@ def batch_warnings(inspector: Inspector, run: Run) -> Iterator[str]:
         name
         for name in strongest
         if name not in (*technical, label)
+        and covariates[name].categories  # a quantity is far more often a measurement than a batch
         and not _SUBJECT.search(_words(name))
         and not (
             label in covariates and _restates(covariates[name], covariates[label], inspector.places(run))
@@ -46,9 +50,7 @@ def batch_warnings(inspector: Inspector, run: Run) -> Iterator[str]:
 
     def shares(names: list[str]) -> str:
         found = (strongest[name] for name in names)
-        return listing(
-            (f"{each.column} explains {each.explained:.0%} of dim{each.component}" for each in found), 3
-        )
+        return listing((share_explained(run, each) for each in found), LISTED)
 
     if technical:
         first = technical[0]
@@ -62,6 +64,8 @@ def batch_warnings(inspector: Inspector, run: Run) -> Iterator[str]:
             remedy = f"It cannot be told apart from the label, {label}"
         elif not covariates[first].categories:
             remedy = "See associations.csv"
+        elif resolve(SpaceSettings, {"distance": inspector.results.space(run).distance}).why_no_batch:
+            remedy = "It cannot be corrected under this distance"
         yield f"This looks like a batch effect: {shares(technical)}. {remedy}."
     if unclear:
         yield f"Among the metadata, {shares(unclear)}. If such a column is technical, this is a batch effect."

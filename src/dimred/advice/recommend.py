@@ -1,6 +1,7 @@
 """The advice on a data set: for each output dimension and distance, what to use and why."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from dimred.advice import doubts, wording
 from dimred.advice.choose import GLOBAL, LOCAL, dominates, pareto_front, ranking_key, ties
@@ -28,8 +29,9 @@ def advise(results: Results, by_dataset: dict[str, list[Ranking]]) -> Iterator[D
             notes.append("Runs under different distances answer different questions, and are ranked apart.")
         if name in results.datasets:
             components = load_components(results.root / results.datasets[name]["components"])
-            if results.space(name).metric != "precomputed":
-                notes += wording.components(components, results.data(name).X.shape[0])
+            if (space := results.space(name)).metric != "precomputed":
+                said = int(space.analysis is not None)  # in the description of the space
+                notes += islice(wording.components(components, results.data(name).X.shape[0]), said, None)
         yield DatasetAdvice(name, tuple(recommendations), components, tuple(notes))
 
 

@@ -29,7 +29,8 @@ def closing_lines(advice: Advice) -> Iterator[str]:
             f"{each.headline} {grouping.summary}" if grouping and len(grouping.groups) > 1 else each.headline
         )
         if each.associations:
-            yield f"  {each.associations}"
+            weights = f" The features' weights are in {each.best.path}/loadings.csv."
+            yield f"  {each.associations}" + weights * has_trait(each.best.method, "has_loadings")
         yield from (f"  Warning: {warning}" for warning in own)
     if omitted:
         yield f"The report has {omitted:,} more."

@@ -131,18 +131,17 @@ def associations(run: Run, found: Sequence[Association]) -> str:
     strongest = {each.component: each for each in ascending if each.explained >= MOST}
     if not strongest or not has_trait(run.method, "component_name"):
         return ""
-    axes = axis_titles(run.method, range(run.k), {})
-    shares = (
-        f"{each.column} explains {each.explained:.0%} of {axes[component - 1]}"
-        for component, each in sorted(strongest.items())
-    )
-    weights = f" The features' weights are in {run.path}/loadings.csv."
-    return f"Among the metadata, {listing(shares, LISTED)} (associations.csv)." + weights * has_trait(
-        run.method, "has_loadings"
-    )
+    shares = (share_explained(run, each) for _, each in sorted(strongest.items()))
+    return f"Among the metadata, {listing(shares, LISTED)}."
+
+
+def share_explained(run: Run, found: Association) -> str:
+    (axis,) = axis_titles(run.method, [found.component - 1], {})
+    return f"{found.column} explains {found.explained:.0%} of {axis}"
 
 
 def components(found: Components, n: int) -> Iterator[str]:
+    """The first sentence is the result of parallel analysis."""
     if not found.variance_ratios:
         yield "The rows that were examined are all equal, so there are no components."
         return
@@ -156,7 +155,7 @@ def components(found: Components, n: int) -> Iterator[str]:
     ratios = found.variance_ratios
     later = range(found.significant + 1, len(ratios) // 2 + 1) if found.significant else ()
     if drops := [j for j in later if ratios[j - 1] > max(DROP * ratios[j], 1e-6)]:
-        yield f"It can overlook weaker ones: the variance drops sharply only after component {drops[-1]}."
+        yield f"Weaker components may matter: the variance drops sharply only after component {drops[-1]}."
     needed = found.thresholds["0.95"]
     enough = count(needed, "component") if needed else f"more than {len(found.variance_ratios)} components"
     yield f"Keeping 95% of the variance takes {enough}."

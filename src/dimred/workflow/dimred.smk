@@ -9,7 +9,7 @@ from dimred.steps.pool import start_pool
 
 min_version("9.27")
 
-if workflow.is_main_process:
+if workflow.is_main_process and not workflow.output_settings.dryrun:
     start_pool()  # first, so that the workers load their libraries while the config is read
 
 from dimred.planning.pipeline import Pipeline
