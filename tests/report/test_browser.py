@@ -233,12 +233,16 @@ def test_find_selects_by_metadata(page):
     assert selected_ids(find(page, LABELS[1])) == SECOND
     assert selected_ids(find(page, "weight > 123549")) == ["s93", "s94", "s95"]
     assert selected_ids(find(page, "day < 2020-01-03")) == ["s0", "s1"]
+    assert selected_ids(find(page, "weight > 123549 and batch != b0")) == ["s93", "s95"]
     assert selected_ids(find(page, "s5, s3 s99")) == ["s3", "s5"]
 
 
 def test_find_selects_by_the_value_of_a_feature(page):
     expect(find(page, "B > 115").locator(".selection h3")).to_have_text("Selection: 32 samples")
     assert selected_ids(page) == THIRD
+    expect(find(page, "b > 115 and batch = b0").locator(".selection h3")).to_have_text(
+        "Selection: 16 samples"
+    )
 
 
 def test_supported_group_is_listed_with_its_markers_and_stays_chosen_under_other_colours(page):
@@ -343,6 +347,7 @@ def test_on_a_phone_a_swipe_scrolls_and_a_finger_selects_only_with_the_tool(visi
         screen = page.context.new_cdp_session(page)
 
         def touch(first, *path):
+            page.screenshot()  # only a frame that is on the screen tells the browser where a finger may scroll
             for kind, (x, y) in [("touchStart", first), *(("touchMove", place) for place in path)]:
                 screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
             screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

@@ -68,4 +68,5 @@ def test_the_page_says_how_to_keep_a_dropped_feature_and_offers_no_untested_grou
         settled(page).get_by_label("Colour by feature").fill("RARE")
         expect(page.get_by_text("Preparation dropped rare.")).to_be_visible()
         expect(page.get_by_text("To keep it, lower min_samples")).to_be_visible()
+        expect(page.locator("#map2")).to_be_hidden()  # there is only one run
         assert "Supported group" not in page.locator("option").all_text_contents()

@@ -87,15 +87,17 @@ def leading_scores(present: Collection[str], recommendations: Sequence[Recommend
 def list_entries(
     runs: list[Run], recommendations: Sequence[Recommendation], scores: Mapping[str, Score]
 ) -> list[Entry]:
-    """By dimension and then best first, with skipped and failed runs after them and controls last."""
+    """By dimension, the recommended run and then the best first. Then unfinished runs, and controls last."""
     names, badges, best_in = telling(runs), _badges(recommendations), _best_in(runs, scores)
     ranked_by = {each.k: each.best.score for each in recommendations}
+    recommended = {each.best.path for each in recommendations}
     leading_k = recommendations[0].k if recommendations else None
 
     def place(run: Run) -> tuple[Any, ...]:
         name = ranked_by.get(run.k, "")
         merit = scores[name].sign * run.scores[name] if name in run.scores else -inf
-        return bool(run.control), run.status != "ok", run.k != leading_k, run.k or 0, -merit
+        kind = bool(run.control), run.status != "ok", run.k != leading_k, run.k or 0
+        return *kind, run.path not in recommended, -merit
 
     return [
         Entry(

@@ -51,7 +51,7 @@ async function show() {
   viewer.root.hidden = !part.runs.length;
   if (viewer.root.hidden) return;
   const turn = viewer.begin();
-  both.checked = state.get("maps") !== "1";
+  both.checked = (state.get("maps") ?? `${part.runs.length}`) !== "1";
   const runs = chosenRuns(part).slice(0, both.checked ? 2 : 1);
   const [samples, ...maps] = await Promise.all([
     samplesOf(runs[0]),
@@ -101,7 +101,7 @@ for (const select of all(".choose-part")) {
 }
 
 if (tableMenu) tableMenu.onchange = () => state.set({ table: tableMenu.value });
-both.onchange = () => state.set({ maps: both.checked ? null : "1" });
+both.onchange = () => state.set({ maps: both.checked ? "2" : "1" });
 
 // The style sheet unfolds these for print too, but only in recent browsers.
 addEventListener("beforeprint", () => {

@@ -55,15 +55,13 @@ function inWords(trust, continuity, total) {
   ].filter(Boolean);
   if (!faults.length)
     return ["good", "Its place can be trusted", "the points around it are also near it in the data"];
-  if (total < FEW_SAMPLES) {
-    const rough = `Among ${total} samples, a single such neighbour lowers the scores much`;
-    return ["fair", "Its place is only roughly right", `its nearest samples in the map and in the data differ. ${rough}`];
-  }
-  const isBad = trust < DOUBTFUL || continuity < DOUBTFUL;
+  const isBad = total >= FEW_SAMPLES && (trust < DOUBTFUL || continuity < DOUBTFUL);
   return [
     isBad ? "bad" : "fair",
     isBad ? "Do not trust its place" : "Its place is only roughly right",
-    faults.join(", and "),
+    total < FEW_SAMPLES
+      ? "some of its neighbours differ, and among so few samples each counts much"
+      : faults.join(", and "),
   ];
 }
 

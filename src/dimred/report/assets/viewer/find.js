@@ -7,18 +7,23 @@ import { byColumn } from "../map/coloring.js";
 import { featureColor, sharedColoring } from "./colors.js";
 
 const MOST_OF_A_KIND = 8;
+/** Each takes the sign of a comparison. */
 const TESTS = {
-  "<=": (a, b) => a <= b,
-  ">=": (a, b) => a >= b,
-  "<": (a, b) => a < b,
-  ">": (a, b) => a > b,
-  "=": (a, b) => a === b,
+  "<=": (sign) => sign <= 0,
+  ">=": (sign) => sign >= 0,
+  "<": (sign) => sign < 0,
+  ">": (sign) => sign > 0,
+  "=": (sign) => sign === 0,
+  "==": (sign) => sign === 0,
+  "!=": (sign) => sign !== 0,
 };
+/** Only before a further condition, since a value may be "head and neck". */
+const AND = / and (?=(?:(?! and ).)+[<>=])/i;
 
 /** Exact matches come first. `actions` has `open(id)` for one sample and `select(mask)` for several. */
 export function findSuggestions(samples, text, actions) {
   if (!text) return [];
-  const found = [byId, byListOfIds, byClass, byCondition].flatMap((find) => find(samples, text));
+  const found = [byId, byListOfIds, byClass, byConditions].flatMap((find) => find(samples, text));
   found.sort((a, b) => b.exact - a.exact);
   const suggestions = found.map(({ text, detail, id, mask, findMask }) => ({
     text,
@@ -91,30 +96,31 @@ function byClass(samples, text) {
   });
 }
 
-/** A feature's values may have to be unpacked or fetched, so its samples are only found when it is chosen. */
-function byFeature(samples, name, sign, wanted) {
-  const { names } = samples.features;
-  const feature = names[matching(names, name)[0]];
-  if (!feature || !exactness(feature, name) || Number.isNaN(Number(wanted))) return [];
-  async function findMask() {
-    const { text } = await sharedColoring(featureColor(feature), samples);
-    return maskWhere(samples.ids.length, (row) => TESTS[sign](Number(text(row)), Number(wanted)));
+/** A `test(coloring, row)` with the name of its `color`, and its `column` unless it is about a feature. */
+function readCondition({ columns, features: { names } }, text) {
+  const [, name, sign, wanted] = text.match(/^(.+?)\s*([<>!=]=|[<>=])\s*(.+)$/) ?? [];
+  if (!name) return null;
+  const column = columns.find((each) => exactness(each.name, name));
+  const feature = names[matching(names, name)[0]] ?? "";
+  if (!column && (!exactness(feature, name) || Number.isNaN(Number(wanted)))) return null;
+  function test({ text, codes, colors }, row) {
+    const isMissing = codes[row] === colors.length - 1;
+    return !isMissing && TESTS[sign](natural(text(row).toLowerCase(), wanted.toLowerCase()));
   }
-  return [{ text: `${feature} ${sign} ${wanted}`, detail: "by feature", findMask, exact: 0.9 }];
+  return { column, color: column ? `column:${column.name}` : featureColor(feature), test };
 }
 
-/** Such as `sex = female`, `collected < 2009-01-01` or `CD3E > 0`. */
-function byCondition(samples, text) {
-  const [, name, sign, wanted] = text.match(/^(.+?)\s*(<=|>=|<|>|=)\s*(.+)$/) ?? [];
-  const column = name && samples.columns.find((each) => exactness(each.name, name));
-  if (!column) return name ? byFeature(samples, name, sign, wanted) : [];
-  const { text: textOf, classes, values, codes } = byColumn(column);
-  const holds = (value) => TESTS[sign](natural(value.toLowerCase(), wanted.toLowerCase()), 0);
-  const isMissing = (row) => (classes ? codes[row] === classes.length - 1 : Number.isNaN(values[row]));
-  return having(
-    samples,
-    `${column.name} ${sign} ${wanted}`,
-    (row) => !isMissing(row) && holds(textOf(row)),
-    0.9,
-  );
+/** Such as `sex = female and collected < 2009-01-01`, or `CD3E > 0`. */
+function byConditions(samples, text) {
+  const conditions = text.split(AND).map((part) => readCondition(samples, part));
+  if (!conditions.every(Boolean)) return [];
+  const holds = (colorings) => (row) => conditions.every(({ test }, i) => test(colorings[i], row));
+  if (conditions.every(({ column }) => column))
+    return having(samples, text, holds(conditions.map(({ column }) => byColumn(column))), 0.9);
+  // A feature's values may have to be unpacked or fetched, so its samples are only found when it is chosen.
+  async function findMask() {
+    const colorings = await Promise.all(conditions.map(({ color }) => sharedColoring(color, samples)));
+    return maskWhere(samples.ids.length, holds(colorings));
+  }
+  return [{ text, detail: "by feature", findMask, exact: 0.9 }];
 }

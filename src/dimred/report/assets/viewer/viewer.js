@@ -4,7 +4,7 @@
 // `neighbors(row)`, and `features` with `names`, `total`, `note`, `column(index)` and `moments(rows)`.
 // A map has a `title`, `axes` with their `titles` and perhaps `ticks`, per-point `scores`, and may be of `shuffled` data.
 
-import { maskWhere } from "../common/arrays.js";
+import { maskWhere, sizeOf } from "../common/arrays.js";
 import { all, element, refill } from "../common/dom.js";
 import { state } from "../common/state.js";
 import { matching, suggest } from "../common/suggest.js";
@@ -121,7 +121,8 @@ export class Viewer {
     const [selected, kept] = ["selected", "kept"].map((key) => readMask(state.get(key), samples));
     const focus = row < 0 ? null : { row, neighbors };
     if (this.samples && samples.key !== this.samples.key) this.part("find").value = "";
-    if (color !== this.color) this.part("feature").value = color === featureColor(coloring.title) ? coloring.title : "";
+    if (color !== this.color)
+      this.part("feature").value = color === featureColor(coloring.title) ? coloring.title : "";
     Object.assign(this, { samples, color, chosen: selected ?? front });
     const shaping = this.fillMenus(choices, color);
     const title = selected || !front ? "Selection" : state.get("front");
@@ -169,7 +170,7 @@ export class Viewer {
   drawMaps(maps, colorings, focus, marks, title) {
     const { ids, name } = this.samples;
     const highlights = [
-      this.chosen && `Highlighted: ${title}.`,
+      this.chosen && `Highlighted: ${title} (${counted(sizeOf(this.chosen), "sample")}).`,
       marks.kept && "Outlined in pink: a second selection.",
     ];
     const caption = [coverage(this.samples), ...highlights].filter(Boolean).join(" ");
