@@ -347,7 +347,7 @@ def test_on_a_phone_a_swipe_scrolls_and_a_finger_selects_only_with_the_tool(visi
         screen = page.context.new_cdp_session(page)
 
         def touch(first, *path):
-            page.screenshot()  # only a frame that is on the screen tells the browser where a finger may scroll
+            page.screenshot()  # only a frame that was shown tells the browser where a finger may scroll
             for kind, (x, y) in [("touchStart", first), *(("touchMove", place) for place in path)]:
                 screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
             screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from dimred.advice.choose import GLOBAL, OVERALL, ranking_key
 from dimred.advice.ranking import Ranking
-from dimred.advice.scores import all_scores
 from dimred.advice.setting import recipe
 from dimred.advice.titles import family
 from dimred.figures import palette, style
@@ -33,8 +32,7 @@ def trade_off(study: Study) -> Iterator[Picture]:
             charts.insert(
                 0, fidelity.trade_off(ranking, study.colors, f"Local against global structure, {where}")
             )
-            score = style.in_sentence(all_scores(study.results)[ranking.score].title)
-            captions.setdefault("Points", f"{charts[0].caption} The settings are ranked by {score}.")
+            captions.setdefault("Points", charts[0].caption)
         captions.setdefault("Curves", charts[-1].caption)
         draw_charts(sheet, charts, len(charts), widest=100)
     if captions:
