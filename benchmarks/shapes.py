@@ -361,7 +361,7 @@ UNSEEN = {
     "two Laplace clusters": lambda rng, n: around(simplex(2, 10, 3), rng.laplace(size=(n, 3))),
     "three sizes and spreads": lambda rng, n: mixture(rng, n, simplex(3, 11, 6), [6, 3, 1], [1.5, 1, 0.5]),
 }
-"""Written after the constants were fixed, so these give the error rates to expect on new data.
+"""They took no part in choosing the constants, so these give the error rates to expect on new data.
 
 Whoever changes a constant after a look at these has to move them to `TUNED` and write new ones.
 """
