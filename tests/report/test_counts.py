@@ -55,9 +55,15 @@ def test_a_plot_says_how_to_keep_a_dropped_feature(results, tmp_path, monkeypatc
     with pytest.raises(UserError, match=r"preparation dropped 'rare'.*min_samples"):
         dimred.plot.embedding(results, color="rare")
     monkeypatch.setattr("dimred.steps.prepare._MOST_UNSELECTED", 100)
-    large = make_results(tmp_path, config_for(results.config["datasets"]["d"]["path"]))
-    with pytest.raises(UserError, match=r"preparation dropped 'flat'.*highly_variable"):
+    config = config_for(results.config["datasets"]["d"]["path"])
+    large = make_results(tmp_path, config)
+    with pytest.raises(UserError, match=r"preparation dropped 'flat'.*store_all_features: true"):
         dimred.plot.embedding(large, color="flat")
+    config["datasets"]["d"]["store_all_features"] = True
+    config["report"]["feature_values"] = ["flat", "*"]
+    stored = results_for_report(tmp_path, config)
+    assert stored.runs[0].path == large.runs[0].path  # nothing was fitted again
+    assert blocks(report_of(stored), "features")[0]["names"][0] == "flat"
 
 
 @pytest.mark.browser

@@ -64,9 +64,7 @@ class Prepared:
         used = everything if used is None else used
         dropped = {
             "lower min_samples or min_count": np.setdiff1d(everything, used),
-            "raise or remove highly_variable or most_variable": np.setdiff1d(
-                used, used if kept is None else kept
-            ),
+            "set store_all_features: true": np.setdiff1d(used, used if kept is None else kept),
         }
         return {remedy: [columns[i] for i in indices] for remedy, indices in dropped.items() if len(indices)}
 

@@ -76,6 +76,11 @@ class PreparationSettings:
     most_variable: int | None = parameter(
         None, "Keep this many features, those with the largest variance after these transforms.", at_least=1
     )
+    store_all_features: bool | None = parameter(
+        None,
+        "Also store the features that `highly_variable` or `most_variable` leaves out, to colour maps by. "
+        "Unset, it is true for up to 30 million nonzero values. It changes no fit.",
+    )
     standardize: bool | None = parameter(
         None,
         "Give each feature zero mean and unit variance. Unset, it is true unless `distance` is braycurtis, "
@@ -183,6 +188,7 @@ class DatasetSpec(SpaceSettings, PreparationSettings, Source):
         chooses = self.features or self.exclude or self.exclude_samples or self.metadata
         copies = 1.2 + bool(size.copied or self.transpose or chooses or self.missing in ("mean", "median"))
         kept = min(self.most_variable or self.highly_variable or size.features, size.features)
+        kept = size.features if self.store_all_features else kept
         densified = 8 * size.samples * kept if self.vst or self.clr or self.snv else 0
         # The kept features are fuller than the average one.
         return size.bytes * (copies + min(2, 3 * kept / max(size.features, 1))) + densified

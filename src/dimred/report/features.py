@@ -60,13 +60,15 @@ def pack_features(
 ) -> dict[str, Any]:
     """The features of `data` that `wanted` allows, as many as fit.
 
-    `markers` come first, then the features that were `fitted`, and within each kind those that follow Y.
+    First come those that it names in full, then `markers`, then those that were `fitted`. Within each
+    kind, those that follow Y come first.
     """
     names = data.feature_names
     allowed, unknown = _allowed(names, wanted)
     if not allowed.size:
         return no_features(f"This page holds no feature values. {_unmatched(unknown)}")
-    later = [~np.isin(names, list(first))[allowed] for first in (fitted.feature_names, markers)]
+    kinds = fitted.feature_names, list(markers), () if isinstance(wanted, bool) else wanted
+    later = [~np.isin(names, np.array(first, str))[allowed] for first in kinds]
     order = allowed[np.lexsort([-_share_along_map(data, rows, allowed, Y), *later])]
     order = order[: budget.values // len(rows)]
     bits = 16 if len(rows) * len(order) <= _PRECISE_VALUES else 8
@@ -133,7 +135,7 @@ def _holding(held: int, allowed: int, total: int) -> str:
     some = f"This page holds the values of {held:,} of the {total:,} features"
     if held == allowed:
         return f"{some}: those that the config names."
-    return f"{some}: as many as fit, starting with those that vary most across the map."
+    return f"{some}: as many as fit. To get a certain one, name it in report.feature_values."
 
 
 def _share_along_map(data: Prepared, rows: Indices, columns: Indices, Y: Matrix) -> Matrix:

@@ -51,7 +51,8 @@ def _keeps_all_features(raw: Raw, spec: DatasetSpec) -> bool:
     n, d = raw.X.shape
     size = raw.X.nnz if is_sparse(raw.X) and not (spec.vst or spec.clr or spec.snv) else n * d
     selects = (spec.highly_variable or d) < d or (spec.most_variable or d) < d
-    return selects and size * min(spec.subsample or n, n) <= _MOST_UNSELECTED * n
+    is_small = size * min(spec.subsample or n, n) <= _MOST_UNSELECTED * n
+    return selects and (is_small if spec.store_all_features is None else spec.store_all_features)
 
 
 def _existing(root: Path, name: str) -> PreparedVariant | None:

@@ -67,7 +67,7 @@ class Results:
         Returns
         -------
         Prepared
-            Not standardized. For large data, and where no features were left out, it is `data(of)`.
+            Not standardized. Without `store_all_features`, or where none were left out, it is `data(of)`.
         """
         view = self._fitted_view(of)
         whole = DataView(f"{view.data}/{ALL_FEATURES}")
