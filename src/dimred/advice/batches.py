@@ -7,9 +7,8 @@ import numpy as np
 
 from dimred.advice.associations import Association, Covariate
 from dimred.advice.inspection import Inspector
-from dimred.advice.wording import LISTED, share_explained
+from dimred.advice.wording import shares_explained
 from dimred.common.parameters import resolve
-from dimred.common.text import listing
 from dimred.numerics.arrays import Matrix
 from dimred.preprocessing.settings import SpaceSettings
 from dimred.store.runs import Run
@@ -49,8 +48,7 @@ def batch_warnings(inspector: Inspector, run: Run) -> Iterator[str]:
     ]
 
     def shares(names: list[str]) -> str:
-        found = (strongest[name] for name in names)
-        return listing((share_explained(run, each) for each in found), LISTED)
+        return shares_explained(run, [strongest[name] for name in names])
 
     if technical:
         first = technical[0]

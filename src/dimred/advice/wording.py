@@ -131,13 +131,16 @@ def associations(run: Run, found: Sequence[Association]) -> str:
     strongest = {each.component: each for each in ascending if each.explained >= MOST}
     if not strongest or not has_trait(run.method, "component_name"):
         return ""
-    shares = (share_explained(run, each) for _, each in sorted(strongest.items()))
-    return f"Among the metadata, {listing(shares, LISTED)}."
+    return f"Among the metadata, {shares_explained(run, [each for _, each in sorted(strongest.items())])}."
 
 
-def share_explained(run: Run, found: Association) -> str:
-    (axis,) = axis_titles(run.method, [found.component - 1], {})
-    return f"{found.column} explains {found.explained:.0%} of {axis}"
+def shares_explained(run: Run, found: Sequence[Association]) -> str:
+    """Such as "dose explains 91% of PC1, 60% of PC2, line explains 55% of PC3"."""
+    axes, shares = axis_titles(run.method, range(run.k), {}), []
+    for place, each in enumerate(found):
+        subject = "" if place and found[place - 1].column == each.column else f"{each.column} explains "
+        shares.append(f"{subject}{each.explained:.0%} of {axes[each.component - 1]}")
+    return listing(shares, LISTED)
 
 
 def components(found: Components, n: int) -> Iterator[str]:
