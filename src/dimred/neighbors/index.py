@@ -157,7 +157,8 @@ class _Search:
             self.trusted[rows] = trusted
             if trusted.all():
                 break
-            rows, block, visited, own = (a if a is None else a[~trusted] for a in (rows, block, visited, own))
+            rows, block = rows[~trusted], block[~trusted]
+            visited, own = (a if a is None else a[~trusted] for a in (visited, own))
 
 
 def _block(points: Matrix, rows: Indices) -> Array:
