@@ -20,13 +20,13 @@ from dimred.common.errors import UserError, suggest
 from dimred.common.parameters import coerce
 from dimred.common.progress import listening
 from dimred.methods.base import Fit, Method
-from dimred.methods.linalg.rows import BLOCK_ENTRIES, block_rows
 from dimred.numerics.arrays import Data, Matrix, is_sparse
 from dimred.numerics.parallel import available_cores, sum_blocks, threads
 
 T = TypeVar("T")
 
 FLOATS = [np.float64, np.float32]
+CHECKED_VALUES = 2**19  # by a thread at a time
 CONFIG_PHRASES = {
     "set subsample for the data set": "use fewer rows",
     "Set subsample for the data set": "Use fewer rows",
@@ -144,7 +144,7 @@ class Estimator(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         given, X = X, check_array(X, ensure_all_finite=False, estimator=self, input_name="X", **rules)
         values = X.data if is_sparse(X) else X
         # scikit-learn's own check reads the data on one thread, which can take a sixth of a quick fit.
-        rows = block_rows(values[:1].size or 1, 1) if values.ndim > 1 else BLOCK_ENTRIES
+        rows = 1 + CHECKED_VALUES // (values[:1].size or 1)
         if not np.isfinite(sum_blocks(lambda part: np.vdot(values[part], values[part]), len(values), rows)):
             assert_all_finite(values, estimator_name=type(self).__name__, input_name="X")
         validate_data(self, given, reset=reset, skip_check_array=True)

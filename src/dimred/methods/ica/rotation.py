@@ -10,12 +10,10 @@ from dimred.common.progress import advance
 from dimred.methods.ica.contrasts import Contrast
 from dimred.methods.linalg.products import column_products, times, transposed_times
 from dimred.numerics.arrays import Matrix, Vector
-from dimred.numerics.parallel import blocks, sum_blocks
+from dimred.numerics.parallel import sum_blocks
 
-CACHED_ENTRIES = 3072 * 32
-"""A block of this many values, its sources and their contrast fit in a core's cache together."""
-TASK_BLOCKS = 4
-"""Blocks that a thread takes at once. More save hand-overs; fewer feed more threads."""
+BLOCK_ENTRIES = 6144 * 32
+"""Smaller blocks spend more time in the interpreter, and larger ones leave a core's cache."""
 SAMPLE_ROWS, SAMPLE_SHARE = 200, 8
 """The iteration first runs on one row in 8 if that leaves 200 rows per source. It then crosses the saddles
 cheaply, and the full data has only the last few steps to do."""
@@ -41,16 +39,13 @@ class Iteration:
     def step(self, W: Matrix) -> Matrix:
         """w ↦ E[z g(w·z)] - E[g′(w·z)] w, for each row of W."""
         n, k = self.white.shape
-        rows, weights = max(256, CACHED_ENTRIES // k), np.ascontiguousarray(W.T, self.white.dtype)
+        rows, weights = max(1024, BLOCK_ENTRIES // k), np.ascontiguousarray(W.T, self.white.dtype)
 
         def term(part: slice) -> Matrix:
-            task, total = self.white[part], np.zeros_like(W)
-            for block in blocks(len(task), rows):
-                g, slopes = self.contrast(times(task[block], weights))
-                total += transposed_times(g, task[block]) - slopes[:, None] * W
-            return total
+            g, slopes = self.contrast(times(self.white[part], weights))
+            return transposed_times(g, self.white[part]) - slopes[:, None] * W
 
-        return sum_blocks(term, n, TASK_BLOCKS * rows) / n
+        return sum_blocks(term, n, rows) / n
 
     def converge(self, W: Matrix, constrain: Callable[[Matrix], Matrix]) -> Rotation:
         """Iterate until no row of W turns any more."""
