@@ -42,12 +42,13 @@ def _last_axis_to_front(values: Array, size: int, kept: int) -> Array:
     if count < LINES:
         lines = np.resize(lines, (LINES, lines.shape[1]))
     result = np.empty((kept, len(lines)), np.float32)
-    starts = np.minimum(np.arange(0, len(lines), LINES), len(lines) - LINES)  # the last two may overlap
+    # The first two groups may overlap, and round differently, so they must share a block.
+    starts = np.maximum(np.arange(len(lines) - LINES, -LINES, -LINES), 0)[::-1].copy()
 
     def transform(part: slice) -> None:
         _transform(lines, starts[part], *_tables(size), aligned_zeros((size, LINES)), result)
 
-    map_blocks(transform, len(starts), 1 + BLOCK_VALUES // (LINES * size))
+    map_blocks(transform, len(starts), 2 + BLOCK_VALUES // (LINES * size))
     return np.ascontiguousarray(result[:, :count]).reshape(kept, *values.shape[:-1])
 
 
