@@ -77,11 +77,3 @@ def test_a_key_narrows_only_the_methods_that_have_it_in_a_plot_of_several():
     runs = config.figures["f"].choices[0].runs(config.runs)
     found = [(run.method, run.parameters["k"], run.parameters.get("perplexity")) for run in runs]
     assert found == [("pca", 2, None), ("tsne", 2, 30), ("tsne", 2, 30)]
-
-
-@pytest.mark.parametrize(
-    ("axes", "expected"),
-    [({"x": "fit_seconds"}, True), ({"x": "k", "y": "fit_peak_mb"}, True), ({"x": "k"}, False)],
-)
-def test_a_figure_knows_whether_it_plots_time_or_memory(axes, expected):
-    assert config_with(panels=[PCA, {"plot": "scores"} | axes]).figures["f"].plots_usage == expected

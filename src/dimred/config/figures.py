@@ -9,7 +9,6 @@ from typing import Any, Literal
 
 from dimred.common.errors import UserError
 from dimred.common.parameters import REQUIRED, parameter
-from dimred.config.panel_runs import COSTS
 from dimred.config.panels import Panel, read_panel
 
 Format = Literal["pdf", "svg", "png"]
@@ -85,11 +84,6 @@ class FigureSpec:
         only_maps = all(panel.spec.plot == "map" for panel in self.choices)
         most = int(self.width / (USUAL_MAP if only_maps else USUAL_PLOT)) or 1
         return max(balanced(count, most), *self.spans)
-
-    @property
-    def plots_usage(self) -> bool:
-        """Whether it shows fit time or memory, so that its bytes differ between reruns."""
-        return any(panel.spec.x in COSTS or panel.spec.y in COSTS for panel in self.choices)
 
     def check(self, runs: Sequence[Any], where: str, own_scores: Sequence[str] = ()) -> None:
         """Refuse a panel that the planned `runs` cannot fill."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal, TypeVar
 
-from dimred.common.errors import Impossible
 from dimred.common.parameters import resolve
 from dimred.neighbors.metric import SHIFT_INVARIANT, Metric
 from dimred.numerics.arrays import Array, Data, Matrix
@@ -87,13 +86,6 @@ class Method(Generic[S, M]):
     @property
     def places_new_rows(self) -> bool:
         return hasattr(self.model, "transform")
-
-    def check_origin(self, settings: S, uncentred: bool) -> None:
-        if uncentred and self.needs_origin(settings):
-            raise Impossible(
-                "This setting needs centred data, and the data is too large to centre without making it "
-                "dense. Set most_variable or subsample for the data set, or standardize: false."
-            )
 
     def run(
         self, X: Data, settings: S | Mapping[str, Any], seed: int = 0, graph: Any = None, **extras: Any
