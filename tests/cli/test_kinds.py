@@ -120,7 +120,7 @@ def test_smooth_curves_are_spectra_without_the_columns_beside_them(init):
     table = pd.DataFrame(curves, columns=[f"x_{j:03}" for j in range(120)]).assign(fat=RNG.random(20))
     table.to_csv("meat.csv", index=False)
     spec, data, _ = init("spectra", "meat.csv")
-    assert (spec.snv, data.X.shape, list(data.metadata)) == (True, (20, 120), ["fat"])
+    assert (spec.snv, data.X.shape, data.label) == (True, (20, 120), "fat")
 
 
 def test_answers_and_booleans_are_features_and_the_respondent_is_not(init):

@@ -194,10 +194,10 @@ def test_labelled_codes_are_categories_unless_they_share_a_scale(load, ending):
     ratings = pd.DataFrame(COUNTS[:, :3] % 3 + 1, columns=list("pqr"))
     labels = {name: {1: "low", 2: "mid", 3: "high"} for name in ratings} | {"town": {1: "Oslo", 2: "Rome"}}
     write = getattr(pyreadstat, f"write_{ending}")
-    write(ratings.assign(town=[1, 2] * 3), f"a.{ending}", variable_value_labels=labels)
+    write(ratings.assign(town=[1, 2, np.nan] * 2), f"a.{ending}", variable_value_labels=labels)
     data = load(f"a.{ending}")
     assert_array_equal(data.X, ratings)
-    assert data.metadata["town"].tolist() == ["Oslo", "Rome"] * 3
+    assert data.metadata["town"].tolist() == ["Oslo", "Rome", ""] * 2
 
 
 def test_biom_inside_a_qiime_archive_and_loom(load):

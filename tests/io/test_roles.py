@@ -211,6 +211,11 @@ HINTS = {
         {"transpose": True},
         (4, 30),
     ),
+    "peaks": (
+        pd.DataFrame({"mz": 100 * X[:, 0], "rt": X[:, 1]}).join(FRAME),
+        {"transpose": True, "exclude": ("mz", "rt")},
+        (4, 30),
+    ),
     "mostly empty": (FRAME.assign(d=FRAME.d[:9]), {"max_missing": 0.5}, (30, 3)),
     "total": (TOTALS.reset_index(names="land"), {"exclude_samples": ("Everywhere",)}, (30, 4)),
     "a word for missing": (

@@ -35,7 +35,7 @@ _BATCHES = (
 _NUMBERING = r"([ _.]?(#|no\.?|nr\.?|nbr|num|number|code|id|code number))?"
 BATCH = _names(rf"(.*[ _.-])?(batch|donor|plate|lane|flow.?cell|run|orig.ident){_NUMBERING}")
 """Columns that usually record how samples were collected, and not what they are."""
-_NO_LABEL = _names(rf"{BATCH.pattern}|({_BATCHES}|library|folder|url|link|comments?|notes?){_NUMBERING}")
+BOOKKEEPING = _names(rf"{BATCH.pattern}|({_BATCHES}|library|folder|url|link|comments?|notes?){_NUMBERING}")
 _DESIGN = _names(
     rf"({_BATCHES}|year|yr|quarter|mon(th)?|day|week|hour|site|station|plot"
     r"|row|col|column|well|trt|treatment|visit|session|trial|wave|cohort|respondent|record|serial|case"
@@ -56,6 +56,7 @@ _SAMPLE_NAME = re.compile(
     r"[SED]R[RXS]\d{6,}.*|GSM\d{4,}.*|TCGA[-.].*|GTEX-.*|.*[ACGT]{12,}.*|.*\.([bs]am|CEL|raw|mzX?ML|d)\b.*"
 )
 TAXON = re.compile(r".*([A-Z][a-z]*(bacter(ium|ia)?|coccus|bacillus|monas|vibrio|myces|aceae)|cutes)\b.*")
+_MASS = _names(r"(row |average )?m/?z(med)?")
 _RANK = _names(r"kingdom|domain|phylum|order|family|genus|taxonomy|taxon|lineage")
 _METABOLITE = re.compile(r".*(acid|[a-z]{2}(ine|ose|ate|ol))\b.*|HMDB\d+|C\d{5}|M\d+T\d+|.*\d\d:\d\b[^:]*")
 _DATE = re.compile(r"\D{0,2}(19|20)\d\d(\D.*)?|X?\d+[/.-]\d+[/.-]\d+.*|[\d.]+")
@@ -96,7 +97,7 @@ def label_column(raw: Raw) -> str | None:
         name
         for name, column in raw.metadata.items()
         if (raw.not_features.get(name) == CATEGORIES or not any(map(is_number, levels[name])))
-        and not (_NO_LABEL.fullmatch(name) or name in answers)
+        and not (BOOKKEEPING.fullmatch(name) or name in answers)
         and _has_classes(column)
     ]
     if len(factors) > 1 and factors[-1] == raw.last_column:  # as most files for machine learning have it
@@ -222,6 +223,8 @@ def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | N
     (n, d), names = raw.X.shape, set(raw.names)
     if d < 2:
         return None
+    if n > d >= 6 and _count(_MASS, raw.names[:4]) and _count(_ABOUT_GENES, raw.names[:4]) > 1:
+        return "the rows have a mass and a retention time, as the peaks of a mass spectrometer do"
     if sheet is not None and raw.named:
         listed = {
             cell for column in (sheet.sample_names, *sheet.metadata.values()) for cell in as_words(column)
@@ -253,7 +256,7 @@ def _are_profiles(raw: Raw) -> bool:
     Interchangeable columns have one level and one spread, and unlike years or wavelengths no order.
     """
     n, d = raw.X.shape
-    lists_samples = _NO_LABEL.fullmatch(raw.id_name.replace("_", " ")) or raw.label
+    lists_samples = BOOKKEEPING.fullmatch(raw.id_name.replace("_", " ")) or raw.label
     if is_sparse(raw.X) or d < 4 or n < max(2 * d, 50) or lists_samples or 2 * _count(_DATE, raw.names) > d:
         return False
     X = raw.X[:: 1 + n // 5000, :50].astype(float)

@@ -1,6 +1,6 @@
 """From a user's file to the keys of its data set, with one reading and at most one preparation."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dimred.cli.guess import Guess, guess_reading
@@ -8,7 +8,7 @@ from dimred.cli.hints import BATCH
 from dimred.cli.kinds.keys import set_keys
 from dimred.cli.kinds.recognize import Evidence, recognize
 from dimred.common.errors import UserError
-from dimred.io.columns import as_metadata
+from dimred.io.columns import with_label, with_roles
 from dimred.preprocessing.blocks import stored
 from dimred.preprocessing.prepare import describe_raw, prepare_raw
 
@@ -34,9 +34,8 @@ def configure(file: Path, kind: str | None, metadata: Path | None, label: str | 
         raise UserError(f"{file} has one channel. Give a folder with one WAV file per microphone.")
     seen = Evidence(raw)
     kind = kind or recognize(seen, guess.spec)
-    excluded = guess.spec.exclude
     set_keys(kind, guess, seen)
-    raw = as_metadata(raw, guess.spec.exclude[len(excluded) :], "exclude")
+    raw = with_label(with_roles(raw, replace(guess.spec, id=None, ordered=None, categorical=())), guess.spec)
     batch = next((name for name in raw.metadata if BATCH.fullmatch(name) and name != raw.label), None)
 
     if stored(raw.X).size <= _TRIED_VALUES:

@@ -50,6 +50,8 @@ def _table(guess: Guess, seen: Evidence) -> None:
         guess.set("standardize", False, "principal components are already weighted by their variance")
     elif is_sparse(raw.X):
         _most_variable(guess, seen)
+    elif seen.non_negative and raw.is_transposed and seen.largest > _FOUR_DECADES:
+        guess.set("log1p", True, "the values are amounts of very different sizes")
     elif seen.non_negative and raw.X.shape[1] >= ITEMS and not raw.sample_rate:
         before, after = _skewness(seen.rows), _skewness(np.log1p(seen.rows))
         if np.quantile(before, 0.25) > 0.75 and np.median(np.abs(after)) < np.median(before) / 2:
@@ -158,7 +160,10 @@ def _cytometry(guess: Guess, seen: Evidence) -> None:
 
 def _spectra(guess: Guess, seen: Evidence) -> None:
     if seen.raw.named and 2 * len(seen.series) > len(seen.raw.names):
-        guess.add("exclude", np.delete(seen.raw.names, seen.series).tolist(), "no part of the spectrum")
+        others = np.delete(seen.raw.names, seen.series).tolist()
+        if others and not guess.spec.label:
+            guess.set("label", others.pop(0), "beside the spectrum; colours the plots")
+        guess.add("exclude", others, "no part of the spectrum")
     guess.set("snv", True, "removes the offset and gain of each spectrum, as from scattering")
     guess.set("standardize", False, "scaling would amplify the noise between the bands")
 
@@ -179,7 +184,7 @@ def _survey(guess: Guess, seen: Evidence) -> None:
         guess.add("exclude", about, "describes the respondents")
     if ordered:
         guess.set("ordered", ordered, "the levels of each answer, from low to high")
-    categorical = tuple(name for name in others if not hints.BATCH.fullmatch(name))
+    categorical = tuple(name for name in others if not hints.BOOKKEEPING.fullmatch(name))
     if categorical and len(ordered) + raw.X.shape[1] - len(numbering) < max(ITEMS, 2 * len(others)):
         guess.set("categorical", categorical, "each category becomes a 0/1 feature")
 

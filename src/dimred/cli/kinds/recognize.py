@@ -133,7 +133,7 @@ def recognize(seen: Evidence, spec: DatasetSpec) -> str:
         if mostly_zero and (n >= _MANY_CELLS or (genes and seen.largest < 1000)):
             return "single-cell"
         return "microbiome" if mostly_zero and seen.counts and not genes else "bulk-rna"
-    if len(seen.ratings) >= max(ITEMS, 2 * d / 3) or categories >= max(ITEMS, d):
+    if len(seen.ratings) >= max(ITEMS, 2 * d / 3) or categories > max(ITEMS, d):
         return "survey"
     if _are_spectra(seen):
         return "spectra"

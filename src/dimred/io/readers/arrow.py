@@ -74,6 +74,8 @@ def read_labelled(path: Path, request: Request) -> Table:
 
     with path.open("rb") as file:
         read = pyreadstat.read_sav if file.read(3) == b"$FL" else pyreadstat.read_dta
+    about = read(str(path), metadataonly=True, output_format="dict")[1]
+    check_dense_size(about.number_rows or 0, len(about.column_names), _SMALLER)
     columns, about = read(str(path), output_format="dict")
     labels = about.variable_value_labels
     scales = Counter(tuple(each.values()) for each in labels.values())

@@ -113,7 +113,7 @@ def _upright(table: Table, settled: Settled) -> Raw:
         id_name=id_name,
         metadata=metadata,
         headless=table.header is None,
-        last_column=names[-1],
+        last_column=next(reversed(names), None),
         not_features=not_features,
         notes=table.notes if id_column is None else (*table.notes, f"Ids from column {id_name}."),
         place=lambda row, column: f"{locate(row)}, column {columns[column]}",
