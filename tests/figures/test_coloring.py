@@ -5,7 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 
-from dimred.figures.coloring import by_metadata, by_point_score, under_one_key
+from dimred.figures.coloring import by_metadata, by_numbers, by_point_score, under_one_key
 from dimred.preprocessing.dataset import Prepared
 
 DAYS = [date(2007, 11, 1) + timedelta(7 * week) for week in range(50)]
@@ -60,3 +60,10 @@ def test_one_key_gives_a_value_one_colour():
 def test_the_rules_need_no_matplotlib():
     script = "import sys, dimred.figures.coloring; sys.exit('matplotlib' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+@pytest.mark.parametrize("highest", [0, 2])
+def test_a_count_of_zero_is_grey_and_a_high_one_is_red(highest):
+    zero, high = by_numbers("gene", np.array([0.0, highest]), counts=True).rgba(np.arange(2))[:, :3]
+    assert np.ptp(zero) == 0
+    assert (high[0] - high[1] > 0.3) == bool(highest)

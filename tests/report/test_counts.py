@@ -62,7 +62,7 @@ def test_a_plot_says_how_to_keep_a_dropped_feature(results, tmp_path, monkeypatc
     config["datasets"]["d"]["store_all_features"] = True
     config["report"]["feature_values"] = ["flat", "*"]
     stored = results_for_report(tmp_path, config)
-    assert stored.runs[0].path == large.runs[0].path  # nothing was fitted again
+    assert stored.runs[0].fit == large.runs[0].fit is not None
     assert blocks(report_of(stored), "features")[0]["names"][0] == "flat"
 
 

@@ -117,7 +117,9 @@ def by_numbers(title: str, values: Vector, dates: bool = False, counts: bool = F
     if low == high:
         low, high = known[0], known[-1]
     margin = 0 if low < high else abs(float(high)) / 10 or 1
-    return Coloring(title, values, scale=Scale(float(low) - margin, float(high) + margin, dates, counts))
+    return Coloring(
+        title, values, scale=Scale(float(low) - margin * (not counts), float(high) + margin, dates, counts)
+    )
 
 
 def by_point_score(name: str, values: Vector) -> Coloring:
