@@ -264,3 +264,12 @@ def test_zeros_are_filled_in_where_few_proteins_have_none(init):
     pd.DataFrame(values, [f"P{10000 + j}" for j in range(150)]).add_prefix("s").to_csv("plasma.csv")
     data = init("bulk-rna", "plasma.csv")[1]
     assert data.X.shape == (20, 150) and data.X.std(axis=0).max() < 0.5
+
+
+def test_taxa_that_go_by_sorted_numbers_are_no_spectrum(init):
+    rng = np.random.default_rng(0)
+    numbers = np.sort(rng.choice(np.arange(200, 9000), 60, replace=False))
+    pd.DataFrame(rng.negative_binomial(0.05, 0.01, (20, 60)), columns=numbers).rename("s{}".format).to_csv(
+        "t.csv"
+    )
+    assert init("microbiome", "t.csv")[1].X.shape == (20, 60)

@@ -158,7 +158,9 @@ def test_r_data_frames_and_matrices(load):
 
     frame = FRAME.assign(plate=pd.Categorical(list("123123"))).set_axis(pd.Index(NAMES, object))
     rdata.write_rds("a.rds", frame)
-    rdata.write_rda("a.RData", {"study": frame, "values": X})
+    rdata.write_rda(
+        "a.RData", {"study": frame.drop(columns="plate"), "plate": frame.plate.array, "values": X}
+    )
     for data in (load("a.rds"), load("a.RData", layer="study")):
         assert_array_equal(data.X, X)
         assert (data.ids.tolist(), list(data.metadata)) == (NAMES, ["plate"])

@@ -216,6 +216,7 @@ HINTS = {
         {"transpose": True, "exclude": ("mz", "rt")},
         (4, 30),
     ),
+    "serial numbers": (FRAME.assign(a=207_800_000 + LONG_IDS), {"exclude": ("a",)}, (30, 3)),
     "mostly empty": (FRAME.assign(d=FRAME.d[:9]), {"max_missing": 0.5}, (30, 3)),
     "total": (TOTALS.reset_index(names="land"), {"exclude_samples": ("Everywhere",)}, (30, 4)),
     "a word for missing": (

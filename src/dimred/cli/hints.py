@@ -42,7 +42,7 @@ _DESIGN = _names(
     rf"|obs|observation|animal|individual|zip|zip ?code|fips|region|district|county|sex|gender){_NUMBERING}"
     r"|no\.?|nr\.?|number|rownames?|.*[ _.](code|nbr)|channel|(class|label|target)[ _.]?\d+"
 )
-_COORDINATE = _names(r"(decimal)?(lat|latitude|lon|long|lng|longitude)|easting|northing")
+_COORDINATE = _names(r"(decimal)?(lat|latitude|lon|long|lng|longitude)|easting|northing|[xy][ _.]?coo.*")
 _TIME = _names(r"t|time|seconds?|frame|step|index")
 _NO_MARKER = _names(
     r"(fsc|ssc|fs|ss)([ _-].*|[ahw]|\d.*)?|.*scatter.*|hdr-.*|t|time\b.*"
@@ -75,7 +75,7 @@ MISSING_WORD = _names(
     r"n\.? ?[ad]\.?|n/d|nil|missing|unknown|not available|[-–—.*?:_]+|#[A-Z/0]+[!?]|filtered"
 )
 _MAX_CLASSES, _MAX_CODES = 50, 10
-_MIN_BANDS = 10
+_MIN_BANDS, _WIDE = 10, 100
 SHORT_LIST = 100
 """So few genes were chosen on purpose, and are not filtered."""
 SMOOTH = 0.02
@@ -139,6 +139,8 @@ def _whole_features(raw: Raw, *patterns: re.Pattern[str]) -> dict[str, Array]:
     if is_sparse(raw.X) or raw.is_transposed or raw.holds in ("genes", "counts", "taxa") or not raw.named:
         return {}
     named = [j for j, name in enumerate(raw.names) if any(each.fullmatch(name) for each in patterns)]
+    if len(raw.names) > _WIDE:  # among so many, such a name in the middle is chance
+        named = [j for j in named if min(j, len(raw.names) - j) < _WIDE / 4]
     if named and np.mean(raw.X[:100] == 0) > 0.5:  # so may a word or a species that is counted
         named = [j for j in named if j in (0, len(raw.names) - 1) or np.mean(raw.X[:, j] == 0) <= 0.5]
     return {raw.names[j]: raw.X[:, j] for j in named if is_whole(raw.X[:, j])}
@@ -148,11 +150,15 @@ def design_columns(raw: Raw) -> list[str]:
     """Numbers that say where, when and on whom a sample was measured, or that count the rows."""
     found = list(_whole_features(raw, _DESIGN, *LABELS[2:]))
     place = list(filter(_COORDINATE.fullmatch, raw.names))
-    found += place if len(place) == 2 and len(raw.names) > len(found) + 3 else []
+    found += place if len(place) in (2, 4) and len(raw.names) > len(found) + 3 else []
     if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8 and raw.X.shape[1]:
         counters = np.flatnonzero((np.diff(raw.X[:100].astype(float), axis=0) == 1).all(axis=0))
-        is_clock = _TIME.fullmatch(raw.names[0]) and (np.diff(raw.X[:, 0].astype(float)) >= 0).all()
-        found += [raw.names[j] for j in ([0] if is_clock else []) + counters.tolist()]
+        first = raw.X[:, 0].astype(float)
+        is_clock = _TIME.fullmatch(raw.names[0]) and (np.diff(first) >= 0).all()
+        is_serial = (
+            1_000_000 < first.max() < 1.2 * first.min() and is_whole(first) and len(set(first)) == len(first)
+        )
+        found += [raw.names[j] for j in ([0] if is_clock or is_serial else []) + counters.tolist()]
     return list(dict.fromkeys(found))
 
 
@@ -194,14 +200,11 @@ def beside_spectrum(raw: Raw) -> list[str] | None:
     positions, others = np.array(list(bands.values())), [name for name in raw.names if name not in bands]
     if len(bands) < max(_MIN_BANDS, 2 * len(others)) or len(set(np.sign(np.diff(positions)))) > 1:
         return None
-    in_steps_of_one = (np.abs(np.diff(positions)) == 1).all()
-    are_years = (
-        is_whole(positions) and positions.min() >= 1700 and positions.max() <= 2100 and len(bands) < 150
-    )
-    are_numbers = (
-        is_whole(positions) and positions.min() < 100 and (in_steps_of_one or not all(map(is_number, bands)))
-    )
-    return None if are_years or are_numbers else others
+    steps, low, high = np.abs(np.diff(positions)), positions.min(), positions.max()
+    are_years = low >= 1700 and high <= 2100 and len(bands) < 150
+    are_numbers = low < 100 and ((steps == 1).all() or not all(map(is_number, bands)))
+    are_ids = high > 50_000 or np.quantile(steps, 0.75) > 3 * np.quantile(steps, 0.25)
+    return None if is_whole(positions) and (are_years or are_numbers or are_ids) else others
 
 
 def spectral_axis(raw: Raw) -> str | None:

@@ -37,11 +37,11 @@ _AXIS_NAMES: dict[Content, str] = {
 }
 _AXIS_IDS: dict[Content, str] = {
     "genes": r"ENS[A-Z]*[GTP]\d{11}.*|FB(gn|tr)\d{7}|WBGene\d{8}|AT[1-5CM]G\d{5}.*|Y[A-P][LR]\d{3}[WC].*"
-    r"|[NX][MR]_\d{6,}.*|LOC\d{6,}|.*\d(_[a-z])?_[as]t|ILMN_\d+|cg\d{8}"
+    r"|[NX][MR]_\d{6,}.*|LOC\d{6,}|.*\d(_[a-z])?_[as]t|ILMN_\d+|IMAGE:\d+|cg\d{8}"
     r"|[a-z]{3}-(mi[Rr]|let)-\d.*|[A-Z0-9-]+\|\d+"
     r"|[A-Z][A-Za-z_]{1,7}\.?\d{1,2}[gG]\d{5,}.*|Zm\d{5}[a-z]+\d{6}|TRINITY_\w+|MSTRG\.[\d.]+|XLOC_\d+|rs\d{3,}"
     r"|(sp\|)?([OPQ]\d[A-Z\d]{3}\d|A0A[A-Z\d]{7})([-;|].*)?",
-    "taxa": r"(?i:z?otu|asv)[ _.-]?\d+|[ACGT]{50,}|[kd]__\w+[;|].*|[pcofgs]__[A-Z].*",
+    "taxa": r"(?i:z?otu|asv)[ _.-]?[\d.]+|[ACGT]{50,}|[kd]__\w+[;|].*|[pcofgs]__[A-Z].*",
 }
 _FAMILIAR_GENES = re.compile(
     r"(?i)(A1BG|A2M|AAAS|AACS|ACTB|B2M|BRCA1|EEF1A1|EGFR|GAPDH|GNAI3|HPRT1|MALAT1|MYC|NOC2L|PTEN|SAMD11|TR?P53"

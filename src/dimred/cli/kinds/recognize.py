@@ -145,15 +145,17 @@ def recognize(seen: Evidence, spec: DatasetSpec) -> str:
 def _are_abundances(seen: Evidence) -> bool:
     """Counts or cover of species at sites: most species are absent somewhere, and some are plentiful."""
     raw, (n, d) = seen.raw, seen.raw.X.shape
-    stems = {re.sub(r"[\W\d_]", "", name).lower() for name in raw.names}
-    is_named = raw.is_transposed or len(stems) > d / 2 or stems <= {"sp", "spp", "species", "taxon"}
-    if d < _MANY_SPECIES or n > _MANY_SITES or not (is_named and seen.non_negative and seen.zero_share > 0.3):
+    if d < _MANY_SPECIES or n > _MANY_SITES or not seen.non_negative or not 0.3 < seen.zero_share < 1:
         return False
-    rows = dense(seen.rows)
+    rows, mostly_zero = dense(seen.rows), seen.zero_share > _MOSTLY_ZERO
     highest, present = rows.max(axis=0), rows[rows > 0]
-    if np.mean((rows == 0).any(axis=0)) < 0.8 or np.mean(highest == 1) > 0.5 or not present.size:
+    if np.mean((rows == 0).any(axis=0)) < 0.8 or np.mean(highest == 1) > 0.5:
         return False
-    return bool(np.quantile(highest, 0.9) >= 5 if seen.counts else present.mean() > 2 * np.median(present))
+    is_skewed = bool(present.mean() > 2 * np.median(present))
+    stems = {re.sub(r"[\W\d_]", "", name).lower() for name in raw.names}
+    if raw.is_transposed or len(stems) > d / 2 or stems <= {"sp", "spp", "species", "taxon"}:
+        return bool(np.quantile(highest, 0.9) >= 5) if seen.counts else is_skewed or mostly_zero
+    return raw.named and mostly_zero and is_skewed  # columns that are only numbered may be pixels
 
 
 def _are_spectra(seen: Evidence) -> bool:
@@ -161,7 +163,7 @@ def _are_spectra(seen: Evidence) -> bool:
     if len(seen.series) < max(_MANY_BANDS, 0.9 * len(seen.raw.names)) or is_sparse(seen.rows):
         return False
     curves = seen.rows[:, seen.series]
-    return bool(np.mean(np.diff(curves).var(axis=1) < SMOOTH * curves.var(axis=1)) > 0.9)
+    return bool(np.mean(np.diff(curves).var(axis=1) < SMOOTH * curves.var(axis=1)) > 0.5)
 
 
 def _are_embeddings(seen: Evidence) -> bool:

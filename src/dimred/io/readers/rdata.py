@@ -73,7 +73,11 @@ def read_r(path: Path, request: Request) -> Table | Raw:
     name = choose_array(counts or usable, usable, request)
     notes = [f"Read the object {name}, of {listing(usable)}."] if len(usable) > 1 else []
     if isinstance(item := objects[name], _Frame):
-        return _from_frame(item, request).noting(*notes)
+        n = len(next(iter(item.columns.values())))
+        factors = {
+            key: each for key, each in objects.items() if hasattr(each, "categories") and len(each) == n
+        }
+        return _from_frame(replace(item, columns={**item.columns, **factors}), request).noting(*notes)
     raw, frames = item.noting(*notes), [each for each in objects.values() if isinstance(each, _Frame)]
 
     def describing(names: Any) -> dict[str, Any]:
