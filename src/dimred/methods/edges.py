@@ -85,16 +85,24 @@ def symmetrize(indices: Indices, weights: Matrix, overlap: float = 0, order: Ind
     return Edges(packed, *entries)
 
 
+@kernel(forceinline=True, no_cpython_wrapper=True)
+def _prefetch_row(indices: Indices, weights: Matrix, row: int) -> None:
+    for at in range(row * indices.shape[1], (row + 1) * indices.shape[1], LANES):
+        prefetch(indices, at)
+        prefetch(weights, at)
+
+
 @kernel()
 def _count_edges(
     indices: Indices, weights: Matrix, rank: Indices, points: Indices, own: Indices, incoming: Indices
 ) -> None:
     for i in range(len(points)):
         point, count = points[i], 0
+        _prefetch_row(indices, weights, points[min(i + 4, len(points) - 1)])
         for j in range(indices.shape[1]):
             if weights[point, j] > 0:
                 count += 1
-                incoming[rank[indices[point, j]]] += 1
+                incoming[rank[np.uint32(indices[point, j])]] += 1
         own[i] = count
 
 
@@ -111,10 +119,7 @@ def _list_both_ways(
 ) -> None:
     for i in range(len(points)):
         point, row, forth = points[i], rank[points[i]], starts[i]
-        coming = points[min(i + 2, len(points) - 1)] * indices.shape[1]
-        for at in range(coming, coming + indices.shape[1], LANES):
-            prefetch(indices, at)
-            prefetch(weights, at)
+        _prefetch_row(indices, weights, points[min(i + 2, len(points) - 1)])
         for j in range(indices.shape[1]):  # scattered writes would wait for memory one after the other
             back = free[rank[np.uint32(indices[point, j])]]
             prefetch(columns, back)
@@ -142,12 +147,11 @@ def _merge_mutual(
     kept = starts[0]
     for i in range(len(starts)):
         first = kept
-        for entry in range(starts[i], ends[i]):
+        for entry in range(np.uint64(starts[i]), np.uint64(ends[i])):
             column, weight = columns[entry], values[entry]
-            twin = seen[column]
-            if twin >= first:
-                values[twin] = values[twin] + weight - overlap * (values[twin] * weight)
-            else:
-                columns[kept], values[kept], seen[column] = column, weight, kept
-                kept += 1
+            mutual = seen[column] >= first  # half of the incoming edges are, so a branch would be slow
+            at = np.uint64(seen[column] if mutual else kept)
+            twin = values[at] * np.float32(mutual)
+            columns[at], values[at], seen[column] = column, twin + weight - overlap * (twin * weight), at
+            kept += 1 - mutual
         counts[i] = kept - first

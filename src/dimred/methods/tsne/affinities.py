@@ -22,8 +22,9 @@ def conditionals(distances: Matrix, perplexities: tuple[float, ...]) -> Matrix:
     result = np.zeros(distances.shape, np.float32)
 
     def calibrate(rows: slice) -> None:
-        for perplexity in perplexities:
-            _add_gaussians(distances[rows], float(perplexity), 1 / len(perplexities), result[rows])
+        squares, p = np.zeros((2, distances.shape[1] + LANES), np.float32)
+        for perplexity in map(float, perplexities):
+            _add_gaussians(distances[rows], perplexity, 1 / len(perplexities), squares, p, result[rows])
 
     map_blocks(calibrate, len(distances), max(1, BLOCK_ENTRIES // distances.shape[1]))
     return result
@@ -37,10 +38,11 @@ def joint(indices: Indices, conditional: Matrix, order: Indices | None = None) -
 
 
 @kernel()
-def _add_gaussians(distances: Matrix, perplexity: float, share: float, result: Matrix) -> None:
+def _add_gaussians(
+    distances: Matrix, perplexity: float, share: float, squares: Vector, p: Vector, result: Matrix
+) -> None:
     """Add rows of exp(-β d²) that sum to `share` and have entropy log(perplexity)."""
     n, k = distances.shape
-    squares, p = np.zeros(k + LANES, np.float32), np.empty(k + LANES, np.float32)
     for i in range(n):
         # Taking out the row's nearest distance and its scale changes β, but not the result.
         row = distances[i]

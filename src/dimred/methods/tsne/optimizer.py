@@ -49,12 +49,12 @@ def descend(P: Edges, start: Matrix, schedule: Schedule) -> Iterator[tuple[Matri
     for step in range(len(schedule.rates) + 1):
         if step == schedule.thinned_steps:
             edges = P
-        if not schedule.exact and (step % SPLIT_STEPS == 0 or not split.suits(box)):
-            split = choose_split(Y, box)
         with meanwhile(partial(attract, edges, Y, Y, pull), n, block_rows(edges)):
+            if not schedule.exact and (step % SPLIT_STEPS == 0 or not split.suits(box)):
+                split = choose_split(Y, box)
             potential, push = build_field(Y, box, split).at(Y)
-        push[:, k:] = 0
-        Z = float(potential.sum(dtype=np.float64)) - n
+            push[:, k:] = 0
+            Z = float(potential.sum(dtype=np.float64)) - n
         _require_together(MIN_CROWDING * n < Z, step)
         yield Y, Z
         if step < len(schedule.rates):

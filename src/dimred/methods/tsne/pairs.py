@@ -10,11 +10,12 @@ import numpy as np
 
 from dimred.numerics.arrays import Indices, Matrix, Vector
 from dimred.numerics.compiled import kernel
-from dimred.numerics.parallel import map_blocks
+from dimred.numerics.parallel import map_blocks, thread_count
 from dimred.numerics.simd import LANES, load, positive, splat, store
 
 BLOCK_ROWS, ALL_PAIRS_BLOCK_ROWS = 2048, 512
 """Some 0.1 ms of work, for short and for long rows."""
+BLOCKS_PER_THREAD = 6  # at most, since each takes the interpreter from the other threads for a moment
 SLICES = 4
 """Cells per cutoff along the first axis: more trim the pairs out of range, and lengthen the sort."""
 
@@ -61,7 +62,8 @@ def add_pairs(sources: Cells, targets: Cells, potential: Vector, force: Matrix) 
         sums = np.empty((4, LANES), np.float32)
         _add_pairs(sources.points, sources.starts, sources.shape, fade, *block, sums, potential, force)
 
-    map_blocks(add, len(force), BLOCK_ROWS if fade else ALL_PAIRS_BLOCK_ROWS)
+    size = max(BLOCK_ROWS, len(force) // (BLOCKS_PER_THREAD * thread_count()))
+    map_blocks(add, len(force), size if fade else ALL_PAIRS_BLOCK_ROWS)
 
 
 @kernel()
