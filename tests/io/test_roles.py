@@ -258,6 +258,8 @@ def test_columns_that_are_interchangeable_are_samples_and_those_in_an_order_are_
     assert guessed(table(levels + noise, 100))[1].X.shape == (12, 100)
     assert guessed(bare(levels + noise))[1].X.shape == (12, 1000)
     assert guessed(bare(levels + noise.cumsum(axis=1).cumsum(axis=1) / 9))[1].X.shape == (1000, 12)
+    assert guessed(bare(levels + noise.cumsum(axis=0) / 9))[1].X.shape == (1000, 12)
+    assert guessed(table(levels + noise, 100), label="bs")[1].X.shape == (100, 11)
     assert guessed(table(levels + noise + np.arange(12) % 5 * 2, 1000))[1].X.shape == (1000, 12)
 
 

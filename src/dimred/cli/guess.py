@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dimred.cli import hints
+from dimred.cli import hints, orientation
 from dimred.common.errors import UserError
 from dimred.common.text import count, listing
 from dimred.io import doubts
@@ -180,11 +180,12 @@ def _guess_orientation(reading: _Reading, kind: str | None) -> Content | None:
         if column in raw.names or column in reading.raw_without_sheet.ignored[1:]:
             guess.set("id", column, f"names the {holds}")
         return holds
-    if bands := hints.spectral_axis(raw):
+    if bands := orientation.spectral_axis(raw):
         guess.set("transpose", True, f"the rows follow {bands}, so each column is a spectrum")
         guess.set("id", bands, "names the features")
         return "spectra"
-    if not raw.holds and (reason := hints.samples_in_columns(raw, parsed.sheet, kind)):
+    is_settled = raw.holds or guess.spec.label in raw.metadata
+    if not is_settled and (reason := orientation.samples_in_columns(raw, parsed.sheet, kind)):
         guess.set("transpose", True, reason)
         if parsed.sheet is None:
             guess.warnings.append(f"Check `transpose: true`, a guess: {reason}.")
@@ -232,7 +233,7 @@ def _guess_roles(reading: _Reading) -> Content | None:
         return "cytometry"
     free = set(raw.names) - guess.spec.named_columns
     if raw.is_transposed:
-        guess.add("exclude", hints.gene_annotations(raw), "describes the features")
+        guess.add("exclude", orientation.feature_annotations(raw), "describes the features")
     elif len(free.difference(design)) >= 2:
         reason = "seems to describe the design, not the sample"
         guess.add("exclude", [name for name in design if name in free], reason)

@@ -1,8 +1,6 @@
 """Hints at the roles of columns and rows that are too weak to stop a run. Only `dimred init` follows them."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,7 +8,7 @@ from dimred.cli.kinds.answers import MANY_ANSWERS, answer_columns
 from dimred.io.raw import Raw, as_words
 from dimred.io.tables.cells import is_missing, is_number
 from dimred.io.tables.table import CATEGORIES
-from dimred.numerics.arrays import Array, dense, is_sparse, is_whole
+from dimred.numerics.arrays import Array, is_sparse, is_whole
 
 
 def _names(pattern: str) -> re.Pattern[str]:
@@ -48,26 +46,7 @@ _NO_MARKER = _names(
     r"(fsc|ssc|fs|ss)([ _-].*|[ahw]|\d.*)?|.*scatter.*|hdr-.*|t|time\b.*"
     r"|(event|cell)[ _]?(length|#|num(ber)?)|center|offset|width|residual|file[ _]?num(ber)?"
 )
-_SPECTRAL_AXIS = _names(
-    r"(wave ?(length|number)s?|raman[ _]?shift|m/z|mz|ppm|nm|cm-1|lambda)\b.*|wavelength_.*"
-)
 _POSITION = _names(r"(?:[a-z]{1,10}[ _.]?)?(\d+(?:[.,]\d+)?(?:e\+\d+)?) ?(?:nm|cm-1|ppm)?")
-_SAMPLE_NAME = re.compile(
-    r"[SED]R[RXS]\d{6,}.*|GSM\d{4,}.*|TCGA[-.].*|GTEX-.*|.*[ACGT]{12,}.*|.*\.([bs]am|CEL|raw|mzX?ML|d)\b.*"
-)
-TAXON = re.compile(r".*([A-Z][a-z]*(bacter(ium|ia)?|coccus|bacillus|monas|vibrio|myces|aceae)|cutes)\b.*")
-_MASS = _names(r"(row |average )?m/?z(med)?")
-_RANK = _names(r"kingdom|domain|phylum|order|family|genus|taxonomy|taxon|lineage")
-_METABOLITE = re.compile(r".*(acid|[a-z]{2}(ine|ose|ate|ol))\b.*|HMDB\d+|C\d{5}|M\d+T\d+|.*\d\d:\d\b[^:]*")
-_DATE = re.compile(r"\D{0,2}(19|20)\d\d(\D.*)?|X?\d+[/.-]\d+[/.-]\d+.*|[\d.]+")
-_FEATURE_AXIS = _names(
-    r"(feature|protein|peptide|metabolite|lipid|peak|variable|analyte|snp)s?[ _.]?(ids?|names?|groups?)?"
-)
-_ABOUT_GENES = _names(
-    r"(gene|effective|transcript)?[ _.]?(length|start|end|width)|chr|chrom(osome)?|strand|gc([ _.]content)?"
-    r"|entrez.*|(ncbi_)?tax(on)?[ _.]?id|basemean|log2?_?f(old)?c(hange)?|p[ _.]?(val(ue)?|adj)|fdr|ccs"
-    r"|(row |average )?(m/?z|rt|retention time)(med|min|max|\(min\))?|npeaks|pos(ition)?|n\..*sequences"
-)
 _WITH_UNIT = re.compile(r"-?\d[\d.,]* ?([^\d\s.,]{1,8})")
 _VALUE = _names(r"(obs[ _.])?values?|abundance|expression|counts?|measurement")
 _TOTAL = _names(r"(grand )?totals?|sum|world|all( \w+)?|overall")
@@ -155,9 +134,7 @@ def design_columns(raw: Raw) -> list[str]:
         counters = np.flatnonzero((np.diff(raw.X[:100].astype(float), axis=0) == 1).all(axis=0))
         first = raw.X[:, 0].astype(float)
         is_clock = _TIME.fullmatch(raw.names[0]) and (np.diff(first) >= 0).all()
-        is_serial = (
-            1_000_000 < first.max() < 1.2 * first.min() and is_whole(first) and len(set(first)) == len(first)
-        )
+        is_serial = 1e6 < first.max() < 1.2 * first.min() and len(set(first[first % 1 == 0])) == len(first)
         found += [raw.names[j] for j in ([0] if is_clock or is_serial else []) + counters.tolist()]
     return list(dict.fromkeys(found))
 
@@ -176,11 +153,6 @@ def numbers_with_units(raw: Raw) -> list[str]:
 def long_format_column(raw: Raw) -> str | None:
     """The column that holds all values, in a table that has a row for each sample and variable."""
     return next((name for name in raw.names if _VALUE.fullmatch(name)), None) if len(raw.names) <= 2 else None
-
-
-def gene_annotations(raw: Raw) -> list[str]:
-    """In a transposed table, the numeric columns that are no samples."""
-    return [name for name in raw.sample_names if _ABOUT_GENES.fullmatch(name)]
 
 
 def instrument_channels(raw: Raw) -> list[str]:
@@ -205,92 +177,6 @@ def beside_spectrum(raw: Raw) -> list[str] | None:
     are_numbers = low < 100 and ((steps == 1).all() or not all(map(is_number, bands)))
     are_ids = high > 50_000 or np.quantile(steps, 0.75) > 3 * np.quantile(steps, 0.25)
     return None if is_whole(positions) and (are_years or are_numbers or are_ids) else others
-
-
-def spectral_axis(raw: Raw) -> str | None:
-    """A first column of wavelengths, beside a spectrum per column. Without a name, its values must tell."""
-    if (
-        is_sparse(raw.X)
-        or raw.X.shape[1] < 3
-        or len(set(np.sign(np.diff(axis := raw.X[:, 0].astype(float))))) != 1
-    ):
-        return None
-    if raw.names[0] == "x1" and len(axis) >= 100 and 100 < axis.min() < 1700 and axis.max() < 15_000:
-        curves = raw.X[:, 1:].astype(float)
-        return "x1" if (np.diff(curves, axis=0).var(axis=0) < SMOOTH * curves.var(axis=0)).all() else None
-    return raw.names[0] if _SPECTRAL_AXIS.fullmatch(raw.names[0]) else None
-
-
-def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | None:
-    """Why the columns seem to be the samples, if they do."""
-    (n, d), names = raw.X.shape, set(raw.names)
-    if d < 2:
-        return None
-    if n > d >= 6 and _count(_MASS, raw.names[:4]) and _count(_ABOUT_GENES, raw.names[:4]) > 1:
-        return "the rows have a mass and a retention time, as the peaks of a mass spectrometer do"
-    if sheet is not None and raw.named:
-        listed = {
-            cell for column in (sheet.sample_names, *sheet.metadata.values()) for cell in as_words(column)
-        }
-        in_rows = 0 if raw.ids is None else len(listed.intersection(raw.ids)) / n
-        if len(listed & names) / d > max(0.5, in_rows):
-            return "the sample sheet lists the columns"
-        if in_rows > 0.5:
-            return None
-    if raw.named and raw.ids is not None:
-        head = dense(raw.X[:1000])
-        names_taxa = _count(_RANK, raw.metadata) or re.fullmatch(r"[0-9a-f]{32}", raw.ids[0])
-        if names_taxa and n > d >= 4 and np.mean(head == 0) > 0.4 and len(np.unique(head)) > 20:
-            return "the rows have a taxonomy or a sequence's hash, and many zeros, as in a table of taxa"
-        if 2 * _count(_SAMPLE_NAME, names) > d and not _SAMPLE_NAME.fullmatch(raw.ids[0]):
-            return "the columns are named like samples"
-        if n > d and (_FEATURE_AXIS.fullmatch(raw.id_name) or kind in ("bulk-rna", "microbiome")):
-            return f"{raw.id_name} seems to name the features, and there are more rows than columns"
-    return "the columns resemble each other, and the rows differ as genes do" if _are_profiles(raw) else None
-
-
-def _count(pattern: re.Pattern[str], names: Iterable[str]) -> int:
-    return sum(bool(pattern.fullmatch(name)) for name in names)
-
-
-def _are_profiles(raw: Raw) -> bool:
-    """Whether the columns are interchangeable, as samples are, and the rows look like features.
-
-    Interchangeable columns have one level and one spread, and unlike years or wavelengths no order.
-    """
-    n, d = raw.X.shape
-    lists_samples = BOOKKEEPING.fullmatch(raw.id_name.replace("_", " ")) or raw.label
-    if is_sparse(raw.X) or d < 4 or n < max(2 * d, 50) or lists_samples or 2 * _count(_DATE, raw.names) > d:
-        return False
-    X = raw.X[:: 1 + n // 5000, :50].astype(float)
-    X = X[np.isfinite(X).all(axis=1)]
-    if len(X) < 30 or len(np.unique(X)) < 50 or not X.std(axis=0).all():
-        return False
-    are_amounts = X.min() >= 0 and X.max() >= 1000
-    X = np.log1p(X) if are_amounts else X
-    levels, spreads = X.mean(axis=1), X.std(axis=0)
-    rest = X - levels[:, None]
-    is_ordered = np.diff(rest).var() < 0.3 * rest.var()
-    if (
-        is_ordered
-        or X.mean(axis=0).var() > 0.3 * X.var(axis=0).mean()
-        or spreads.max() > 4 * np.median(spreads)
-    ):
-        return False
-
-    ids = [] if raw.ids is None else [name for name in raw.ids[:200] if not _DATE.fullmatch(name)]
-    if ids and 4 * (_count(_METABOLITE, ids) + _count(TAXON, ids)) > len(ids):
-        return True
-    groups = Counter(re.sub(r"(?<!\d)\d\d?$", "", name) for name in raw.names)
-    are_replicates = len(groups) > 1 and min(groups.values()) > 1
-    magnitudes = are_amounts and np.ptp(levels) > np.log(1000)
-    if levels.var() < 0.6 * X.var():  # a gene's level explains most of its values
-        return False
-    if n < max(1000, 10 * d):
-        return bool(ids and d >= 10 and magnitudes)
-    if ids:
-        return bool(d >= 10 or magnitudes or are_replicates)
-    return d >= 10 and not raw.named if raw.ids is None else bool(magnitudes and X.min() == 0)
 
 
 def zeros_are_missing(raw: Raw) -> bool:

@@ -7,8 +7,9 @@ from statistics import mode
 
 import numpy as np
 
-from dimred.cli.hints import SHORT_LIST, SMOOTH, TAXON
+from dimred.cli.hints import SHORT_LIST, SMOOTH
 from dimred.cli.kinds.answers import MANY_ANSWERS, answer_columns, text_columns
+from dimred.cli.orientation import TAXON
 from dimred.io.doubts import lists_features
 from dimred.io.raw import Raw, text
 from dimred.methods.linalg.rows import spaced_rows
