@@ -7,7 +7,7 @@ from dimred.advice.agreement import align, procrustes_disparity
 from dimred.advice.associations import as_covariate
 from dimred.advice.stability import STABLE, expected_correlations, stability
 from dimred.methods import get_method
-from dimred.metrics.sources import correlations, match
+from dimred.metrics.matching import correlations, match
 
 
 def unmixed(S, seed=0):

@@ -14,7 +14,7 @@ from sklearn.preprocessing import KernelCenterer, scale
 from dimred.cli.init import init
 from dimred.common.errors import UserError
 from dimred.config.load import load_config
-from dimred.explorer.controls import describe_methods, read_trial
+from dimred.explorer.fields import describe_methods, read_trial
 from dimred.explorer.library import Library
 from dimred.explorer.processes import run_apart
 from dimred.explorer.snippets import config_snippets

@@ -7,8 +7,8 @@ from scipy.spatial.distance import cdist, pdist
 
 import dimred
 from dimred.figures import paper
+from dimred.figures.method_table import as_latex, as_markdown, method_table
 from dimred.figures.plot import Plot
-from dimred.figures.table import as_latex, as_markdown, method_table
 from tests.figures.made import make_results, record_views
 from tests.project import SMALL
 

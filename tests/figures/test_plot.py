@@ -12,8 +12,8 @@ import dimred
 from dimred.advice.comparison.record import RankTest, Table
 from dimred.common.errors import UserError
 from dimred.figures.axes import draw_on
+from dimred.figures.charts.critical_difference import critical_difference
 from dimred.figures.charts.map import View
-from dimred.figures.charts.ranks import critical_difference
 from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import by_columns
 from dimred.figures.palette import DISTINCT, drawing_order

@@ -4,8 +4,8 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 
 from dimred.common.progress import listening
-from dimred.neighbors.scaling import fit_scaling
 from dimred.neighbors.search import EXACT_POINTS, Index, nearest_neighbors
+from dimred.neighbors.space import fit_space
 from dimred.numerics.parallel import threads
 
 N = EXACT_POINTS + 1000
@@ -119,7 +119,7 @@ def test_rows_in_tiny_cells_still_get_all_their_neighbours():
 
 def test_close_rows_with_a_common_offset_keep_their_distance():
     X = np.array([[1.0], [1.001], [-50]], "f4").repeat(1000, axis=1)
-    space = fit_scaling(X)
+    space = fit_space(X)
     distance = space.distance(nearest_neighbors(space.transform(X), 1).distances[0, 0])
     assert distance == pytest.approx(0.03162, abs=1e-5)
 

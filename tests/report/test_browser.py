@@ -404,7 +404,7 @@ def test_page_reads_without_scripts(visit, address):
 
 
 def test_sampled_points_and_features_are_owned_up_to(visit, study, tmp_path, monkeypatch):
-    monkeypatch.setattr("dimred.report.blocks.MOST_POINTS", 50)
+    monkeypatch.setattr("dimred.report.payload.MOST_POINTS", 50)
     monkeypatch.setitem(study.config, "report", {"feature_values": ["a", "b"]})
     (tmp_path / "report.html").write_text(report_of(study), "utf-8")
     with visit((tmp_path / "report.html").as_uri()) as page:

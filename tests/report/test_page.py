@@ -15,7 +15,7 @@ from dimred.advice.record import load_advice
 from dimred.common.files import read_json
 from dimred.common.records import from_json
 from dimred.figures.coloring import by_label
-from dimred.report.blocks import LEAST_POINTS, point_limit
+from dimred.report.payload import LEAST_POINTS, point_limit
 from dimred.store.index import Index
 from dimred.store.results import Results
 from tests.report.made import (
@@ -199,7 +199,7 @@ def test_page_keeps_its_size_by_sampling_points_and_choosing_telling_features(tm
     }
     results = results_for_report(tmp_path / "results", config)
     monkeypatch.setattr("dimred.report.page.PAGE_BYTES", 290_000)
-    monkeypatch.setattr("dimred.report.blocks.FEATURE_BYTES", 60_000)
+    monkeypatch.setattr("dimred.report.payload.FEATURE_BYTES", 60_000)
     page = report_of(results)
     assert 270_000 < len(page.encode()) <= 290_000
     samples, (held, note) = unpack(blocks(page, "samples")[0]), held_features(page, 60)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.metrics.sources import correlations
+from dimred.metrics.matching import correlations
 from dimred.numerics.arrays import Array, Indices, Matrix, Vector, is_whole
 
 MAX_CODES = 20

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from dimred.advice import doubts, wording
+from dimred.advice import cautions, wording
 from dimred.advice.choose import GLOBAL, LOCAL, dominates, pareto_front, ranking_key, ties
 from dimred.advice.grouping import can_test, describe
 from dimred.advice.ranking import Ranking
@@ -49,7 +49,7 @@ def recommend(ranking: Ranking, file: str) -> Recommendation:
     checks = ranking.checks(winner)
     verdict = checks["shuffled"].verdict if "shuffled" in checks else None
     grouping = describe(ranking.groups(winner), inspector.data, inspector.has_features)
-    warnings = tuple(doubts.warnings(ranking, checks, grouping))
+    warnings = tuple(cautions.warnings(ranking, checks, grouping))
 
     why, *reasons = _standing(ranking, best)
     reasons += [grouping.summary] if grouping.summary not in warnings else []
@@ -78,7 +78,7 @@ def recommend(ranking: Ranking, file: str) -> Recommendation:
         warnings=warnings,
         settings=len(ranking.ranked),
         why=why,
-        caution=doubts.caution(ranking, checks, grouping),
+        caution=cautions.caution(ranking, checks, grouping),
         grouping=grouping if can_test(inspector.data) else None,
         no_choice=ranking.no_choice,
         associations=wording.associations(ranking.run, inspector.associations(ranking.run)),

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dimred.metrics.sources import correlations, match
+from dimred.metrics.matching import correlations, match
 from dimred.numerics.arrays import Matrix, Vector
 from dimred.numerics.parallel import sum_blocks
 

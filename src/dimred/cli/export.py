@@ -11,7 +11,7 @@ import numpy as np
 
 from dimred.advice.inspection import Inspector
 from dimred.advice.record import GROUP_COLUMNS, load_advice, load_groups
-from dimred.cli.choose import choose_run
+from dimred.cli.find_run import choose_run
 from dimred.common.errors import UserError, suggest
 from dimred.common.files import write_columns
 from dimred.common.text import count, free_name, listing, slug

@@ -98,7 +98,7 @@ def _run(arguments: Namespace) -> int:
 
 def _transform(arguments: Namespace) -> None:
     """Place new samples in a finished run."""
-    from dimred.cli.choose import choose_run
+    from dimred.cli.find_run import choose_run
     from dimred.cli.transform import transform
 
     output = arguments.output or Path(f"{arguments.file.resolve().name.partition('.')[0]}_embedding.csv")

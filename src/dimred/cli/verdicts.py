@@ -17,10 +17,10 @@ from dimred.metrics.scorer import Scorer
 from dimred.metrics.settings import ScoreSettings
 from dimred.steps.reference import load_scorer
 from dimred.steps.specs import ScoreSpec
+from dimred.store.data_view import DataView
 from dimred.store.outputs import write_embedding
 from dimred.store.results import Results
 from dimred.store.runs import Run
-from dimred.store.views import DataView
 
 IDENTICAL, EQUAL, DIFFERENT = "identical", "equal in scores", "different"
 _COARSE = "class_neighbors"

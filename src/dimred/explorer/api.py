@@ -8,7 +8,7 @@ import numpy as np
 
 from dimred.common.errors import UserError
 from dimred.common.text import count
-from dimred.explorer.controls import describe_methods, read_trial
+from dimred.explorer.fields import describe_methods, read_trial
 from dimred.explorer.library import Library
 from dimred.explorer.processes import run_apart
 from dimred.explorer.snippets import config_snippets

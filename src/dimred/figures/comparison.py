@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dimred.advice.comparison.record import Table
-from dimred.figures.charts.ranks import critical_difference
+from dimred.figures.charts.critical_difference import critical_difference
 from dimred.figures.lettered import draw_charts
 from dimred.figures.sheet import PRINT_DPI, PRINT_FORMATS, Sheet
 from dimred.metrics.catalogue import find_score

@@ -16,7 +16,7 @@ from dimred.common.text import count, listing
 from dimred.config.panel_runs import keys_of, value_text
 from dimred.config.panels import Panel, PanelSpec, check_components
 from dimred.figures import palette
-from dimred.figures.charts import components, fidelity, ranks, scores
+from dimred.figures.charts import components, critical_difference, fidelity, scores
 from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import Coloring, by_label, under_one_key, with_palette
 from dimred.figures.keys import SOLID, Entry, LineColors
@@ -239,7 +239,7 @@ def _critical_difference(results: Results, panel: Panel) -> Chart:
         if value is not None and value not in known:
             raise UserError(f"{key}: the comparison has no table for {value}. Choose from: {listing(known)}.")
         tables = [table for table in tables if value in (None, getattr(table, key))]
-    return ranks.critical_difference(tables[0], all_scores(results)[tables[0].score].title)
+    return critical_difference.critical_difference(tables[0], all_scores(results)[tables[0].score].title)
 
 
 def _with_dataset(chart: Chart, runs: Sequence[Run]) -> Chart:

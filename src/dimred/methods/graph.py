@@ -21,8 +21,8 @@ from dimred.neighbors.metric import (
     check_values,
     check_width,
 )
-from dimred.neighbors.scaling import Scaling, fit_scaling, in_metric, unit_rows
 from dimred.neighbors.search import Index, build_index
+from dimred.neighbors.space import Scaling, fit_space, in_metric, unit_rows
 from dimred.numerics.arrays import Data, Indices, Matrix, dense, is_sparse
 from dimred.numerics.parallel import threads
 
@@ -156,7 +156,7 @@ def index_rows(X: Data, request: GraphRequest) -> tuple[RowIndex | MatrixIndex, 
     if components := _components(request, n, d):
         with threads():
             projection, X = _project(X, metric, components)
-    space = fit_scaling(X, "euclidean" if projection else metric)
+    space = fit_space(X, "euclidean" if projection else metric)
     search, recall = build_index(space.transform(X), min(request.n_neighbors, n - 1), space.norm)
     return RowIndex(metric, projection, space, search), recall
 

@@ -32,7 +32,7 @@ from dimred.neighbors.metric import (
     check_values,
     check_width,
 )
-from dimred.neighbors.scaling import directions
+from dimred.neighbors.space import directions
 from dimred.numerics.arrays import Data, Indices, Matrix, Vector, dense
 from dimred.numerics.parallel import map_blocks
 

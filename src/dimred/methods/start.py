@@ -7,7 +7,7 @@ from dimred.methods import pca, pcoa
 from dimred.methods.graph import Graph, RowIndex
 from dimred.methods.linalg.rows import spaced_rows
 from dimred.neighbors.metric import EUCLIDEAN
-from dimred.neighbors.scaling import fit_scaling
+from dimred.neighbors.space import fit_space
 from dimred.numerics.arrays import Data, Matrix
 
 SAMPLE = 5000  # rows that set the axes: plenty for a start, and quick with many features
@@ -33,7 +33,7 @@ def graph_points(X: Data, graph: Graph, k: int) -> Matrix:
     coordinates = pcoa.fit_landmarks(
         X, landmarks, index.metric, min(k + SPARE_AXES, len(landmarks))
     ).embedding
-    return fit_scaling(coordinates).transform(coordinates)
+    return fit_space(coordinates).transform(coordinates)
 
 
 def given_start(start: Matrix, n: int, k: int) -> Matrix:

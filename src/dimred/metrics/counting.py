@@ -11,8 +11,8 @@ import numpy as np
 
 from dimred.metrics.points import DensePoints, Points
 from dimred.metrics.ranks import map_distances, nearest_rows
-from dimred.neighbors.scaling import fit_scaling
 from dimred.neighbors.search import Index
+from dimred.neighbors.space import fit_space
 from dimred.numerics.arrays import Indices, Matrix, Vector
 from dimred.numerics.compiled import kernel
 
@@ -45,7 +45,7 @@ def _neighbors(points: Points, k: int) -> Indices:
     unsure = rows = np.arange(points.X.shape[0])
     neighbors = np.empty((len(rows), k), np.int64)
     if isinstance(points, DensePoints):
-        single = fit_scaling(points.X).transform(points.X)
+        single = fit_space(points.X).transform(points.X)
         found, lengths = Index(single).query(single, k + 2)
         rounding = 4 * EPSILON * (np.linalg.norm(single, axis=1) + np.sqrt(points.width) * lengths[:, -1])
         sure = lengths[:, -1] - lengths[:, -2] > rounding

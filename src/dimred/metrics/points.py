@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from dimred.metrics.sampling import draw
 from dimred.neighbors.distance_tables import compared, paired_distances, sizes, targets, typical_distance
 from dimred.neighbors.metric import EUCLIDEAN, check_training_rows
-from dimred.neighbors.scaling import Scaling, fit_scaling
+from dimred.neighbors.space import Scaling, fit_space
 from dimred.numerics.arrays import Array, Data, Indices, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import blocks, map_blocks, sum_blocks
 
@@ -57,7 +57,7 @@ def as_points(X: Data, metric: str = "euclidean") -> Points:
 
         return sparse_points(X, metric)
     X = dense(X).astype(np.result_type(X.dtype, np.float32), copy=False)
-    space = fit_scaling(X, metric)
+    space = fit_space(X, metric)
     if metric == "euclidean":
         return DensePoints(X, space.center, 1 / space.scale, space)
     return DensePoints(space.transform(X), np.zeros_like(space.center), 1.0, space)

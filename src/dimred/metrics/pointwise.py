@@ -10,8 +10,8 @@ from dimred.metrics.neighborhoods import rank_quality
 from dimred.metrics.points import DensePoints, Points
 from dimred.metrics.ranks import nearest_rows
 from dimred.metrics.sampling import draw
-from dimred.neighbors.scaling import fit_scaling
 from dimred.neighbors.search import build_index, nearest_neighbors
+from dimred.neighbors.space import fit_space
 from dimred.numerics.arrays import Indices, Matrix, Vector
 from dimred.numerics.parallel import map_blocks
 
@@ -40,7 +40,7 @@ def data_neighbors(data: Points, k: int) -> tuple[Indices, Indices]:
     if not isinstance(data, DensePoints):
         rows = np.sort(draw(n, 1 + MAX_SEARCH // (n * UNINDEXED_COST * (1 + data.width // 50))))
         return rows, nearest_rows(data, rows, k).astype(np.int32)
-    index, _ = build_index(fit_scaling(data.X).transform(data.X), k + 1)
+    index, _ = build_index(fit_space(data.X).transform(data.X), k + 1)
     compared = n * index.cells.probes / len(index.cells.centers) if index.cells else n
     rows = np.sort(draw(n, 1 + int(MAX_SEARCH / (compared * data.width))))
     found, _ = index.query(index.points[rows], k + 1)
@@ -63,7 +63,7 @@ def landmark_radii(points: Points, rows: Indices) -> Matrix:
 
 
 def estimate_trustworthiness(data: Points, Y: Matrix, rows: Indices, radii: Matrix, k: int) -> Vector:
-    graph = nearest_neighbors(fit_scaling(Y).transform(Y), k)
+    graph = nearest_neighbors(fit_space(Y).transform(Y), k)
     # Taking the rows as they lie in the embedding finds most of their neighbours still in cache.
     order, scores = np.argsort(np.argsort(graph.index.order)[rows]), np.empty(len(rows))
     scores[order] = _rank_quality(data, rows[order], graph.indices[rows[order]], radii[order])

@@ -8,9 +8,9 @@ import numpy as np
 from dimred.common.errors import UserError
 from dimred.common.parameters import coerce
 from dimred.metrics.counting import cross_ranks
+from dimred.metrics.matching import correlations, match
 from dimred.metrics.neighborhoods import rank_quality
 from dimred.metrics.points import as_points
-from dimred.metrics.sources import correlations, match
 from dimred.neighbors.metric import Metric, check_square
 from dimred.numerics.arrays import Data, Indices, dense, is_sparse
 from dimred.numerics.parallel import threads

@@ -17,6 +17,7 @@ from dimred.metrics.labels import (
     silhouettes,
     votes_right,
 )
+from dimred.metrics.matching import Matching, amari_distance, correlations, match
 from dimred.metrics.neighborhoods import CoRanking, co_rank, local_scores, rank_quality, rnx_curve
 from dimred.metrics.pairs import measure_pairs, pair_scores, shepard
 from dimred.metrics.points import Points, as_points
@@ -24,7 +25,6 @@ from dimred.metrics.pointwise import estimate_continuity, estimate_trustworthine
 from dimred.metrics.reference import MIN_ROWS, Reference, build_reference, shrink
 from dimred.metrics.sampling import Estimate, draw, mean
 from dimred.metrics.settings import ScoreSettings
-from dimred.metrics.sources import Matching, amari_distance, correlations, match
 from dimred.numerics.arrays import Array, Data, Indices, Matrix, Vector
 from dimred.numerics.parallel import threads
 

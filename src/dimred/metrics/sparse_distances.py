@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dimred.neighbors.distance_tables import from_shared, parts
-from dimred.neighbors.scaling import unit_rows
+from dimred.neighbors.space import unit_rows
 from dimred.neighbors.sums import add_shared, paired_shared
 from dimred.numerics.arrays import Array, Data, Indices, Matrix, Vector
 

@@ -1,5 +1,5 @@
 """Distances and nearest neighbours.
 
-`scaling` turns rows into points and `search` finds their neighbours. `tables` measures all distances to
-given rows, and `exhaustive` finds neighbours in such tables.
+`space` turns rows into points and `search` finds their neighbours. `distance_tables` measures all
+distances to given rows, and `exhaustive` finds neighbours in such tables.
 """

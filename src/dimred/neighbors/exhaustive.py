@@ -6,7 +6,7 @@ import numpy as np
 
 from dimred.common.progress import advance
 from dimred.neighbors.distance_tables import Targets
-from dimred.neighbors.scaling import FARTHEST
+from dimred.neighbors.space import FARTHEST
 from dimred.numerics.arrays import Data, Indices, Matrix
 from dimred.numerics.parallel import iter_blocks
 

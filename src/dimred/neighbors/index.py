@@ -1,4 +1,4 @@
-"""Searching among float32 points, as `dimred.neighbors.scaling` makes them.
+"""Searching among float32 points, as `dimred.neighbors.space` makes them.
 
 A query's answer does not depend on its batch or on the thread count.
 """

@@ -44,7 +44,7 @@ def nearest_neighbors(points: Matrix, k: int, norm: Norm = Norm.EUCLIDEAN) -> Ne
     Parameters
     ----------
     points : ndarray of shape (n, d)
-        float32 points, from `dimred.neighbors.scaling.Scaling.transform`.
+        float32 points, from `dimred.neighbors.space.Scaling.transform`.
     k : int
         Neighbours per point, below n.
     norm : Norm

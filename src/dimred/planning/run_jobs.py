@@ -28,11 +28,11 @@ from dimred.planning.task import Task, Tasks, keyed, step_code
 from dimred.preprocessing.arguments import Parameters
 from dimred.preprocessing.settings import SpaceSettings
 from dimred.steps.specs import FitSpec, PreparedVariant, PublishSpec, ScoreSpec, SpaceSpec
+from dimred.store.data_view import DataView
 from dimred.store.index import RunIdentity, RunRecord
 from dimred.store.layout import MODE, folder_path
 from dimred.store.results import matches, only
 from dimred.store.runs import show
-from dimred.store.views import DataView
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ import numpy as np
 from dimred.common.text import count
 from dimred.methods.linalg.axes import Axes
 from dimred.methods.linalg.rows import combine, project
-from dimred.neighbors.scaling import unit_rows
+from dimred.neighbors.space import unit_rows
 from dimred.numerics.arrays import Data, Matrix, Vector
 from dimred.numerics.parallel import threads
 from dimred.preprocessing.parallel_analysis import NOISY, Analysis, leading_axes, parallel_analysis

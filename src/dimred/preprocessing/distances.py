@@ -4,7 +4,7 @@ import numpy as np
 
 from dimred.common.errors import Impossible
 from dimred.neighbors.metric import RELATIVE, check_square
-from dimred.neighbors.scaling import unit_rows
+from dimred.neighbors.space import unit_rows
 from dimred.numerics.arrays import Data, Indices, Vector, dense, is_sparse
 from dimred.preprocessing.settings import MAX_DENSIFIED
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from dimred.methods.linalg.axes import Axes, principal_axes, working_type
 from dimred.methods.linalg.rows import spaced_rows
-from dimred.neighbors.scaling import fit_scaling
+from dimred.neighbors.space import fit_space
 from dimred.numerics.arrays import Data, Matrix, Vector, dense, is_sparse
 from dimred.numerics.parallel import map_blocks
 from dimred.preprocessing.blocks import Rows
@@ -89,7 +89,7 @@ def sample_rows(X: Data, sparse: bool) -> Data:
 
 def centred_features(X: Data) -> Matrix:
     """The features as rows: centred, and scaled so that float32 holds their products."""
-    features = np.ascontiguousarray(fit_scaling(X).transform(X).T)
+    features = np.ascontiguousarray(fit_space(X).transform(X).T)
     features -= features.mean(axis=1, keepdims=True)
     return features
 

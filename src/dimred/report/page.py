@@ -7,10 +7,10 @@ from typing import Any
 from dimred.advice.comparison.record import Comparison, load_comparison
 from dimred.advice.scores import all_scores
 from dimred.common.files import read_json
-from dimred.report.blocks import data_blocks
 from dimred.report.gallery import diagrams_of, figures_in, fit_into
 from dimred.report.packing import to_json
 from dimred.report.parts import Dataset, list_datasets
+from dimred.report.payload import data_blocks
 from dimred.report.privacy import folder_remover
 from dimred.report.run_list import opening_order
 from dimred.report.templates import ASSETS, render

@@ -3,7 +3,7 @@
 from dimred.advice.record import save
 from dimred.preprocessing.dimensionality import Components, count_components
 from dimred.steps.job import Job
-from dimred.store.views import DataView
+from dimred.store.data_view import DataView
 
 
 def run(job: Job[DataView]) -> None:

@@ -1,8 +1,8 @@
 """Draw the figures that explain the methods, and write the table that compares them."""
 
+from dimred.figures.method_table import as_latex, as_markdown, method_table
 from dimred.figures.paper import FIGURES
 from dimred.figures.picture import save_pictures
-from dimred.figures.table import as_latex, as_markdown, method_table
 from dimred.steps.job import Job
 from dimred.steps.pictures import copy_pictures
 from dimred.steps.specs import ShowSpec

@@ -3,7 +3,7 @@
 from dimred.preprocessing.shuffle import shuffled
 from dimred.steps.job import Job
 from dimred.store.data import move_values, save_prepared
-from dimred.store.views import DataView
+from dimred.store.data_view import DataView
 
 
 def run(job: Job[DataView]) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 from dimred.metrics.settings import ScoreSettings
 from dimred.preprocessing.arguments import Parameters
 from dimred.preprocessing.settings import DatasetSpec, SpaceSettings
+from dimred.store.data_view import DataView
 from dimred.store.index import Index, RunRecord
-from dimred.store.views import DataView
 
 Json = dict[str, Any]
 """A document that a step passes on or stores as it is."""

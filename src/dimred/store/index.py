@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dimred.preprocessing.arguments import Parameters
-from dimred.store.views import DataView
+from dimred.store.data_view import DataView
 
 INDEX_FORMAT = 2
 """Format 1 lacks the fields that have defaults, except for `failure`."""

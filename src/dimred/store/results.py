@@ -10,9 +10,9 @@ from dimred.numerics.arrays import Data
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.space import Space
 from dimred.store.data import ALL_FEATURES
+from dimred.store.data_view import DataView
 from dimred.store.index import INDEX_FORMAT, Index
 from dimred.store.runs import Run, show
-from dimred.store.views import DataView
 
 if TYPE_CHECKING:
     import pandas

@@ -16,7 +16,7 @@ from dimred.figures.picture import Picture
 from dimred.figures.plot import Axis, Plot, spanning
 from dimred.figures.sheet import Sheet
 from dimred.figures.study import Study, sample_note
-from dimred.metrics.sources import correlations
+from dimred.metrics.matching import correlations
 from dimred.numerics.arrays import Vector
 
 RECOVERY = "source_recovery"

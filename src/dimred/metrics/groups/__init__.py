@@ -13,8 +13,8 @@ from dimred.metrics.groups.gaps import LEAST_SIZE, DataGraph
 from dimred.metrics.groups.islands import find_islands, find_pieces
 from dimred.metrics.points import as_points
 from dimred.metrics.sampling import draw
-from dimred.neighbors.scaling import fit_scaling
 from dimred.neighbors.search import build_index
+from dimred.neighbors.space import fit_space
 from dimred.numerics.arrays import Array, Data, Indices, Matrix, is_sparse
 from dimred.numerics.parallel import threads
 
@@ -51,7 +51,7 @@ class GroupFinder:
         if self._graph is None:
             return SampleGroups(np.zeros(len(Y), int), np.zeros(len(Y), int))
         with threads():
-            places = fit_scaling(Y).transform(Y)
+            places = fit_space(Y).transform(Y)
             examined = places[self._rows]
             groups = _supported(find_pieces(examined), self._graph)
             self._graph.forget_borders()

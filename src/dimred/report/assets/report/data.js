@@ -1,4 +1,4 @@
-// The samples, features and maps that the page carries (see report/blocks.py), unpacked on first use.
+// The samples, features and maps that the page carries (see report/payload.py), unpacked on first use.
 
 import { once } from "../common/arrays.js";
 import { dequantize, unpack } from "../common/blocks.js";

@@ -51,7 +51,7 @@ def in_metric(between_points: Array, metric: str) -> Array:
     return jaccard_from_braycurtis(between_points) if metric == "jaccard" else between_points
 
 
-def fit_scaling(X: Data, metric: str = "euclidean") -> Scaling:
+def fit_space(X: Data, metric: str = "euclidean") -> Scaling:
     """Centre and scale by medians, so that an outlier costs the other rows no precision.
 
     The centre consists of values of the data and the scale is a power of two, so that distances

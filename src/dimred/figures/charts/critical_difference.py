@@ -13,7 +13,7 @@ _HEAD, _BAR_STEP, _NAME_STEP = 11.0, 1.4, 6.8
 """Millimetres: above the rank axis, per bar and per name."""
 
 
-def critical_difference(table: Table, score: str) -> Chart:
+def diagram(table: Table, score: str) -> Chart:
     """`score` is the title of the table's score."""
     if (test := table.test) is None:
         raise UserError("ranks need at least two methods that both finished on at least two data sets.")

@@ -27,3 +27,13 @@ def test_links_between_the_docs_lead_somewhere():
     ]
     assert links
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
+
+
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/estimators.md", "docs/scores.md", "docs/methods/neighbors.md"]
+)
+def test_the_python_examples_that_need_no_files_run(page):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    assert examples
+    for example in examples:
+        exec(example, {})

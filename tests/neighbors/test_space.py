@@ -3,13 +3,13 @@ import pytest
 from scipy.sparse import csr_array
 from scipy.spatial.distance import pdist
 
-from dimred.neighbors.scaling import fit_scaling, unit_rows
+from dimred.neighbors.space import fit_space, unit_rows
 
 METRICS = ["euclidean", "cosine", "correlation"]
 
 
 def distances(X, metric):
-    space = fit_scaling(X, metric)
+    space = fit_space(X, metric)
     return space.distance(pdist(space.transform(X)))
 
 
@@ -38,7 +38,7 @@ def test_nearly_parallel_rows_keep_their_cosine_distance(X):
 
 def test_a_far_outlier_costs_the_other_rows_no_precision(X):
     X[0] = 1e40
-    space = fit_scaling(X)
+    space = fit_space(X)
     points = space.transform(X)
     assert np.isfinite(np.square(points).sum())
     np.testing.assert_allclose(space.distance(pdist(points[1:])), pdist(X[1:]), rtol=1e-5)
@@ -47,7 +47,7 @@ def test_a_far_outlier_costs_the_other_rows_no_precision(X):
 def test_the_scale_is_found_when_nearly_all_rows_are_equal():
     X = np.zeros((2000, 2))
     X[1] = 3e-60, 4e-60
-    space = fit_scaling(X)
+    space = fit_space(X)
     np.testing.assert_allclose(space.distance(pdist(space.transform(X[:2]))), 5e-60, rtol=1e-6)
 
 
@@ -59,8 +59,8 @@ def test_a_row_without_direction_is_at_distance_one_from_the_others(X, metric, v
 
 @pytest.mark.parametrize("metric", METRICS)
 def test_a_point_is_the_same_alone_in_a_batch_and_from_a_sparse_row(X, metric):
-    space = fit_scaling(csr_array(X), metric)
-    points = fit_scaling(X, metric).transform(X)
+    space = fit_space(csr_array(X), metric)
+    points = fit_space(X, metric).transform(X)
     np.testing.assert_array_equal(space.transform(X[7:8]), points[7:8])
     np.testing.assert_array_equal(space.transform(csr_array(X)), points)
 
