@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from dimred.advice.record import Advice
+from dimred.advice.record import Advice, Recommendation
 from dimred.common.text import listing
 from dimred.methods.naming import has_trait
 
@@ -13,10 +13,10 @@ MAX_HEADLINES = 12
 def closing_lines(advice: Advice) -> Iterator[str]:
     """Each recommendation with its warnings. A warning that several share is printed once, at the end."""
     recommendations = advice.recommendations
-    sharing: dict[str, list[str]] = {}
+    sharing: dict[str, list[Recommendation]] = {}
     for each in recommendations:
         for warning in each.warnings:
-            sharing.setdefault(warning, []).append(f"{each.dataset} in {each.k}-D")
+            sharing.setdefault(warning, []).append(each)
     omitted = 0
     for place, each in enumerate(recommendations):
         own = [warning for warning in each.warnings if len(sharing[warning]) == 1]
@@ -34,6 +34,8 @@ def closing_lines(advice: Advice) -> Iterator[str]:
         yield from (f"  Warning: {warning}" for warning in own)
     if omitted:
         yield f"The report has {omitted:,} more."
-    for warning, places in sharing.items():
-        if len(places) > 1:
-            yield f"Warning for {listing(places, 4)}: {warning}"
+    for warning, warned in sharing.items():
+        if len(warned) > 1:
+            partly = {each.dataset for each in recommendations if warning not in each.warnings}
+            places = (each.dataset + f" in {each.k}-D" * (each.dataset in partly) for each in warned)
+            yield f"Warning for {listing(dict.fromkeys(places), 4)}: {warning}"
