@@ -43,6 +43,20 @@ def test_means_over_data_sets_use_only_those_where_every_setting_ran():
         points(runs[3:], "method")
 
 
+def test_a_data_set_counts_once_if_the_others_lack_its_axis():
+    runs = [run(10), run(10, seed=1)]
+    for noise, stress in ((0, 1), (1, 3)):
+        runs += [run(stress, f"b-noise_{noise}", seed=seed, variant={"noise": noise}) for seed in (0, 1)]
+    for each in runs[2:]:
+        each.variant_of = "b"
+    assert points(runs, "method") == [("", "t-SNE", 6, 0)]
+    assert [each[:3] for each in points(runs, "dataset")] == [
+        ("t-SNE", "a", 10),
+        ("t-SNE", "b (noise 0)", 1),
+        ("t-SNE", "b (noise 1)", 3),
+    ]
+
+
 def test_a_method_is_one_line_over_data_sets_that_each_have_their_own_distance():
     runs = [run(1, metric="euclidean"), run(3, "b", metric="cosine")]
     assert points(runs, "fit_seconds") == [("t-SNE", 1, 2, 0)]

@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.manifold import trustworthiness
 
 from dimred.common.errors import UserError
+from dimred.advice.comparison.record import load_comparison
 from tests.project import make_results
 
 MINE = """
@@ -69,6 +70,16 @@ def test_a_default_written_out_is_the_same_run_and_facts_names_and_own_scores_ar
     assert table["spread"].tolist() == pytest.approx([1, 2], abs=0.01)
     assert (table["fit_seconds"] > 0).all() and (table["fit_peak_mb"] > 0).all()
     assert set(pd.read_csv(results.root / "summary.csv")["name"]) == {"Mine"}
+
+
+def test_a_plotted_fact_ranks_nothing_since_its_direction_is_unknown(run):
+    results = run(
+        {"method": "my_parts.Columns"},
+        datasets={name: {"builtin": name} for name in ("iris", "wine")},
+        figures={"f": {"panels": [{"plot": "scores", "x": "stress", "y": "loss"}]}},
+    )
+    compared = {table.score for table in load_comparison(results.root).tables}
+    assert "stress" in compared and "loss" not in compared
 
 
 def test_a_methods_own_k_is_not_the_dimension(run):

@@ -22,5 +22,5 @@ def all_scores(results: Results) -> dict[str, Score]:
         if run.method not in MODULES:
             for name, value in run.outcome.facts.items():
                 if isinstance(value, Real) and name not in scores:
-                    scores[name] = Score(name, f"Reported by {run.method}.", (None, None), needs="method")
+                    scores[name] = Score(name, f"Reported by {run.method}.", (None, None), None, "method")
     return scores

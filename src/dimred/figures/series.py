@@ -1,10 +1,9 @@
 """Runs as the points of a plot of scores: which runs are averaged, and which points a line joins."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import isfinite, sqrt
-from statistics import fmean
 from typing import Any, Literal
 
 import numpy as np
@@ -41,6 +40,8 @@ class Series:
     datasets: list[str]
     """Those that each point averages."""
     left_out: list[str]
+    pools_variants: bool
+    """Whether some data set counts by the mean over its variants."""
 
 
 def summarize(runs: Sequence[Run], x: str, y: str, scores: Mapping[str, Score]) -> Series:
@@ -74,7 +75,8 @@ def summarize(runs: Sequence[Run], x: str, y: str, scores: Mapping[str, Score]) 
     kind: Any = ("cost" if x in COSTS else "score") if is_measured else "number" if is_number else "category"
     x_title = titles[x] if is_measured else {"dataset": "Data set", "method": "Method"}.get(x, _plain_key(x))
     left_out = [name for name in datasets if name not in common]
-    return Series(points, kind, x_title, titles.get(y, y), y in COSTS, common, left_out)
+    pools = any(len(_by_variant(cell[name])) > 1 for cell in cells.values() for name in common)
+    return Series(points, kind, x_title, titles.get(y, y), y in COSTS, common, left_out, pools)
 
 
 def _measured(run: Run, column: str) -> float | None:
@@ -90,24 +92,31 @@ def _having(runs: Sequence[Run], column: str) -> list[Run]:
 
 
 def _places(runs: Sequence[Run], x: str, is_measured: bool) -> list[tuple[str, str, Any]]:
-    """Per run: its line, its tag and its x. Whatever else varies within a data set goes into the names."""
+    """Per run: its line, its tag and its x.
+
+    A parameter that varies within a data set goes into the names, as does an axis that all of them have.
+    """
     keys, titles = [keys_of(run) for run in runs], list(map(family, runs))
     seen: dict[tuple[str, str, str], set[str]] = defaultdict(set)
     for title, own in zip(titles, keys, strict=True):
         for key in own.keys() - {x, "name", *SEEDS}:
             seen[own["dataset"], "" if key.startswith("data_") else title, key].add(value_text(own[key]))
-    varied = {(among, key) for (_, among, key), values in seen.items() if len(values) > 1}
+    varied = Counter((among, key) for (_, among, key), values in seen.items() if len(values) > 1)
+    datasets = len({own["dataset"] for own in keys})
 
-    def differing(own: dict[str, Any], among: str) -> list[str]:
-        return [f"{_plain_key(key)} {value_text(own[key])}" for key in own if (among, key) in varied]
+    def differing(own: dict[str, Any], among: str, least: int = 1) -> list[str]:
+        return [f"{_plain_key(key)} {value_text(own[key])}" for key in own if varied[among, key] >= least]
 
     places: list[tuple[str, str, Any]] = []
     for title, own in zip(titles, keys, strict=True):
-        parameters, data = differing(own, title), differing(own, "")
+        parameters, data = differing(own, title), differing(own, "", datasets)
         if is_measured:
             places.append((title, ", ".join(parameters + data), None))
         elif x == "method":
             places.append((", ".join(data), "", _with_details(title, parameters)))
+        elif x == "dataset":
+            axes = [each for each in differing(own, "") if each not in data]
+            places.append((_with_details(title, parameters + data), "", _with_details(own[x], axes)))
         else:
             value = None if x not in own else own[x] if _is_number(own[x]) else value_text(own[x])
             places.append((_with_details(title, parameters + data), "", value))
@@ -116,9 +125,20 @@ def _places(runs: Sequence[Run], x: str, is_measured: bool) -> list[tuple[str, s
 
 def _mean_and_sd(groups: list[list[Run]], column: str) -> tuple[float, float]:
     """The mean of the data sets' means, and the standard deviation over seeds, pooled across data sets."""
-    values = [np.array([_measured(run, column) for run in group]) for group in groups]
-    variances = (each.var(ddof=1) if len(each) > 1 else 0 for each in values)
-    return fmean(each.mean() for each in values), sqrt(fmean(variances))
+
+    def moments(replicates: list[Run]) -> tuple[float, float]:
+        values = np.array([_measured(run, column) for run in replicates])
+        return values.mean(), values.var(ddof=1) if len(values) > 1 else 0
+
+    mean, variance = np.mean([np.mean([*map(moments, _by_variant(runs))], axis=0) for runs in groups], axis=0)
+    return float(mean), sqrt(variance)
+
+
+def _by_variant(runs: list[Run]) -> list[list[Run]]:
+    variants = defaultdict(list)
+    for run in runs:
+        variants[run.dataset].append(run)
+    return list(variants.values())
 
 
 def _is_number(value: Any) -> bool:

@@ -11,8 +11,8 @@ class Score:
     meaning: str
     """One sentence for a reader who has never met the score."""
     range: tuple[float | None, float | None] = (0, 1)
-    direction: Literal["higher", "lower"] = "higher"
-    """Which is better."""
+    direction: Literal["higher", "lower"] | None = "higher"
+    """Which is better. None for a fact that a user's method reports, which therefore ranks nothing."""
     needs: Literal["label", "sources", "batch", "holdout", "method"] | None = None
     """`method` marks what only some methods report, which cannot be compared between methods."""
     sized: bool = False
@@ -20,14 +20,14 @@ class Score:
 
     @property
     def sign(self) -> int:
-        return 1 if self.direction == "higher" else -1
+        return -1 if self.direction == "lower" else 1
 
     @property
     def scale(self) -> str:
         """The range and the direction in words, such as "0 to 1, higher is better"."""
         low, high = self.range
         limits = "" if low is None else f"from {low:g}, " if high is None else f"{low:g} to {high:g}, "
-        return f"{limits}{self.direction} is better"
+        return f"{limits}{self.direction} is better" if self.direction else "the method's own"
 
 
 SCORES = {

@@ -101,7 +101,7 @@ class Row:
 def compare(results: Results) -> Comparison:
     """The tables that cover at least two of the config's data sets, the ranking score's first."""
     rows, scores, tables = list(_rows(results)), all_scores(results), []
-    compared = stems(name for name in _wanted_scores(results) if name in scores)
+    compared = stems(name for name in _wanted_scores(results) if name in scores and scores[name].direction)
     dimensions = sorted({row.first.k for row in rows}, key=lambda k: (k != 2, k))
     for k, score, selection in product(dimensions, compared, get_args(Selection)):
         own = [row for row in rows if row.first.k == k]

@@ -153,6 +153,8 @@ def _caption(series: Series) -> str:
     caption = f"{series.y_title} against {style.in_sentence(series.x_title)}."
     if len(series.datasets) > 1:
         caption += f" Each point is the mean over {len(series.datasets)} data sets."
+    if series.pools_variants:
+        caption += " A data set with variants counts once, by their mean."
     if series.left_out:
         caption += f" Left out, since not every setting has a result there: {', '.join(series.left_out)}."
     if any(point.y_sd or point.x_sd for point in series.points):
