@@ -12,7 +12,7 @@ import dimred
 from dimred.advice.comparison.record import RankTest, Table
 from dimred.common.errors import UserError
 from dimred.figures.axes import draw_on
-from dimred.figures.charts.critical_difference import critical_difference
+from dimred.figures.charts.critical_difference import diagram
 from dimred.figures.charts.map import View
 from dimred.figures.charts.scatter import Look
 from dimred.figures.coloring import by_columns
@@ -96,7 +96,7 @@ def test_scree_and_loadings_have_grey_bars_of_the_right_size(results):
 def test_the_rank_diagram_joins_the_methods_that_do_not_differ(ax):
     test = RankTest(12, (3.9, 1.2, 2.9, 2.0), 20.0, 0.001, 0.05, 1.35, ((1, 3), (3, 2), (2, 0)), "")
     table = Table("t", "stress", 2, "defaults", ("d", "a", "c", "b"), (), (), test, "")
-    draw_on(ax, critical_difference(table, "Stress"))
+    draw_on(ax, diagram(table, "Stress"))
     bars = [line.get_xdata() for line in ax.lines]
     np.testing.assert_allclose(bars, [(1.2, 2), (2, 2.9), (2.9, 3.9)], atol=0.06)
     words = [text.get_text() for text in ax.texts]

@@ -8,8 +8,8 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.manifold import trustworthiness
 
-from dimred.common.errors import UserError
 from dimred.advice.comparison.record import load_comparison
+from dimred.common.errors import UserError
 from tests.project import make_results
 
 MINE = """

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dimred.advice.comparison.record import Table
-from dimred.figures.charts.critical_difference import critical_difference
+from dimred.figures.charts.critical_difference import diagram
 from dimred.figures.lettered import draw_charts
 from dimred.figures.sheet import PRINT_DPI, PRINT_FORMATS, Sheet
 from dimred.metrics.catalogue import find_score
@@ -15,6 +15,6 @@ def save_diagram(table: Table, folder: Path) -> None:
     """Write `<table.name>_critical_difference` as PDF, SVG and PNG, if the table has ranks."""
     if table.test:
         score, sheet = find_score(table.score), Sheet(_WIDTH, PRINT_DPI)
-        chart = critical_difference(table, score.title if score else table.score)
+        chart = diagram(table, score.title if score else table.score)
         draw_charts(sheet, [chart], 1)
         sheet.save(folder, f"{table.name}_critical_difference", PRINT_FORMATS)

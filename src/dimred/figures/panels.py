@@ -239,7 +239,7 @@ def _critical_difference(results: Results, panel: Panel) -> Chart:
         if value is not None and value not in known:
             raise UserError(f"{key}: the comparison has no table for {value}. Choose from: {listing(known)}.")
         tables = [table for table in tables if value in (None, getattr(table, key))]
-    return critical_difference.critical_difference(tables[0], all_scores(results)[tables[0].score].title)
+    return critical_difference.diagram(tables[0], all_scores(results)[tables[0].score].title)
 
 
 def _with_dataset(chart: Chart, runs: Sequence[Run]) -> Chart:
