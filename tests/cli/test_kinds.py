@@ -273,3 +273,63 @@ def test_taxa_that_go_by_sorted_numbers_are_no_spectrum(init):
         "t.csv"
     )
     assert init("microbiome", "t.csv")[1].X.shape == (20, 60)
+
+
+def test_counts_that_all_rise_together_are_no_species(init):
+    rng = np.random.default_rng(1)
+    counts = rng.poisson(rng.lognormal(0, 2, (60, 1)) * rng.uniform(0.2, 3, 12))
+    pd.DataFrame(counts, columns=list("ABCDEFGHIJKL")).to_csv("players.csv", index=False)
+    assert init("table", "players.csv")[0].distance == "euclidean"
+
+
+@pytest.mark.parametrize(("levels", "standardize"), [(17, False), (3, True)], ids=["pixels", "genotypes"])
+def test_pixels_of_any_range_keep_their_scale(init, levels, standardize):
+    np.save("a.npy", np.random.default_rng(1).integers(0, levels, (80, 64)) / (levels - 1))
+    assert (init("table", "a.npy")[0].standardize is not False) == standardize
+
+
+def measurements():
+    return pd.DataFrame(np.random.default_rng(1).normal(size=(60, 4)), columns=list("abcd"))
+
+
+@pytest.mark.parametrize(
+    ("values", "is_feature"),
+    [
+        (np.tile([1, 2, 3, 4], 15), False),
+        (np.repeat(np.arange(1, 21), 3), False),
+        (np.repeat([4, 6, 8], 20), True),
+        (np.repeat([0, 1, 2, 3], [35, 15, 8, 2]), True),
+        (np.random.default_rng(1).permutation(np.tile([1, 2, 3, 4], 15)), True),
+    ],
+    ids=["cycle", "blocks", "cylinders", "sorted counts", "ratings"],
+)
+def test_design_codes_are_known_by_their_order(init, values, is_feature):
+    measurements().assign(code=values, e=np.sin(np.arange(60))).to_csv("a.csv", index=False)
+    assert ("code" in init("table", "a.csv")[1].feature_names) == is_feature
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+def test_a_score_is_no_feature_if_it_follows_from_the_others(init, noise):
+    table = measurements()
+    table.assign(points=table @ [1, 2, 3, -1] + noise * np.sin(np.arange(60))).to_csv("a.csv", index=False)
+    assert ("points" in init("table", "a.csv")[1].feature_names) == bool(noise)
+
+
+def test_a_rare_class_is_not_dropped_for_its_missing_values(init):
+    table = measurements().assign(group=["rare"] * 4 + ["usual"] * 56)
+    table.loc[:3, "a"] = np.nan
+    table.to_csv("a.csv", index=False)
+    assert len(init("table", "a.csv")[1].X) == 60
+
+
+def test_an_outcome_after_yes_and_no_answers_is_the_label(init):
+    answers = np.random.default_rng(1).choice(["Yes", "No"], (40, 5))
+    pd.DataFrame(answers, columns=[*"abcd", "Heart disease"]).to_csv("a.csv", index=False)
+    _, data, _ = init("survey", "a.csv")
+    assert (data.label, list(data.feature_names)) == ("Heart disease", list("abcd"))
+
+
+def test_ratings_that_are_stored_as_factors_keep_their_order(init):
+    ratings = pd.DataFrame(np.random.default_rng(1).integers(1, 11, (99, 3)), columns=list("abc"))
+    ratings.astype(str).astype("category").to_parquet("a.parquet")
+    assert init("survey", "a.parquet")[0].ordered["a"] == tuple(map(str, range(1, 11)))

@@ -230,7 +230,36 @@ def test_an_assay_inside_an_r_object_has_its_samples_in_columns(load, monkeypatc
     samples = _Frame({"diet": pd.Categorical(list("uuuvvv"))}, {"row.names": np.array(NAMES)})
     study = SimpleNamespace(assays={"scaled": -counts, "counts": counts}, samples=samples, cache=np.eye(9))
     rdata.write_rds("a.rds", X)
-    monkeypatch.setattr(rdata.conversion, "convert", lambda *_: study)  # rdata cannot write S4 objects
+    monkeypatch.setattr(
+        rdata.conversion.SimpleConverter, "convert", lambda *_: study
+    )  # it writes no S4 objects
+    data = load("a.rds")
+    assert_array_equal(data.X, COUNTS)
+    assert (data.ids.tolist(), data.metadata["diet"].tolist()) == (NAMES, list("uuuvvv"))
+
+
+@pytest.mark.parametrize("kind", ["DGEList", "ExpressionSet", "SummarizedExperiment"])
+def test_bioconductor_counts_come_with_their_samples(load, monkeypatch, kind):
+    import rdata
+    import xarray
+
+    counts = xarray.DataArray(COUNTS.T, {"dim_0": [f"g{j}" for j in range(COUNTS.shape[1])], "dim_1": NAMES})
+    slots = SimpleNamespace(listData={"diet": pd.Categorical(list("uuuvvv"))}, rownames=np.array(NAMES))
+
+    def convert(converter, _):
+        classes = converter.constructor_dict
+        samples = classes["DFrame"](slots, {})
+        if kind == "ExpressionSet":
+            assays = rdata.conversion.REnvironment({}, object(), frame={"exprs": counts})
+            return SimpleNamespace(assayData=assays, phenoData=SimpleNamespace(data=samples))
+        if kind == "DGEList":
+            return classes[kind]({"counts": counts, "samples": samples}, {})
+        return SimpleNamespace(
+            assays=SimpleNamespace(data=SimpleNamespace(listData=[counts])), colData=samples
+        )
+
+    rdata.write_rds("a.rds", X)
+    monkeypatch.setattr(rdata.conversion.SimpleConverter, "convert", convert)
     data = load("a.rds")
     assert_array_equal(data.X, COUNTS)
     assert (data.ids.tolist(), data.metadata["diet"].tolist()) == (NAMES, list("uuuvvv"))

@@ -51,6 +51,10 @@ LAYOUTS = {
         *per_gene(300, 9),
     ],
     "PLINK": [["FID", "IID", "PAT", "MAT", "SEX", "PHENOTYPE", *GENES], *per_sample([7], [0, 0, 1, -9])],
+    "PLINK by variant": [
+        ["CHR", "SNP", "(C)M", "POS", "COUNTED", "ALT", *SAMPLES],
+        *([1, *row] for row in per_gene(0, 900, "A", "G")),
+    ],
     "mothur": [["label", "Group", "numOtus", *GENES], *per_sample([0.03], [4])],
     "Qualtrics": [
         ["StartDate", "Progress", "ResponseId", *GENES],
@@ -88,6 +92,11 @@ def test_a_layout_is_read_right_however_it_is_spelled(load, any_parser, layout, 
     assert (data.ids.tolist(), data.feature_names, data.label) == (SAMPLES, GENES, None)
     if layout in ("GCT 1.3", "GEO"):
         assert data.metadata["dose"].tolist() == [1, 1, 10]
+
+
+def test_the_family_is_none_of_plinks_components(load):
+    data = load("t.eigenvec", spelled([["#FID", "IID", "PC1", "PC2", "PC3", "PC4"], *per_sample([0])]))
+    assert_array_equal(data.X, VALUES)
 
 
 def test_the_config_overrides_a_layout(load):

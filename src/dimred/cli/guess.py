@@ -237,6 +237,7 @@ def _guess_roles(reading: _Reading) -> Content | None:
     elif len(free.difference(design)) >= 2:
         reason = "seems to describe the design, not the sample"
         guess.add("exclude", [name for name in design if name in free], reason)
+        guess.add("exclude", hints.summary_columns(reading.raw), "sums up the other columns")
     return None if beside_spectrum is None else "spectra"
 
 
@@ -290,6 +291,9 @@ def _guess_missing(reading: _Reading) -> None:
     incomplete = missing.any(axis=1)
     if incomplete.any() and not guess.spec.missing:
         is_wide = missing.shape[1] > len(missing)  # then a sample is worth more than a few of its values
-        remedy = "drop" if incomplete.mean() <= _MAX_DROPPED and not is_wide else "median"
+        is_cheap = incomplete.mean() <= _MAX_DROPPED and not hints.thins_a_class(
+            reading.raw, guess.spec.label, incomplete
+        )
+        remedy = "drop" if is_cheap and not is_wide else "median"
         found_in = f"{count(incomplete.sum(), 'row')} of {len(incomplete):,} with missing values"
         guess.set("missing", remedy, f"{found_in}; choose drop, mean or median")

@@ -1,6 +1,7 @@
 """Hints at the roles of columns and rows that are too weak to stop a run. Only `dimred init` follows them."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -22,7 +23,7 @@ LABELS = (
     ),
     _names(
         r"group|outcome|quality|type|category|variety|cultivar|phenotype|genotype|status|tissue|treatment|trt"
-        r"|origin|survived|churn"
+        r"|origin|survived|churn|(.*[ _.])?genre"
     ),
     _names(r"(.*[ _.])?clusters?|leiden|louvain"),
 )
@@ -40,6 +41,12 @@ _DESIGN = _names(
     rf"|obs|observation|animal|individual|zip|zip ?code|fips|region|district|county|sex|gender){_NUMBERING}"
     r"|no\.?|nr\.?|number|rownames?|.*[ _.](code|nbr)|channel|(class|label|target)[ _.]?\d+"
 )
+_OUTCOME = _names(
+    r".*(disease|cancer|diabetes|stroke|diagnosis|prognosis|outcome|result|target|default|fraud|churn|attrition"
+    r"|exited|death|approv(ed|al)|purchased?)([ _.].*|s)?"
+)
+"""Names that make a label of the last column only."""
+_SUMMARY = _names(r"(.*[ _.])?(total|sum|score|points|overall|average|mean)|rank(ing)?")
 _COORDINATE = _names(r"(decimal)?(lat|latitude|lon|long|lng|longitude)|easting|northing|[xy][ _.]?coo.*")
 _TIME = _names(r"t|time|seconds?|frame|step|index")
 _NO_MARKER = _names(
@@ -70,6 +77,9 @@ def label_column(raw: Raw) -> str | None:
             field = name if raw.named else re.split("[./]", name)[-1]  # of a struct or an HDF5 group
             if pattern.fullmatch(field) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
                 return name
+    outcomes = raw.metadata | _whole_features(raw, _OUTCOME)
+    if (end := raw.last_column) in outcomes and _OUTCOME.fullmatch(end) and _has_classes(outcomes[end]):
+        return end
     answers = answers if len(answers := answer_columns(raw)) >= MANY_ANSWERS else {}
     levels = {name: set(as_words(column[:_ROWS_JUDGED])) for name, column in raw.metadata.items()}
     factors = [
@@ -88,21 +98,37 @@ def label_column(raw: Raw) -> str | None:
 
 
 def _class_codes(raw: Raw, most: int) -> str | None:
-    """A few consecutive whole numbers beside measurements: in the last column, or sorted in the first."""
+    """A few consecutive whole numbers beside measurements: in the last column, or sorted in another."""
     if is_sparse(raw.X) or not raw.named or raw.holds or len(raw.X) < 20 or raw.X.shape[1] < 4:
         return None
     X = raw.X[:: 1 + len(raw.X) // 1000]
-    variety = np.array([len(np.unique(column)) for column in X.T[:: 1 + X.shape[1] // 200]])
-    for j, neighbour in ((-1, -2), (0, 1)):
-        (codes, sizes), name = np.unique(X[:, j], return_counts=True), raw.names[j]
-        is_placed = name == raw.last_column if j else np.count_nonzero(np.diff(X[:, 0])) < len(codes)
-        are_codes = codes[0] in (0, 1) and (np.diff(codes) == 1).all() and 2 <= len(codes) <= most
-        is_even = len(codes) == 2 or sizes.min() >= max(5, sizes.mean() / 3)
-        stands_out = min(np.median(variety), len(np.unique(X[:, neighbour]))) > 2 * len(codes)
-        are_signs = codes.tolist() == [-1, 1]
-        if is_placed and (are_codes or are_signs) and is_even and stands_out and not _DESIGN.fullmatch(name):
-            return name
+    variety = np.median([len(np.unique(column)) for column in X.T[:: 1 + X.shape[1] // 200]])
+    last = {len(raw.names) - 1: len(np.unique(X[:, -2]))} if raw.names[-1] == raw.last_column else {}
+    changes = np.sum(X[1:, :_WIDE] != X[:-1, :_WIDE], axis=0)
+    for j in (*last, *np.flatnonzero(changes < 2 * most).tolist()):
+        beside = last.get(j, variety)
+        codes, sizes = np.unique(X[:, j], return_counts=True)
+        are_codes = 2 <= len(codes) <= most and (_count_up(codes) or codes.tolist() == [-1, 1])
+        is_even = (len(codes) == 2 and j in (0, *last)) or sizes.min() >= max(5, sizes.mean() / 3)
+        is_placed = j in last or changes[j] < 2 * (len(codes) - 1)
+        is_balanced = len(codes) > max(2, beside) and sizes.min() > 0.8 * sizes.mean()  # after some flags
+        stands_out = variety > 2 * len(codes) and (beside > 2 * len(codes) or is_balanced)
+        if are_codes and is_even and is_placed and stands_out and not _DESIGN.fullmatch(raw.names[j]):
+            return raw.names[j]
     return None
+
+
+def _count_up(codes: Array) -> bool:
+    return bool(codes[0] in (0, 1) and (np.diff(codes) == 1).all())
+
+
+def thins_a_class(raw: Raw, label: str | None, leaving: Array) -> bool:
+    """Whether some class would lose half of its samples."""
+    if label not in raw.metadata or not _has_classes(raw.metadata[label]):
+        return False
+    classes = as_words(raw.metadata[label])
+    sizes, losses = Counter(classes), Counter(classes[leaving])
+    return any(2 * lost >= sizes[name] and not is_missing(name) for name, lost in losses.items())
 
 
 def _has_classes(column: Array) -> bool:
@@ -131,12 +157,43 @@ def design_columns(raw: Raw) -> list[str]:
     place = list(filter(_COORDINATE.fullmatch, raw.names))
     found += place if len(place) in (2, 4) and len(raw.names) > len(found) + 3 else []
     if raw.named and not is_sparse(raw.X) and raw.X.shape[0] >= 8 and raw.X.shape[1]:
-        counters = np.flatnonzero((np.diff(raw.X[:100].astype(float), axis=0) == 1).all(axis=0))
+        head = raw.X[:100].astype(float)
+        counters = np.flatnonzero(((head[1:] == head[:-1] + 1) & np.isfinite(head[1:])).all(axis=0))
         first = raw.X[:, 0].astype(float)
         is_clock = _TIME.fullmatch(raw.names[0]) and (np.diff(first) >= 0).all()
         is_serial = 1e6 < first.max() < 1.2 * first.min() and len(set(first[first % 1 == 0])) == len(first)
         found += [raw.names[j] for j in ([0] if is_clock or is_serial else []) + counters.tolist()]
+        if len(raw.names) <= _WIDE and not (raw.holds or raw.is_transposed):
+            found += [
+                name for name, x in zip(raw.names, raw.X[:_ROWS_JUDGED].T, strict=True) if _is_planned(x)
+            ]
     return list(dict.fromkeys(found))
+
+
+def _is_planned(column: Array) -> bool:
+    """Codes from 0 or 1 up, in an order that no measurement has: a cycle that repeats, or even blocks."""
+    starts = np.flatnonzero(np.r_[True, column[1:] != column[:-1]])
+    runs, lengths, codes = column[starts], np.diff(starts, append=len(column)), np.unique(column)
+    if len(column) < 20 or not 2 <= len(codes) <= len(column) / 2 or not _count_up(codes):
+        return False
+    is_cycle = np.ptp(lengths) == 0 and np.array_equal(runs, np.tile(codes, len(runs) // len(codes)))
+    return bool(is_cycle or (len(runs) == len(codes) > 2 and lengths.max() <= 1.5 * lengths.min()))
+
+
+def summary_columns(raw: Raw) -> list[str]:
+    """Columns that are called a total, a score or a rank, and follow from the others, as in a decathlon."""
+    named = [j for j, name in enumerate(raw.names) if _SUMMARY.fullmatch(name)]
+    if is_sparse(raw.X) or not 0 < len(named) <= 2 or not len(named) + 3 <= len(raw.names) <= _WIDE:
+        return []
+    X = raw.X[:: 1 + len(raw.X) // 1000].astype(float)
+    X = X[np.isfinite(X).all(axis=1)]
+    if len(X) < 2 * len(raw.names):
+        return []
+    X -= X.mean(axis=0)
+    parts = np.delete(X, named, axis=1)
+    left = (X[:, named] - parts @ np.linalg.lstsq(parts, X[:, named])[0]).var(axis=0)
+    found = [raw.names[j] for j, rest in zip(named, left, strict=True) if rest < 0.005 * X[:, j].var()]
+    return found and [raw.names[j] for j in named if raw.names[j] in found or "rank" in raw.names[j].lower()]
 
 
 def numbers_with_units(raw: Raw) -> list[str]:

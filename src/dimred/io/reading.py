@@ -99,7 +99,9 @@ def read_dataset(
         if strict:
             columns.check_names(raw, spec)
         if not raw.X.shape[1] and not spec.encoded:
-            others = f" (only {listing(raw.metadata)})" if raw.metadata else ""
+            others = f" (only {listing(raw.metadata)}). To use text, set ordered or categorical" * bool(
+                raw.metadata
+            )
             raise UserError(f"there is no column of numbers to use as a feature{others}.")
         if not strict:
             return raw

@@ -44,12 +44,14 @@ def answer_columns(raw: Raw) -> dict[str, tuple[str, ...]]:
     """The text columns whose answers lie on a scale, each with its levels from low to high.
 
     Columns on one scale get the same levels, so that an answer which nobody gave to one still counts.
+    Numbers that are stored as categories are ratings only if the table has no other numbers.
     """
     scale_of, spellings = {}, defaultdict[tuple[str, ...], dict[str, str]](dict)
     for name in text_columns(raw):
         answers = {answer_key(cell): cell for cell in sorted(levels_of(raw, name))}
         answers = {key: cell for key, cell in answers.items() if key not in NO_ANSWER}
-        if (scale := _scale(set(answers))) is not None:
+        is_rating = not raw.X.shape[1] and len(answers) >= 5 and all(map(str.isdecimal, answers))
+        if scale := tuple(sorted(answers, key=int)) if is_rating else _scale(set(answers)):
             scale_of[name] = scale
             spellings[scale] |= answers
     shared = Counter(scale[0] for scale in scale_of.values())

@@ -28,7 +28,7 @@ _LARGEST_LOG = 40
 _TOP_SCALE = 11
 """Answers from 0 to 10 are the longest usual scale."""
 _FOUR_DECADES = 10_000
-_FEW_READS = 100
+_FEW_READS, _FEW_PIXELS = 100, 64
 _NO_STAIN = re.compile(
     r"time\b.*|.*(?<![a-z])(beads?|dna\d?|barcode|bc\d+|viability|live.?dead|cisplatin)(?![a-z]).*",
     re.IGNORECASE,
@@ -43,9 +43,8 @@ _ABOUT_RESPONDENTS = re.compile(
 
 def _table(guess: Guess, seen: Evidence) -> None:
     raw = seen.raw
-    pixels = seen.counts and seen.largest == 255 and raw.X.shape[1] >= 256
-    if raw.holds == "images" or guess.spec.file_format == "idx" or pixels:
-        guess.set("standardize", False, "pixels share one scale")
+    if raw.holds == "images" or guess.spec.file_format == "idx" or _are_pixels(seen):
+        guess.set("standardize", False, "the features share one scale, as pixels do")
     elif seen.mostly_named(_COMPONENT):
         guess.set("standardize", False, "principal components are already weighted by their variance")
     elif is_sparse(raw.X):
@@ -54,8 +53,16 @@ def _table(guess: Guess, seen: Evidence) -> None:
         guess.set("log1p", True, "the values are amounts of very different sizes")
     elif seen.non_negative and raw.X.shape[1] >= ITEMS and not raw.sample_rate:
         before, after = _skewness(seen.rows), _skewness(np.log1p(seen.rows))
-        if np.quantile(before, 0.25) > 0.75 and np.median(np.abs(after)) < np.median(before) / 2:
+        if np.quantile(before, 0.25) > 1 and np.median(np.abs(after)) < np.median(before) / 2:
             guess.set("log1p", True, "most features are so skewed that a few large values would set the axes")
+
+
+def _are_pixels(seen: Evidence) -> bool:
+    """Many numbered columns that reach the same limit. Genotypes do too, but have only three values."""
+    if len(seen.series) < _FEW_PIXELS or is_sparse(seen.rows) or not seen.non_negative:
+        return False
+    at_limit = np.mean(seen.rows.max(axis=0) >= 0.95 * seen.largest) > 0.5
+    return bool(len(np.unique(seen.rows)) > 3 and (at_limit or (seen.counts and seen.largest == 255)))
 
 
 def _skewness(values: Matrix) -> Vector:

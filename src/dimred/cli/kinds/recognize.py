@@ -13,7 +13,7 @@ from dimred.cli.orientation import TAXON
 from dimred.io.doubts import lists_features
 from dimred.io.raw import Raw, text
 from dimred.methods.linalg.rows import spaced_rows
-from dimred.numerics.arrays import Data, Vector, dense, is_sparse, is_whole
+from dimred.numerics.arrays import Data, Matrix, Vector, dense, is_sparse, is_whole
 from dimred.preprocessing.blocks import stored
 from dimred.preprocessing.settings import DatasetSpec
 
@@ -154,9 +154,18 @@ def _are_abundances(seen: Evidence) -> bool:
         return False
     is_skewed = bool(present.mean() > 2 * np.median(present))
     stems = {re.sub(r"[\W\d_]", "", name).lower() for name in raw.names}
-    if raw.is_transposed or len(stems) > d / 2 or stems <= {"sp", "spp", "species", "taxon"}:
+    are_numbered_species = stems <= {"sp", "spp", "species", "taxon"}
+    if not (raw.is_transposed or are_numbered_species or _replace_each_other(rows)):
+        return False
+    if raw.is_transposed or are_numbered_species or len(stems) > d / 2:
         return bool(np.quantile(highest, 0.9) >= 5) if seen.counts else is_skewed or mostly_zero
     return raw.named and mostly_zero and is_skewed  # columns that are only numbered may be pixels
+
+
+def _replace_each_other(rows: Matrix) -> bool:
+    """Species are many for the number of sites, and do not all rise together, as a player's statistics do."""
+    centred = rows[:, :_MANY_GENES] - rows[:, :_MANY_GENES].mean(axis=0)
+    return len(rows) <= 10 * rows.shape[1] and bool(np.mean(centred.T @ centred < 0) > 0.2)
 
 
 def _are_spectra(seen: Evidence) -> bool:

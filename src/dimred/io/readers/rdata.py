@@ -3,6 +3,7 @@
 import math
 import re
 import warnings
+from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,7 +24,7 @@ from dimred.io.tables.table import Request, Table
 from dimred.numerics.arrays import Array
 
 _ROW_NAMES = "__index_level_0__"
-_ASSAY = re.compile(r".*@(.*\$|.*@)?(otu_table|\w*counts|exprs|data)")
+_ASSAY = re.compile(r".*@(.*\$|.*@)?(otu_table|\w*counts|exprs|data)|.*@assays@.*listData\$\w+")
 _DEEPEST = 6
 """Environments may contain each other."""
 _NO_TABLE = (
@@ -47,7 +48,9 @@ def read_r(path: Path, request: Request) -> Table | Raw:
     constructors = dict(rdata.conversion.DEFAULT_CLASS_MAP) | {
         "data.frame": _Frame,
         "sample_data": _Frame,
-        "DFrame": lambda slots, _: _Frame(slots.listData, {"row.names": slots.rownames}),
+        "DFrame": _bioconductor_frame,
+        "DataFrame": _bioconductor_frame,
+        "DGEList": _gene_counts,
         "otu_table": _taxa,
         "dgCMatrix": _sparse,
         "dist": _distances,
@@ -55,12 +58,19 @@ def read_r(path: Path, request: Request) -> Table | Raw:
         "POSIXct": lambda seconds, _: _dates(seconds, "s"),
         "ts": lambda values, _: values,
     }
+
+    class Converter(rdata.conversion.SimpleConverter):
+        def _convert_next(self, data: Any) -> Any:
+            """A promise, as in an ExpressionSet, stands for the value that R has stored in it."""
+            is_promise = hasattr(data, "info") and data.info.type.name == "PROM"
+            return super()._convert_next(data.value[0] if is_promise else data)
+
     with path.open("rb") as file:
         is_workspace = file.read(2) == b"RD"
     with warnings.catch_warnings(action="ignore"):  # about classes that are read as their plain values
         try:
             parsed = rdata.parser.parse_file(path, extension=".rda" if is_workspace else ".rds")
-            content = rdata.conversion.convert(parsed, constructors)
+            content = Converter(constructors).convert(parsed)
         except NotImplementedError:
             raise UserError(_NO_TABLE) from None
     objects = _flattened(content if is_workspace or isinstance(content, dict) else {"x": content})
@@ -112,8 +122,11 @@ def _flattened(objects: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         name = f"{prefix}{key}"
         if isinstance(item, SimpleNamespace):
             found |= _flattened(vars(item), f"{name}@")
+        elif isinstance(item, list) and key == "listData":  # assays without names
+            found |= _flattened({str(j): each for j, each in enumerate(item, 1)}, f"{name}$")
         elif isinstance(item, Mapping) and name.count("$") < _DEEPEST:
-            found |= _flattened(item, f"{name}$")
+            own = item.maps[0] if isinstance(item, ChainMap) else item  # not what encloses an environment
+            found |= _flattened({**own, **(getattr(item, "frame", None) or {})}, f"{name}$")
         else:
             is_numbers = getattr(item, "ndim", 0) == 2 and item.dtype.kind in "biuf"
             found[name] = _from_matrix(item) if is_numbers else item
@@ -150,6 +163,15 @@ def _from_matrix(matrix: Any) -> Raw:
 def _taxa(matrix: Any, attributes: Mapping[str, Any]) -> Raw:
     raw = _from_matrix(matrix)
     return replace(raw.transposed() if attributes["taxa_are_rows"][0] else raw, holds="taxa")
+
+
+def _bioconductor_frame(slots: Any, attributes: Mapping[str, Any]) -> _Frame:
+    return _Frame(slots.listData or {}, {"row.names": slots.rownames})
+
+
+def _gene_counts(members: Mapping[str, Any], attributes: Mapping[str, Any]) -> SimpleNamespace:
+    counts = replace(_from_matrix(members["counts"]).transposed(), holds="counts")
+    return SimpleNamespace(counts=counts, samples=members["samples"])
 
 
 def _named(raw: Raw, rows: Any, columns: Any) -> Raw:

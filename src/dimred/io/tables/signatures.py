@@ -109,7 +109,7 @@ SIGNATURES = (
     ),
     Signature(
         "FragPipe output",
-        r"^(?P<header>Protein\t.*\t[^\t]+ MaxLFQ Intensity.*)\n",
+        r"^(?=(.*\t)?Protein[\t\n])(?P<header>.+ MaxLFQ Intensity.*)\n",
         holds="genes", features_in_rows=True, id="Protein", annotations="(?!.* MaxLFQ Intensity$).*",
         affix=" MaxLFQ Intensity$",
     ),
@@ -118,6 +118,12 @@ SIGNATURES = (
         r"^(?P<header>#?FID\tIID\tPAT\tMAT\tSEX\tPHENOTYPE\t.+)\n",
         id="IID", label="PHENOTYPE", annotations="#?FID|PAT|MAT|SEX", erased="^-9$",
     ),
+    Signature(
+        "PLINK genotypes, by variant",
+        r"^(?P<header>CHR\tSNP\t\(C\)M\tPOS\tCOUNTED\tALT\t.+)\n",
+        features_in_rows=True, id="SNP", annotations=r"CHR|\(C\)M|POS|COUNTED|ALT",
+    ),
+    Signature("PLINK components", r"^(?P<header>#?(FID\t)?IID\tPC1\t.+)\n", id="#?IID", annotations="#?FID"),
     Signature(
         "a Qualtrics export",
         r'^(?P<header>(.*\t)?Response ?Id\t.+)\n'
