@@ -20,7 +20,7 @@ class Columns:
         self.k, self.scale = n_components, scale
 
     def fit_transform(self, X):
-        self.facts_ = {"loss": np.float32(0.5), "iterations": 7}
+        self.facts_ = {"loss": np.float32(0.5), "iterations": 7, "stress": 123, "gap": np.nan}
         return X[:, : self.k] * self.scale
 
 class OwnK:
@@ -67,6 +67,7 @@ def test_a_default_written_out_is_the_same_run_and_facts_names_and_own_scores_ar
         ["Mine", 1, 0.5, 7],
         ["Mine", 2, 0.5, 7],
     ]
+    assert (table["method_stress"] == 123).all() and (table["stress"] < 1).all()
     assert table["spread"].tolist() == pytest.approx([1, 2], abs=0.01)
     assert (table["fit_seconds"] > 0).all() and (table["fit_peak_mb"] > 0).all()
     assert set(pd.read_csv(results.root / "summary.csv")["name"]) == {"Mine"}
@@ -75,7 +76,7 @@ def test_a_default_written_out_is_the_same_run_and_facts_names_and_own_scores_ar
 def test_a_plotted_fact_ranks_nothing_since_its_direction_is_unknown(run):
     results = run(
         {"method": "my_parts.Columns"},
-        datasets={name: {"builtin": name} for name in ("iris", "wine")},
+        datasets={name: {"builtin": name, "subsample": 50, "seed": [0, 1]} for name in ("iris", "wine")},
         figures={"f": {"panels": [{"plot": "scores", "x": "stress", "y": "loss"}]}},
     )
     compared = {table.score for table in load_comparison(results.root).tables}

@@ -173,6 +173,32 @@ def test_scores_follow_an_outside_method_and_the_code_that_it_imports(project):
     assert re.search(r"reduce +1", project.table("--dry-run").text)
 
 
+LATE = """
+import importlib, sys
+fitted = []
+class Late:
+    def __init__(self, random_state=0): pass
+    def fit_transform(self, X):
+        sys.path.append("lib")
+        fitted.append(self)
+        self.facts_ = {"value": importlib.import_module("far").VALUE, "fits_in_process": len(fitted)}
+        return X[:, :2]
+"""
+
+
+def test_a_module_that_a_fit_imports_while_it_runs_is_followed_and_no_state_reaches_the_next_fit(project):
+    (project.folder / "late.py").write_text(LATE)
+    (far := project.folder / "lib" / "far.py").parent.mkdir()
+    far.write_text("VALUE = 2\n")
+    config = {"datasets": {"iris": {"builtin": "iris"}}, "experiments": [{"method": "late.Late"}]}
+    project.configure(config | {"seeds": [0, 1]}).table(cores=1)
+    append(far, "# a comment\n")
+    assert not project.table().work
+    far.write_text("VALUE = 30\n")
+    project.table(cores=1)
+    assert [(row["value"], row["fits_in_process"]) for row in project.rows()] == [("30", "1")] * 2
+
+
 def test_forcing_a_rule_reruns_what_follows_it(finished):
     assert finished.table("--forcerun", "reduce").jobs == {
         "reduce": 3,

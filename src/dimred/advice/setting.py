@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
+from math import isfinite
 from statistics import fmean, stdev
 from typing import Any
 
@@ -64,7 +65,8 @@ class Setting:
         return fmean(run.scores[score] for run in self.runs)
 
     def sd(self, score: str) -> float | None:
-        return stdev(float(run.scores[score]) for run in self.runs) if len(self.runs) > 1 else None
+        values = [float(run.scores[score]) for run in self.runs]
+        return stdev(values) if len(values) > 1 and all(map(isfinite, values)) else None
 
     def spread(self, score: str) -> float:
         """How far the score moves with the seed and, for large data, with the sample of queries."""

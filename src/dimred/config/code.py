@@ -7,7 +7,7 @@ import ast
 import hashlib
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -101,6 +101,25 @@ def users_code(path: str, where: str = "") -> Identity:
     return Identity(key_of(digests), versions(names))
 
 
+def own_sources(modules: Iterable[str]) -> dict[str, str]:
+    """The digest of each of these loaded modules that is the user's own, by its file."""
+    found = {}
+    for name in modules:
+        file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
+        is_library = name.partition(".")[0] in {"dimred", *sys.stdlib_module_names} or _is_installed(file)
+        if not is_library and file.is_file():
+            found[str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)] = file
+    return {name: _parsed(file)[0] for name, file in sorted(found.items())}
+
+
+def are_unchanged(sources: Mapping[str, str]) -> bool:
+    return all(Path(file).is_file() and _parsed(Path(file))[0] == digest for file, digest in sources.items())
+
+
+def _is_installed(place: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(place.parts)
+
+
 def _follow_imports(package: str, folders: list[str]) -> tuple[list[str], list[tuple[str, str]], bool]:
     """The digests of the user's own files, the installed packages, and whether every import was found."""
     packages, digests, installed, is_whole = [package], [], [], True
@@ -108,7 +127,7 @@ def _follow_imports(package: str, folders: list[str]) -> tuple[list[str], list[t
         places = _places(name, folders)
         is_whole &= bool(places)
         for place in places:
-            if {"site-packages", "dist-packages"} & set(place.parts):
+            if _is_installed(place):
                 installed.append((name, str(place)))
                 continue
             for source in sorted([*place.rglob("*.py"), *place.rglob("*.so")]) if place.is_dir() else [place]:

@@ -8,7 +8,7 @@ from dimred.common.parameters import parameter
 from dimred.methods.base import Cost
 from dimred.metrics.catalogue import SCORES, Score, find_score
 
-_OTHER_COLUMNS = (
+OTHER_COLUMNS = (
     "dataset",
     "method",
     "name",
@@ -59,7 +59,7 @@ class ScoreSettings:
         for path, name in zip(self.custom, columns, strict=True):
             if "." not in path or not all(part.isidentifier() for part in path.split(".")):
                 raise UserError(f"custom: {path!r} is not an import path such as my_scores.my_function.")
-            if find_score(name) or name in _OTHER_COLUMNS or columns.count(name) > 1:
+            if find_score(name) or name in OTHER_COLUMNS or columns.count(name) > 1:
                 raise UserError(f"custom: the table already has a column {name}. Rename the function {path}.")
         for name in self.lower_is_better:
             if name not in (*columns, *self.custom):

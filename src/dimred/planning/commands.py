@@ -28,15 +28,15 @@ def write_orders(tasks: Iterable[Task], root: Path) -> Path:
 
 def order(task: Task, root: Path) -> dict[str, object]:
     head = {"root": str(root), "step": task.step, "name": task.name, "module": task.module or task.step}
-    return head | {"spec": to_json(task.spec), "files": task.files, "fits": task.fits}
+    reads = {"files": task.files, "fits": task.fits, "runs_users_code": task.runs_users_code}
+    return head | {"spec": to_json(task.spec)} | reads
 
 
 def command(task: Task, orders: Path, planned: float, warm: bool) -> str:
     """The rule adds the number of threads. `planned` is when the code was hashed."""
     arguments = [str(orders), task.step, task.name, f"{planned:.3f}"]
-    # A user's code gets a new process, so that no state of it reaches another job. Downloads only wait.
-    if warm and not task.runs_users_code and task.step != "fetch":
-        return shlex.join(
-            [sys.executable, "-I", "-S", str(CLIENT), start_pool(), str(available_cores()), *arguments]
-        )
+    if warm and task.step != "fetch":  # downloads only wait, and should hold no worker
+        kind = "single" if task.runs_users_code else "shared"
+        client = [sys.executable, "-I", "-S", str(CLIENT)]
+        return shlex.join([*client, start_pool(), str(available_cores()), kind, *arguments])
     return shlex.join([*NEW_PROCESS, *arguments])

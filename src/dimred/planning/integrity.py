@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dimred.common.errors import UserError
+from dimred.config.code import are_unchanged
 from dimred.config.load import Config
 from dimred.planning.study import Study
 from dimred.planning.task import Task, Tasks
@@ -32,6 +33,7 @@ def not_intact(tasks: Tasks, root: Path) -> list[Task]:
             not manifest
             or any(need in found and need.step not in MEANS for need in task.all_needs)
             or not is_intact(manifest, root, *where)
+            or not are_unchanged(manifest.sources)
             or (task.fits and manifest.embeddings != _embeddings(task, manifests, root))
         ):
             found[task] = None
@@ -49,6 +51,8 @@ def discard(tasks: Iterable[Task], root: Path) -> None:
     for task in tasks:
         if task.step in CACHED and (output := root / task.output).exists():
             uninstall(root, task.step, task.name)
+            for name in task.spec.variants if task.step == "prepare" and task.runs_users_code else ():
+                uninstall(root, "data", name)  # or the job would keep them, although its code has changed
             shutil.rmtree(output, ignore_errors=True) if output.is_dir() else output.unlink(missing_ok=True)
 
 

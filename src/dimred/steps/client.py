@@ -1,4 +1,4 @@
-"""Hand a job to a warm worker, and wait for it: `python -I -S client.py POOL WORKERS ARGUMENTS...`.
+"""Hand a job to a warm worker, and wait for it: `python -I -S client.py POOL WORKERS KIND ARGUMENTS...`.
 
 Snakemake starts this script for every local job, so it imports almost nothing. The module `socket` alone
 would double its time.
@@ -33,29 +33,29 @@ def send(name: str, message: str, files: list[int]) -> _socket.socket:
     return connection
 
 
-def start(name: str) -> None:
+def start(name: str, kind: str) -> None:
     listener = _socket.socket(_socket.AF_UNIX)
     listener.bind(f"{name}.new")
     listener.listen()
     os.replace(f"{name}.new", name)  # noqa: PTH105
-    send("parent", "+", [listener.fileno()]).close()
+    send("parent", kind, [listener.fileno()]).close()
     listener.close()
 
 
-def hand_over(job: str, workers: int) -> _socket.socket:
-    name = claim(workers)
+def hand_over(job: str, workers: int, kind: str) -> _socket.socket:
+    name = claim(workers) + kind
     try:
         return send(name, job, [1, 2])
     except (FileNotFoundError, ConnectionError):
-        start(name)
+        start(name, kind)
         return send(name, job, [1, 2])
 
 
-def main(pool: str, workers: str, *arguments: str) -> int:
+def main(pool: str, workers: str, kind: str, *arguments: str) -> int:
     directory = os.getcwd()  # noqa: PTH109
     try:
         os.chdir(pool)  # a socket's path must be short
-        worker = hand_over("\0".join([directory, *arguments]), int(workers))
+        worker = hand_over("\0".join([directory, *arguments]), int(workers), kind)
     except OSError:  # the workers' parent or their folder is gone
         os.chdir(directory)
         os.execv(sys.executable, [sys.executable, "-P", "-Xutf8", "-m", "dimred.steps", *arguments])

@@ -8,8 +8,10 @@ import numpy as np
 from dimred.common.errors import Impossible, UserError
 from dimred.common.imports import import_object
 from dimred.methods.base import Fit
+from dimred.metrics.catalogue import find_score
+from dimred.metrics.settings import OTHER_COLUMNS
 from dimred.numerics.arrays import Data, dense
-from dimred.preprocessing.arguments import DISTANCES, arguments_of
+from dimred.preprocessing.arguments import DISTANCES, Parameters, arguments_of
 from dimred.preprocessing.dataset import Prepared
 from dimred.preprocessing.space import Space
 from dimred.steps.fit_folder import Fitted, check_holdout, record_fit
@@ -56,7 +58,7 @@ def run(job: Job[FitSpec]) -> None:
         held_out = (
             dense(transformer.transform(handed(space.place(data.held_out.X)))) if data.held_out else None
         )
-        return Fit(Y, None, _facts(transformer, spec.method)), held_out
+        return Fit(Y, None, _facts(transformer, spec.method, spec.parameters)), held_out
 
     record_fit(job, fit)
 
@@ -75,11 +77,15 @@ def _distances(rows: Data, X: Data, metric: str) -> Data:
     return distances
 
 
-def _facts(transformer: Any, path: str) -> dict[str, Any]:
+def _facts(transformer: Any, path: str, parameters: Parameters) -> dict[str, Any]:
     """What the transformer reports about its fit in `facts_`, as our estimators do."""
     facts = {}
     for name, value in getattr(transformer, "facts_", {}).items():
-        facts[str(name)] = plain = value.item() if isinstance(value, np.generic) else value
+        score = find_score(str(name))
+        is_taken = name in (*OTHER_COLUMNS, *parameters) or (score and score.needs != "method")
+        facts[f"method_{name}" if is_taken else str(name)] = plain = (
+            value.item() if isinstance(value, np.generic) else value
+        )
         if not isinstance(plain, Real | str):
             raise UserError(f"{path}: facts_[{name!r}] must be a number or text, not {type(value).__name__}.")
     return facts

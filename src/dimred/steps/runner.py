@@ -23,7 +23,7 @@ from dimred.steps.job import Job
 from dimred.steps.stopwatch import timing_work
 from dimred.steps.usage import added_mb, peak_mb, processor, reset_peak
 from dimred.store.layout import DONE, INTERRUPTED, PROBLEM, UNFINISHED
-from dimred.store.manifest import Usage, embeddings_digest, install, read_manifest
+from dimred.store.manifest import Manifest, Usage, embeddings_digest, install, read_manifest
 
 _SECONDS_BETWEEN_REPORTS = 5
 _LOADED = time.time()
@@ -43,6 +43,7 @@ class Order:
     """The user's files that the job reads, with the digests that went into its key."""
     fits: list[str] = field(default_factory=list)
     """The fits whose embeddings it reads."""
+    runs_users_code: bool = False
 
 
 def main(plan: str, step: str, name: str, planned: str, given_threads: str) -> int:
@@ -79,6 +80,7 @@ def _lines(plan: str) -> dict[tuple[str, str], str]:
 def execute(order: Order, thread_limit: int, planned: float) -> Usage:
     """Work in a draft folder, so that a crash leaves nothing that looks finished."""
     reset_peak()
+    loaded = set(sys.modules)
     run, root = import_module(f"dimred.steps.{order.module}").run, order.root
     (spec_type,) = get_args(get_type_hints(run)["job"])
     embeddings = embeddings_digest(read_manifest(root, "reduce", fit) for fit in order.fits)
@@ -94,11 +96,20 @@ def execute(order: Order, thread_limit: int, planned: float) -> Usage:
         for file in chain(_edited_code(planned), _edited_data(order.files)):
             # Otherwise a result made from the new contents would be filed under the old.
             raise UserError(f"{file} changed while the workflow was running. Run it again.")
+        about = Manifest({}, usage, embeddings=embeddings, sources=_users_sources(order, loaded))
         for (step, name), draft in (job.further | {(order.step, order.name): job.out}).items():
-            install(draft, root, step, name, usage, embeddings)
+            install(draft, root, step, name, about)
     finally:
         shutil.rmtree(drafts)
     return usage
+
+
+def _users_sources(order: Order, loaded_before: set[str]) -> dict[str, str]:
+    if not order.runs_users_code:
+        return {}
+    from dimred.config.code import own_sources
+
+    return own_sources(sys.modules.keys() - loaded_before)
 
 
 def _edited_code(since: float) -> Iterator[str]:

@@ -24,6 +24,9 @@ PRELOADED = (
     *("steps.advise", "steps.figures", "steps.report"),
 )
 """Imported in this order, for as long as no job is waiting."""
+FOR_USERS_CODE = ("dimred.steps.outside", "dimred.config.code", "sklearn.base")
+"""Imported before the first `single` worker. It runs one job of the user's code and ends, so that no state of
+that code reaches another job."""
 
 
 def serve(pool: str, listening: str, lifeline: str) -> int:
@@ -34,21 +37,28 @@ def serve(pool: str, listening: str, lifeline: str) -> int:
     for module in PRELOADED:
         if select([requests.fileno(), ended], [], [], 0)[0]:
             break
-        with suppress(Exception):  # the job that needs it will say what is wrong
-            import_module(f"dimred.{module}")
+        _preload(f"dimred.{module}")
     while ended not in select([requests.fileno(), ended], [], [])[0]:
         with requests.accept()[0] as client:
-            listeners = socket.recv_fds(client, 1, 1)[1]
+            kind, listeners, _, _ = socket.recv_fds(client, 16, 1)
+        if is_single := kind == b"single":
+            _preload(*FOR_USERS_CODE)
         for listener in listeners:
             if os.fork() == 0:
                 requests.close()
-                return _work(socket.socket(fileno=listener), ended)
+                return _work(socket.socket(fileno=listener), ended, is_single)
             os.close(listener)
     shutil.rmtree(pool, ignore_errors=True)
     return 0
 
 
-def _work(listener: socket.socket, lifeline: int) -> int:
+def _preload(*modules: str) -> None:
+    with suppress(Exception):  # the job that needs one will say what is wrong
+        for module in modules:
+            import_module(module)
+
+
+def _work(listener: socket.socket, lifeline: int, is_single: bool) -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # also in the middle of a compiled kernel
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     Thread(target=_end_with, args=[lifeline, Event()], daemon=True).start()
@@ -68,7 +78,7 @@ def _work(listener: socket.socket, lifeline: int) -> int:
             for number in (1, 2):
                 os.dup2(nowhere, number)
             reset_peak()
-            if retiring := status or peak_mb() > RETAINED_MB:
+            if retiring := is_single or status or peak_mb() > RETAINED_MB:
                 listener.close()
             finished.set()
             client.send(bytes([status]))

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -39,6 +39,8 @@ class Manifest:
     """Format 1 has none."""
     embeddings: str = ""
     """The digest of the embeddings that the job read: somebody else's method may not repeat itself."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """The digests of the user's modules that the job loaded. Keys cannot follow a computed import."""
 
 
 def read_manifest(root: Path, step: str, name: str) -> Manifest | None:
@@ -63,8 +65,8 @@ def _checksum(signed: tuple[str, ...]) -> str:
     return sha256(Path(signed[0]))
 
 
-def install(draft: Path, root: Path, step: str, name: str, usage: Usage, embeddings: str = "") -> None:
-    """Move a draft's files into place. Other files in that place stay."""
+def install(draft: Path, root: Path, step: str, name: str, about_job: Manifest) -> None:
+    """Move a draft's files into place, and list them in the job's manifest. Other files there stay."""
     place = Path(folder_path(step, name))
     files = {(place / file.relative_to(draft)).as_posix(): file for file in sorted(draft.rglob("*"))}
     files = {path: file for path, file in files.items() if file.is_file()}
@@ -74,7 +76,9 @@ def install(draft: Path, root: Path, step: str, name: str, usage: Usage, embeddi
         refuse_to_replace(root / path for path in files.keys() - ours if not path.startswith("cache/"))
     _remove_files(root, ours - files.keys())
     sizes = {path: file.stat().st_size for path, file in files.items()}
-    manifest = Manifest(sizes, usage, {path: checksum(file) for path, file in files.items()}, embeddings)
+    manifest = replace(
+        about_job, files=sizes, checksums={path: checksum(file) for path, file in files.items()}
+    )
     text = json_text(manifest, MANIFEST_FORMAT)
     # First, so that no file of ours is ever unlisted. Again at the end, so that a later write is noticed.
     write_atomically(root / manifest_path(step, name), text)
