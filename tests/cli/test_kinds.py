@@ -333,3 +333,26 @@ def test_ratings_that_are_stored_as_factors_keep_their_order(init):
     ratings = pd.DataFrame(np.random.default_rng(1).integers(1, 11, (99, 3)), columns=list("abc"))
     ratings.astype(str).astype("category").to_parquet("a.parquet")
     assert init("survey", "a.parquet")[0].ordered["a"] == tuple(map(str, range(1, 11)))
+
+
+def test_text_under_the_ending_of_a_workbook_keeps_only_its_counts(init):
+    counts = pd.DataFrame(np.random.default_rng(1).poisson(50, (30, 4)), columns=list("wxyz"))
+    tests = counts.set_axis(["lfcSE", "t", "P.Value", "adj.P.Val"], axis=1) / 99
+    table = pd.concat([counts.add_suffix("_count"), counts.add_suffix("_FPKM") / 7, tests], axis=1)
+    table.set_axis([f"g{j}" for j in range(30)]).to_csv("a.xls", sep="\t", index_label="gene_id")
+    assert init("bulk-rna", "a.xls")[1].ids.tolist() == [f"{name}_count" for name in "wxyz"]
+
+
+@pytest.mark.parametrize("tool", ["DADA2", "QIIME 2"])
+def test_taxa_in_columns_stay_there_without_the_metadata(init, tool):
+    rng = np.random.default_rng(1)
+    taxa = ["".join(rng.choice(list("ACGT"), 60)) if tool == "DADA2" else f"k__B;p__{j}" for j in range(9)]
+    table = pd.DataFrame(rng.poisson(50, (6, 9)), list("uvwxyz"), taxa)
+    (table if tool == "DADA2" else table.assign(ph=rng.uniform(5, 8, 6))).to_csv("a.csv")
+    assert list(init("microbiome", "a.csv")[1].feature_names) == taxa
+
+
+def test_codes_beside_numbered_items_are_no_items(init):
+    items = [f"E{j}" for j in range(1, 11)]
+    pd.DataFrame(np.random.default_rng(1).integers(1, 6, (40, 11)), columns=["hand", *items]).to_csv("a.csv")
+    assert list(init("survey", "a.csv")[1].feature_names) == items

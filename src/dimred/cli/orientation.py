@@ -7,7 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from dimred.cli.hints import BOOKKEEPING, SMOOTH
-from dimred.io.raw import Raw, as_words
+from dimred.io.doubts import lists_features
+from dimred.io.raw import Raw, as_words, text
 from dimred.numerics.arrays import Matrix, dense, is_sparse
 
 TAXON = re.compile(r".*([A-Z][a-z]*(bacter(ium|ia)?|coccus|bacillus|monas|vibrio|myces|aceae)|cutes)\b.*")
@@ -24,9 +25,12 @@ _RANK = r"(?i)kingdom|domain|phylum|order|family|genus|taxonomy|taxon|lineage"
 _MASS = r"(?i)(row |average )?m/?z(med)?"
 _ABOUT_FEATURES = (
     r"(?i)(gene|effective|transcript)?[ _.]?(length|start|end|width)|chr|chrom(osome)?|strand|pos(ition)?"
-    r"|entrez.*|(ncbi_)?tax(on)?[ _.]?id|basemean|log2?_?f(old)?c(hange)?|p[ _.]?(val(ue)?|adj)|fdr|ccs"
+    r"|entrez.*|(ncbi_)?tax(on)?[ _.]?id|basemean|log2?_?f(old)?c(hange)?|fdr|ccs"
     r"|(row |average )?(m/?z|rt|retention time)(med|min|max|\(min\))?|npeaks|gc([ _.]content)?|n\..*sequences"
 )
+_P_VALUE = r"(?i)(adj[ _.]?)?[pq][ _.-]?(val(ue)?|adj)"
+_TEST_RESULT = rf"{_P_VALUE}|lfcse|stat|logcpm|aveexpr|lr|fold[ _.]?change"
+_SCALED, _COUNTED = "[fr]pkm|tpm|cpm", "(read)?counts?"
 _MANY_ROWS, _MANY_COLUMNS, _THREE_DECADES = 1000, 10, 1000
 _MINOR = 0.3
 """A variance below this share of another is small beside it."""
@@ -35,8 +39,15 @@ _BY_LEVEL = 0.6
 
 
 def feature_annotations(raw: Raw) -> list[str]:
-    """In a transposed table, the numeric columns that are no samples."""
-    return _matching(_ABOUT_FEATURES, raw.sample_names)
+    """In a transposed table, the numeric columns that are no samples, or that repeat them in another unit."""
+    names = raw.sample_names
+    found = _matching(_ABOUT_FEATURES, names)
+    if _matching(_P_VALUE, names):
+        found += _matching(_TEST_RESULT, names) + _matching("[FtB]", names) * ("A" not in names)
+    scaled, counted = (
+        _matching(rf"(?i)(.*[ _.-])?({unit})([ _.-].*)?", names) for unit in (_SCALED, _COUNTED)
+    )
+    return found + (scaled if counted and len(scaled) % len(counted) == 0 else [])
 
 
 def spectral_axis(raw: Raw) -> str | None:
@@ -62,6 +73,8 @@ def samples_in_columns(raw: Raw, sheet: Raw | None, kind: str | None) -> str | N
             return "the sample sheet lists the columns"
         if in_rows > 0.5:
             return None
+    if raw.named and lists_features("", text(names)):  # as DADA2 has its sequences
+        return None
     if n > d >= 6 and _matching(_MASS, names[:4]) and len(_matching(_ABOUT_FEATURES, names[:4])) > 1:
         return "the rows have a mass and a retention time, as the peaks of a mass spectrometer do"
     if raw.named and raw.ids is not None and d > 1:

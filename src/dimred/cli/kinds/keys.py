@@ -19,6 +19,7 @@ from dimred.preprocessing.encoding import answer_key
 from dimred.preprocessing.selection import mitochondrial_genes
 
 _COMPONENT = re.compile(r"(pca?|harmony)[ _.]?\d+", re.IGNORECASE)
+_UNNAMED_TAXA = re.compile(r"unassigned|unclassified|unknown|other", re.IGNORECASE)
 _VARIABLE_GENES = 2000
 _MIN_GENES, _MAX_MITOCHONDRIAL = 200, 0.2
 _COMMON_GENES = 0.05
@@ -131,6 +132,9 @@ def _bulk_rna(guess: Guess, seen: Evidence) -> None:
 
 
 def _microbiome(guess: Guess, seen: Evidence) -> None:
+    others = [name for name in seen.raw.names if "__" not in name and ";" not in name]
+    if 2 * len(others) < len(seen.raw.names) and not seen.raw.is_transposed:  # QIIME 2 appends the metadata
+        guess.add("exclude", [name for name in others if not _UNNAMED_TAXA.match(name)], "no taxon")
     if not seen.non_negative:
         guess.set("standardize", False, "the values are already log ratios")
         return
@@ -188,6 +192,9 @@ def _survey(guess: Guess, seen: Evidence) -> None:
         ]
         if 5 * len(scores) < len(ordered) + len(seen.ratings):  # such as sums of the items, or times
             about += [name for name in scores if name not in about]
+        unnumbered = [name for name in raw.names if not re.search(r"\d", name)]
+        if 5 * len(unnumbered) < len(raw.names):  # beside items such as E1 to E10
+            about += [name for name in unnumbered if name not in about]
         guess.add("exclude", about, "describes the respondents")
     if ordered:
         guess.set("ordered", ordered, "the levels of each answer, from low to high")
