@@ -16,6 +16,10 @@ from dimred.advice.comparison.representatives import best_setting
 from dimred.advice.comparison.significance import rank_test, ranks_of
 from dimred.advice.comparison.tables import compare
 from dimred.advice.setting import group_runs
+from dimred.common.files import read_json
+from dimred.common.records import from_json
+from dimred.store.index import Index
+from dimred.store.results import Results
 from tests.project import make_results
 
 NAMES = (
@@ -47,6 +51,18 @@ def results(tmp_path_factory):
 def cell_of(comparison, selection, dataset, method):
     table = next(each for each in comparison.tables if each.name == f"rnx_auc_k2_{selection}")
     return table.cells[table.datasets.index(dataset)][table.methods.index(method)]
+
+
+def test_failed_runs_are_counted_and_equal_cells_are_both_best(results):
+    index = read_json(results.root / "index.json")
+    entries = [each for each in index["runs"] if each["dataset"] == "roll"]
+    next(each for each in entries if each["method"] == "ica")["failure"] = "it diverged"
+    pca = next(each for each in entries if each["method"] == "pca")
+    for each in entries:
+        each["scores_path"] = pca["scores_path"]
+    table = compare(Results(results.root, from_json(Index, index))).tables[0]
+    assert "Failed runs are left out of the means: 1 of 8 runs of FastICA on roll." in table.caption
+    assert [cell.mark for cell in table.cells[0]] == ["best", "best"]
 
 
 def test_cells_average_over_both_kinds_of_seed_and_variants_are_one_data_set(results):

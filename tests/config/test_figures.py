@@ -25,7 +25,7 @@ def config_with(**figure):
         ({"panels": [PCA | {"dataset": "irs"}]}, r"data set 'irs'. Did you mean 'iris'"),
         ({"panels": [PCA | {"components": [1, 4]}]}, "number 4, but the run has k = 2"),
         ({"panels": [PCA | {"x": "k"}]}, "x: a map panel does not take this key.*`plot: scores`"),
-        ({"panels": [{"plot": "scores"}]}, "x: say what to plot the score against"),
+        ({"panels": [{"plot": "scores"}]}, "x: name a key such as perplexity"),
         ({"panels": [{"plot": "scores", "x": "perplexty"}]}, "Did you mean 'perplexity'"),
         ({"panels": [{"plot": "scores", "x": "data_noise"}]}, "these runs have no 'data_noise'"),
         (

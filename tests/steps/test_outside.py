@@ -9,6 +9,7 @@ from scipy.spatial.distance import cdist
 from sklearn.manifold import trustworthiness
 
 from dimred.advice.comparison.record import load_comparison
+from dimred.advice.record import load_advice
 from dimred.common.errors import UserError
 from tests.project import make_results
 
@@ -39,6 +40,9 @@ class Distances:
 
 def spread(X, Y):
     return Y.std()
+
+def tiny(X, Y):
+    return 1e-8 * Y.std()
 """
 
 
@@ -71,6 +75,13 @@ def test_a_default_written_out_is_the_same_run_and_facts_names_and_own_scores_ar
     assert table["spread"].tolist() == pytest.approx([1, 2], abs=0.01)
     assert (table["fit_seconds"] > 0).all() and (table["fit_peak_mb"] > 0).all()
     assert set(pd.read_csv(results.root / "summary.csv")["name"]) == {"Mine"}
+
+
+def test_a_tiny_score_of_the_users_ranks_without_false_ties(run):
+    scores = {"custom": ["my_parts.tiny"], "rank_by": "tiny"}
+    results = run({"method": "my_parts.Columns", "scale": [1, 2]}, scores=scores)
+    (found,) = load_advice(results.root).recommendations
+    assert (found.best.parameters["scale"], found.best.ties) == (2, ())
 
 
 def test_a_plotted_fact_ranks_nothing_since_its_direction_is_unknown(run):

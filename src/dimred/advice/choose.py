@@ -41,7 +41,13 @@ def rank(settings: list[Setting], score: str) -> list[Setting]:
 def ties(ranked: list[Setting], score: str) -> list[Setting]:
     """The settings that trail the first by no more than their spread, or by too little to matter."""
     best, *others = ranked
-    return [each for each in others if lead(best, each, score) <= max(spread(best, each, score), NEGLIGIBLE)]
+    least = negligible(best, score)
+    return [each for each in others if lead(best, each, score) <= max(spread(best, each, score), least)]
+
+
+def negligible(setting: Setting, score: str) -> float:
+    """The user's own scores have no known scale, so for them it is a share of the value."""
+    return NEGLIGIBLE * (abs(setting.mean(score)) if score in setting.custom else 1)
 
 
 def lead(first: Setting, second: Setting, score: str) -> float:
@@ -70,4 +76,8 @@ def pareto_front(settings: list[Setting]) -> list[Setting]:
 
 
 def _merit(setting: Setting, score: str) -> float:
-    return round(setting.sign(score) * setting.mean(score), DECIMALS)
+    return rounded(setting.sign(score) * setting.mean(score), is_own=score in setting.custom)
+
+
+def rounded(value: float, is_own: bool) -> float:
+    return float(f"{value:.{DECIMALS}e}") if is_own else round(value, DECIMALS)

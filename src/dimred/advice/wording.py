@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from dimred.advice.associations import Association
-from dimred.advice.choose import NEGLIGIBLE, lead
+from dimred.advice.choose import lead, negligible
 from dimred.advice.record import Check, Choice, ParetoPoint
 from dimred.advice.setting import Setting
 from dimred.common.text import count, listing
@@ -69,7 +69,7 @@ def standing(best: Choice, settings: int) -> Iterator[str]:
 
 def tie(winner: Setting, tied: list[Setting], best: Choice) -> str:
     others = listing(best.ties, LISTED)
-    if all(lead(winner, each, best.score) <= NEGLIGIBLE for each in tied):
+    if all(lead(winner, each, best.score) <= negligible(winner, best.score) for each in tied):
         return f"It ties with {others}."
     seeded = any(each.sd(best.score) for each in (winner, *tied))
     within = "the seeds' spread" if seeded else "the sampling error"

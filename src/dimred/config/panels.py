@@ -161,7 +161,7 @@ def read_panel(keys: Mapping[str, Any], where: str = "") -> Panel:
             raise refuse(key, "this panel takes only `score`, `selection` and `k`.")
     if spec.plot == "scores" and (spec.x is None or spec.x in SEEDS):
         raise refuse(
-            "x", "say what to plot the score against, such as perplexity, data_noise or fit_seconds."
+            "x", "name a key such as perplexity, data_noise or fit_seconds. Seeds are averaged over."
         )
     most = 1 if spec.plot == "loadings" else 3
     if len(spec.components) > most:

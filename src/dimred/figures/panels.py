@@ -28,6 +28,10 @@ from dimred.preprocessing.dataset import Prepared
 from dimred.store.results import Results
 from dimred.store.runs import Run
 
+_OWN_SPACES = (
+    " Each variant's map is compared with that variant's own data; `score_in` gives them a common one."
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Choice:
@@ -198,8 +202,10 @@ def _plot(choice: Choice, colors: LineColors) -> Chart:
     spec, study, run = choice.spec, choice.study, choice.runs[0]
     match spec.plot:
         case "scores":
-            series = summarize(choice.runs, spec.x or "", spec.y or study.score, all_scores(study.results))
-            return scores.scores(series, colors)
+            known, y = all_scores(study.results), spec.y or study.score
+            chart = scores.scores(summarize(choice.runs, spec.x or "", y, known), colors)
+            is_relative = y in known and known[y].needs is None and _have_own_spaces(choice.runs)
+            return replace(chart, caption=chart.caption + _OWN_SPACES * is_relative)
         case "scree":
             return components.scree_of(study)
         case "loadings":
@@ -210,6 +216,14 @@ def _plot(choice: Choice, colors: LineColors) -> Chart:
         case "rnx":
             return _rnx(study, _scored(choice.runs), colors)
     return _critical_difference(study.results, choice.panel)
+
+
+def _have_own_spaces(runs: Sequence[Run]) -> bool:
+    """Whether variants of one data set were scored in different spaces."""
+    spaces: dict[object, set[object]] = {}
+    for run in (run for run in runs if run.variant_of):
+        spaces.setdefault((run.variant_of, run.variant.get("seed")), set()).add(run.scored_in)
+    return any(len(own) > 1 for own in spaces.values())
 
 
 def _scored(runs: Sequence[Run]) -> list[Run]:

@@ -20,6 +20,8 @@ OTHER_COLUMNS = (
     "path",
     "rank",
     "runs",
+    "fit_seconds",
+    "fit_peak_mb",
 )
 
 

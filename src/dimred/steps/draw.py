@@ -36,11 +36,21 @@ def run(job: Job[ShowSpec]) -> None:
     save_pictures(job.out, pictures(job.results, job.spec.dataset, job.spec.part))
 
 
+def _prominence(study: Study) -> tuple[int, int]:
+    """By size, and then by its agreement with `score_in` or, without that, by the steps that are on."""
+    if not study.settings:
+        return 0, 0
+    named, axes = study.results.settings(study.name).get("score_in") or {}, study.settings[0].first.variant
+    return len(study.data.ids), sum(
+        value == named[key] if key in named else value is True for key, value in axes.items()
+    )
+
+
 def pictures(results: Results, dataset: str, part: str) -> Iterator[Picture]:
     """However many variants a data set has, two figures compare them and the others show the largest."""
     names = dict.fromkeys(run.dataset for run in results.runs if (run.variant_of or run.dataset) == dataset)
     studies = [Study(results, name) for name in names]
-    main = max(studies, key=lambda study: len(study.data.ids) if study.settings else 0)
+    main = max(studies, key=_prominence)
     axes = variants.axes_of(main.settings[0].first) if main.settings else {}
     note = f" This is the variant with {variants.variant_title(axes)}." if axes else ""
     for figure in PARTS[part]:

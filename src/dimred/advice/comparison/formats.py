@@ -57,7 +57,7 @@ def _latex(table: Table) -> Iterator[str]:
     yield from (r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering")
     yield rf"\caption[{latex_text(table.name)}]{{{latex_text(_caption(table))}}}"
     yield rf"\label{{tab:{table.name}}}"
-    yield r"\footnotesize\setlength{\tabcolsep}{3pt}"
+    yield r"\medskip\footnotesize\setlength{\tabcolsep}{3pt}"
     yield rf"\begin{{tabular}}{{l{'r' * len(table.methods)}}}"
     for rule, lines in zip(("top", "mid", "mid"), _sections(table, _LATEX), strict=True):
         yield rf"\{rule}rule"

@@ -45,9 +45,12 @@ class RankTest:
     @property
     def marks(self) -> list[Mark]:
         """Per method, whether its mean rank is the best, or does not differ significantly from the best."""
-        best = self.mean_ranks.index(min(self.mean_ranks))
+        best = self.mean_ranks.index(lowest := min(self.mean_ranks))
         tied = {method for group in self.indistinguishable if best in group for method in group}
-        return ["best" if i == best else "tied" if i in tied else None for i in range(len(self.mean_ranks))]
+        return [
+            "best" if rank == lowest else "tied" if i in tied else None
+            for i, rank in enumerate(self.mean_ranks)
+        ]
 
 
 @dataclass(frozen=True)

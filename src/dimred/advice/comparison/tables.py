@@ -1,5 +1,6 @@
 """Methods by data sets: a table for each main score, output dimension and way to choose a setting."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import get_args
 
 import numpy as np
 
-from dimred.advice.choose import DECIMALS, GLOBAL, LOCAL, OVERALL, rank, ties
+from dimred.advice.choose import GLOBAL, LOCAL, OVERALL, lead, rank, rounded, ties
 from dimred.advice.comparison.record import Cell, Comparison, RankTest, Selection, Table
 from dimred.advice.comparison.representatives import best_setting, default_setting
 from dimred.advice.comparison.significance import rank_test, ranks_of
@@ -17,7 +18,7 @@ from dimred.advice.scores import all_scores, custom_scores
 from dimred.advice.setting import Setting, group_runs
 from dimred.advice.titles import family, spelled
 from dimred.common.text import count, listing, stems
-from dimred.metrics.catalogue import Score
+from dimred.metrics.catalogue import Score, find_score
 from dimred.store.results import Results
 from dimred.store.runs import Run
 
@@ -80,7 +81,7 @@ class Row:
         titles = {run: title for setting, title in self.ranking.titles.items() for run in setting.runs}
 
         def cell(setting: Setting, grid_size: int) -> Cell:
-            is_best = setting is ranked[0] and len(ranked) > 1
+            is_best = not lead(ranked[0], setting, score) and len(ranked) > 1
             return Cell(
                 mean=setting.mean(score),
                 sd=setting.sd(score),
@@ -91,6 +92,11 @@ class Row:
             )
 
         return {name: cell(each, len(grids[name])) if each else None for name, each in chosen.items()}
+
+    def failures(self) -> Iterator[str]:
+        runs = [run for run in self.planned if run.k in (self.first.k, None)]
+        for name, failed in Counter(family(run) for run in runs if run.status == "failed").items():
+            yield f"{failed} of {count(sum(family(run) == name for run in runs), 'run')} of {name}"
 
     def _planned_for(self, name: str) -> list[Run]:
         finished = [setting.first for setting in self.grids[name]]
@@ -141,14 +147,16 @@ def _table(name: str, rows: list[Row], score: str, described: Score, selection: 
         return None
     methods = sorted({method for cells in found.values() for method in cells if cells[method]}, key=str.lower)
     matrix = {row: tuple(cells.get(method) for method in methods) for row, cells in found.items()}
-    test, k = _test(matrix, described.sign), rows[0].first.k
+    test, k = _test(matrix, described.sign, is_own=find_score(score) is None), rows[0].first.k
     has_spread = any(cell and cell.sd is not None for cells in matrix.values() for cell in cells)
     has_variants = len({row.dataset for row in matrix}) < len(matrix)
+    failed = [f"{text} on {row.title}" for row in rows for text in row.failures()]
     sentences = [
         f"{described.title} in {count(k, 'dimension')} ({described.scale})"
         + (", as mean ± SD over seeds." if has_spread else "."),
         _CHOSEN[selection],
         f"{_LEFT_OUT[selection]}: {listing(left_out)}." if left_out else "",
+        f"Failed runs are left out of the means: {listing(failed)}." if failed else "",
         _VARIANTS if test and has_variants else "",
         test.summary if test else "Ranks need at least two methods, and two data sets on which all ran.",
     ]
@@ -165,12 +173,12 @@ def _table(name: str, rows: list[Row], score: str, described: Score, selection: 
     )
 
 
-def _test(matrix: dict[Row, tuple[Cell | None, ...]], sign: int) -> RankTest | None:
+def _test(matrix: dict[Row, tuple[Cell | None, ...]], sign: int, is_own: bool) -> RankTest | None:
     """Variants of a data set are not independent, so they give one ranking: that of their mean ranks."""
     variants: dict[str, list[np.ndarray]] = {}
     for row, cells in matrix.items():
         if len(cells) > 1 and all(cells):
-            merits = np.round([sign * cell.mean for cell in cells if cell], DECIMALS)
+            merits = np.array([rounded(sign * cell.mean, is_own) for cell in cells if cell])
             variants.setdefault(row.dataset, []).append(ranks_of(merits))
     ranks = [ranks_of(-np.sum(own, axis=0)) for own in variants.values()]
     return rank_test(np.array(ranks)) if len(ranks) > 1 else None

@@ -66,10 +66,14 @@ def scores(series: Series, colors: LineColors) -> Chart:
 
 
 def score_axis(means: Array, sds: Array, label: str) -> Axis:
-    """At least 0.01 long, so that rounding does not look like an effect, and not far above 1."""
+    """At least 0.01 long, so that rounding does not look like an effect, and not far above 1.
+
+    A score that is tiny throughout, but more than rounding, has a scale of its own.
+    """
     low, high = np.min(means - sds), np.max(means + sds)
-    high = max(high, min(1, (low + high + 0.01) / 2))
-    return spanning([min(low, high - 0.01), high], label, pad=0.1)
+    least = 0.1 * largest if 1e-9 < (largest := max(-low, high)) < 0.1 else 0.01
+    high = max(high, min(1, (low + high + least) / 2))
+    return spanning([min(low, high - least), high], label, pad=0.1)
 
 
 def _cost_axis(means: Array, sds: Array, label: str) -> Axis:
