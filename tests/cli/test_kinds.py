@@ -356,3 +356,17 @@ def test_codes_beside_numbered_items_are_no_items(init):
     items = [f"E{j}" for j in range(1, 11)]
     pd.DataFrame(np.random.default_rng(1).integers(1, 6, (40, 11)), columns=["hand", *items]).to_csv("a.csv")
     assert list(init("survey", "a.csv")[1].feature_names) == items
+
+
+def test_the_constant_that_mothur_calls_label_is_no_label(init):
+    Path("a.shared").write_text(
+        "label\tGroup\tnumOtus\tO1\tO2\n0.03\tu\t2\t5\t1\n0.03\tv\t2\t3\t8\n0.03\tw\t2\t1\t1\n"
+    )
+    assert init("microbiome", "a.shared")[0].label is None
+
+
+def test_two_classes_before_many_categories_are_the_label(init):
+    rng = np.random.default_rng(1)
+    table = pd.DataFrame({j: rng.choice(list("pexbs"[: 2 + j]), 60) for j in range(4)})
+    table.to_csv("a.data", header=False, index=False)
+    assert init("survey", "a.data")[0].label == "x1"

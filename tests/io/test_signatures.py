@@ -55,6 +55,14 @@ LAYOUTS = {
         ["CHR", "SNP", "(C)M", "POS", "COUNTED", "ALT", *SAMPLES],
         *([1, *row] for row in per_gene(0, 900, "A", "G")),
     ],
+    "MetaboLights": [
+        ["database_identifier", "metabolite_identification", "mass_to_charge", "charge", *SAMPLES],
+        *(["CHEBI:1", *row] for row in per_gene(90.5, 1)),
+    ],
+    "Bracken": [
+        ["name", "taxonomy_id", "taxonomy_lvl", *(f"{name}.bracken_num" for name in SAMPLES), "A_frac"],
+        *([*row, 0.25] for row in per_gene(562, "S")),
+    ],
     "mothur": [["label", "Group", "numOtus", *GENES], *per_sample([0.03], [4])],
     "Qualtrics": [
         ["StartDate", "Progress", "ResponseId", *GENES],

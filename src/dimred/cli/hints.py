@@ -75,7 +75,8 @@ def label_column(raw: Raw) -> str | None:
     for rank, pattern in enumerate(LABELS):
         for name, column in (raw.metadata | codes).items():
             field = name if raw.named else re.split("[./]", name)[-1]  # of a struct or an HDF5 group
-            if pattern.fullmatch(field) and (_has_classes(column) or (rank == 0 and column.dtype != object)):
+            is_quantity = rank == 0 and column.dtype != object and (column != column[0]).any()
+            if pattern.fullmatch(field) and (is_quantity or _has_classes(column)):
                 return name
     outcomes = raw.metadata | _whole_features(raw, _OUTCOME)
     if (end := raw.last_column) in outcomes and _OUTCOME.fullmatch(end) and _has_classes(outcomes[end]):
@@ -91,7 +92,8 @@ def label_column(raw: Raw) -> str | None:
     ]
     if len(factors) > 1 and factors[-1] == raw.last_column:  # as most files for machine learning have it
         last, before = levels[factors[-1]], levels[factors[-2]]
-        if last != before if raw.headless else len(last) == 2 < len(before):
+        starts_with_two = factors[0] == "x1" and len(levels["x1"]) == 2 < len(last) and not raw.names
+        if (last != before and not starts_with_two) if raw.headless else len(last) == 2 < len(before):
             return factors[-1]
     first = min(factors, key=lambda name: bool(_DESIGN.fullmatch(name)), default=None)
     return _class_codes(raw, 2 if factors else _MAX_CODES) or first

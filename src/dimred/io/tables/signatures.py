@@ -114,13 +114,26 @@ SIGNATURES = (
         affix=" MaxLFQ Intensity$",
     ),
     Signature(
+        "a MetaboLights table",
+        r"^(?=.*database_identifier)(?=.*metabolite_identification)(?P<header>.+)\n",
+        holds="genes", features_in_rows=True, id="metabolite_identification",
+        annotations="database.*|mass_to_charge|charge|retention_time|taxid|reliability|search_engine.*"
+        "|smallmolecule_abundance.*|chemical_shift|multiplicity|fragmentation|modifications",
+    ),
+    Signature(
+        "Bracken output",
+        r"^(?=.*taxonomy_lvl)(?=.*_num\b)(?P<header>.+)\n",
+        holds="taxa", features_in_rows=True, id="name", annotations="(?!.*_num$).*",
+        affix=r"(\.bracken)?_num$",
+    ),
+    Signature(
         "PLINK genotypes",
         r"^(?P<header>#?FID\tIID\tPAT\tMAT\tSEX\tPHENOTYPE\t.+)\n",
         id="IID", label="PHENOTYPE", annotations="#?FID|PAT|MAT|SEX", erased="^-9$",
     ),
     Signature(
         "PLINK genotypes, by variant",
-        r"^(?P<header>CHR\tSNP\t\(C\)M\tPOS\tCOUNTED\tALT\t.+)\n",
+        r"^(?=.*\(C\)M)(?=.*COUNTED)(?P<header>.+)\n",
         features_in_rows=True, id="SNP", annotations=r"CHR|\(C\)M|POS|COUNTED|ALT",
     ),
     Signature("PLINK components", r"^(?P<header>#?(FID\t)?IID\tPC1\t.+)\n", id="#?IID", annotations="#?FID"),
