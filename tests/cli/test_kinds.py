@@ -370,3 +370,10 @@ def test_two_classes_before_many_categories_are_the_label(init):
     table = pd.DataFrame({j: rng.choice(list("pexbs"[: 2 + j]), 60) for j in range(4)})
     table.to_csv("a.data", header=False, index=False)
     assert init("survey", "a.data")[0].label == "x1"
+
+
+def test_the_one_name_before_many_numbered_columns_is_the_label(init):
+    names = ["yield", *(f"sensor_{j}" for j in range(25))]
+    pd.DataFrame(np.random.default_rng(1).normal(size=(40, 26)), columns=names).to_csv("a.csv", index=False)
+    _, data, _ = init("table", "a.csv")
+    assert (data.label, list(data.feature_names)) == ("yield", names[1:])

@@ -96,7 +96,15 @@ def label_column(raw: Raw) -> str | None:
         if (last != before and not starts_with_two) if raw.headless else len(last) == 2 < len(before):
             return factors[-1]
     first = min(factors, key=lambda name: bool(_DESIGN.fullmatch(name)), default=None)
-    return _class_codes(raw, 2 if factors else _MAX_CODES) or first
+    return _class_codes(raw, 2 if factors else _MAX_CODES) or first or _beside_numbered(raw)
+
+
+def _beside_numbered(raw: Raw) -> str | None:
+    """The one column at an end of many numbered ones, such as a yield before 57 process variables."""
+    others = [name for name in raw.names if not re.search(r"\d", name)]
+    is_alone = len(others) == 1 and len(raw.names) > 2 * _MIN_BANDS and not (raw.holds or raw.is_transposed)
+    is_beside = is_alone and others[0] in (raw.names[0], raw.names[-1])
+    return others[0] if is_beside and others[0] not in design_columns(raw) else None
 
 
 def _class_codes(raw: Raw, most: int) -> str | None:
