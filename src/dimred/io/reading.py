@@ -219,10 +219,8 @@ def _read_file(path: Path, kind: Format, request: Request) -> Table | Raw:
     try:
         with nullcontext(path) if path.is_dir() or kind == "10x" else unpacked(path) as plain:
             identity = None if plain.is_dir() else identify(plain, path)
-            if kind == "excel" and not (
-                identity or request.spec.sheet
-            ):  # as sequencing firms name their text
-                kind = "text"
+            if kind == "excel" and ".xls" in path.suffixes and not (identity or request.spec.sheet):
+                kind = "text"  # sequencing firms give their tables this ending
             if kind == "text" and identity:
                 known = re.fullmatch(r"(.*)\. Set format: (\w+)\.", identity)
                 raise NeedsKey(identity, "format", known[2], known[1]) if known else UserError(identity)
