@@ -123,7 +123,8 @@ def write_plot(path: Path, outcomes: list[Outcome]) -> None:
     """The speed-ups, beside their targets."""
     from matplotlib.figure import Figure
 
-    from dimred.figures.style import ACCENT, FAINT, INK, MUTED
+    from dimred.figures.palette import class_colors
+    from dimred.figures.style import FAINT, INK, MUTED
 
     compared = [one for one in outcomes if one.other]
     figure = Figure(figsize=(9, 1 + 0.3 * len(compared)), layout="constrained")
@@ -132,7 +133,9 @@ def write_plot(path: Path, outcomes: list[Outcome]) -> None:
     )
     for row, one in enumerate(compared):
         target = one.case.speedup or 1
-        axes.barh(row, one.speedup - 1, 0.6, left=1, color=ACCENT if one.speedup >= target else MUTED)
+        axes.barh(
+            row, one.speedup - 1, 0.6, left=1, color=class_colors(1)[0] if one.speedup >= target else MUTED
+        )
         axes.vlines(target, row - 0.42, row + 0.42, color=INK)
         label = f"  {one.speedup:.1f}× {one.other}"
         axes.text(max(one.speedup, target, 1), row, label, va="center", fontsize=8.5)

@@ -51,13 +51,11 @@ def _check(setting: Setting, control: Setting, score: str) -> Check:
     if score not in setting.errors or score not in control.errors or score == "batch_mixing":
         score = OVERALL
     chance = ERRORS * hypot(setting.errors[score], control.errors[score])
-    margin, ahead = (
-        hypot(chance, setting.sd(score) or 0, control.sd(score) or 0),
-        lead(setting, control, score),
-    )
+    margin = hypot(chance, setting.sd(score) or 0, control.sd(score) or 0)
+    ahead = lead(setting, control, score)
     kind, path = str(control.first.control), control.representative(score).path
     check = Check(kind, path, score, setting.mean(score), control.mean(score), margin, "no_better")
-    if setting.first.scores["score_sample"] < LEAST_SAMPLES or LARGE_LEAD < ahead <= chance:
+    if setting.first.scores["score_sample"] < LEAST_SAMPLES or LARGE_LEAD < ahead <= margin:
         return replace(check, verdict="inconclusive", cause="few_samples")
     if ahead > margin:
         return replace(check, verdict="better")
