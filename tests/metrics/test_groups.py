@@ -67,6 +67,12 @@ def test_storage_distance_matrices_and_threads_give_the_same_groups():
         np.testing.assert_array_equal(supported_groups(cdist(X, X), X[:, :2], metric="precomputed"), truth)
 
 
+def test_the_search_for_long_and_wide_data_gives_the_same_groups(monkeypatch):
+    monkeypatch.setattr(groups.gaps, "MOST_EXACT_WORK", 0)
+    X, truth = clusters()
+    np.testing.assert_array_equal(supported_groups(X, X[:, :2]), truth)
+
+
 def test_rows_beyond_the_sample_take_the_group_of_their_place_in_the_map(monkeypatch):
     monkeypatch.setattr(groups, "SAMPLE", 250)
     X, truth = clusters()

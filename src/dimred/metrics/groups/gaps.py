@@ -16,14 +16,18 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import dijkstra
 
 from dimred.metrics.groups.dip import dip_evidence, project, separation
-from dimred.metrics.points import Points
+from dimred.metrics.points import DensePoints, Points
 from dimred.metrics.ranks import nearest_rows, paired_squares
+from dimred.neighbors.search import nearest_neighbors
+from dimred.neighbors.space import fit_space
 from dimred.numerics.arrays import Array, Indices, Matrix, Vector
 
 LEAST_SIZE = 6
 """Fewer points are never a group."""
 NEIGHBORS_PER_LOG = 4
 """Times ln n. The widest chance gap in a curve of n points spans about ln n of them, and must be bridged."""
+MOST_EXACT_WORK = 2 * 10**10
+"""Multiplications, about a second's worth. Beyond them, the approximate search finds the neighbours."""
 NEIGHBORS_PER_POINT = 0.7
 """A small set is judged by fewer neighbours, or its points would have to find them outside."""
 CUT_OFF, CHANCE_LINKS = 0.17, 3
@@ -51,13 +55,20 @@ LARGER = 3
 """Of the larger set, only the nearest part is tested for a dip: so many times the smaller set."""
 
 
+def _nearest(points: Points, k: int) -> Indices:
+    n = points.X.shape[0]
+    if isinstance(points, DensePoints) and n * n * points.width > MOST_EXACT_WORK:
+        return nearest_neighbors(fit_space(points.X).transform(points.X), k).indices.astype(np.int64)
+    return nearest_rows(points, np.arange(n), k)
+
+
 class DataGraph:
     """The nearest neighbours of distinct points. A link joins two points that list each other."""
 
     def __init__(self, points: Points) -> None:
         n = points.X.shape[0]
         rows, k = np.arange(n), min(round(NEIGHBORS_PER_LOG * np.log(n)), n // 3)
-        self.points, self.neighbors = points, nearest_rows(points, rows, k)
+        self.points, self.neighbors = points, _nearest(points, k)
         self.lengths = np.sqrt(np.maximum(paired_squares(points, rows, self.neighbors), 1e-30))
         starts, ends = np.repeat(rows, k), self.neighbors.ravel()
         closeness = csr_array((np.tile(np.arange(k, 0, -1), n), (starts, ends)), (n, n))
