@@ -110,9 +110,8 @@ def empty_workflow() -> Output:
 def usage(folder: Path) -> Output:
     """What the jobs took, against what they would have asked of a cluster."""
     manifests = {task: read_manifest(folder / "results", task.step, task.name) for task in _tasks(folder)}
-    used = {
-        task: manifest.usage for task, manifest in manifests.items() if manifest and task.step != "values"
-    }
+    no_jobs = ("values", "run")  # their manifests repeat the usage of `prepare` and `publish`
+    used = {task: found.usage for task, found in manifests.items() if found and task.step not in no_jobs}
     drawing = sum(job.seconds for task, job in used.items() if task.step in ("draw", "figures", "report"))
     return {
         "largest job, MB": max(job.peak_mb for job in used.values()),
