@@ -103,10 +103,10 @@ def users_code(path: str, where: str = "") -> Identity:
 
 def own_sources(modules: Iterable[str]) -> dict[str, str]:
     """The digest of each of these loaded modules that is the user's own, by its file."""
-    found = {}
+    found, libraries = {}, {"dimred", *sys.stdlib_module_names}
     for name in modules:
         file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
-        is_library = name.partition(".")[0] in {"dimred", *sys.stdlib_module_names} or _is_installed(file)
+        is_library = name.partition(".")[0] in libraries or _is_installed(file)
         if not is_library and file.is_file():
             found[str(file.relative_to(Path.cwd()) if file.is_relative_to(Path.cwd()) else file)] = file
     return {name: _parsed(file)[0] for name, file in sorted(found.items())}

@@ -1,6 +1,7 @@
 """The second stage of planning: every job that follows once the data sets are prepared."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import partial, reduce
 from operator import or_
 
@@ -128,14 +129,14 @@ class Plan:
         index, needs = self._index(positions, own_config)
         fits = [fit for run in needs["runs"] for fit in run.fits]
         samples = max(self.runs[each].fitted_in.shape[0] for each in positions if each in self.runs)
-        name, cost = (
-            keyed(entry, to_json(index), step_code("groups").key),
-            costs.groups(len(positions), samples, self._values_mb),
-        )
+        name = keyed(entry, to_json(index), step_code("groups").key)
+        cost = costs.groups(len(positions), samples, self._values_mb)
         scored = {role: needs[role] for role in ("runs", "scores")}
-        self._groups[entry] = self.tasks.add(Task("groups", name, ShowSpec(index), cost, scored, fits=fits))
+        groups = self.tasks.add(Task("groups", name, ShowSpec(index), cost, scored, fits=fits))
+        self._groups[entry] = groups
 
-        index, needs = self._index(positions, own_config)
+        datasets = {dataset: places | {"groups": groups.folder} for dataset, places in index.datasets.items()}
+        index, needs = replace(index, datasets=datasets), needs | {"groups": [groups]}
         name = keyed(entry, to_json(index), step_code("draw").key)
         cost = costs.draw(len(positions), self._largest, self._values_mb)
         return [

@@ -56,10 +56,8 @@ class Schedule:
     def embedding(self, name: str, position: int) -> Task:
         """The task that hands a run's embedding to a rule of the user's. It is whole once the plan is."""
         if ("withdraw", name) not in self.tasks:
-            root, request = (
-                self.study.root,
-                self.study.embedding_request(name, self.study.config.runs[position]),
-            )
+            request = self.study.embedding_request(name, self.study.config.runs[position])
+            root = self.study.root
             was_made = (root / output_path("embedding", name)).exists()
             self._request(request, has_lost_results=was_made and not is_there(root, "embedding", name))
         plan = self.study.plan

@@ -83,9 +83,8 @@ def _facts(transformer: Any, path: str, parameters: Parameters) -> dict[str, Any
     for name, value in getattr(transformer, "facts_", {}).items():
         score = find_score(str(name))
         is_taken = name in (*OTHER_COLUMNS, *parameters) or (score and score.needs != "method")
-        facts[f"method_{name}" if is_taken else str(name)] = plain = (
-            value.item() if isinstance(value, np.generic) else value
-        )
+        column = f"method_{name}" if is_taken else str(name)
+        facts[column] = plain = value.item() if isinstance(value, np.generic) else value
         if not isinstance(plain, Real | str):
             raise UserError(f"{path}: facts_[{name!r}] must be a number or text, not {type(value).__name__}.")
     return facts
